@@ -1,0 +1,64 @@
+cmake_minimum_required(VERSION 3.25)
+project(Tare VERSION 0.1.0 DESCRIPTION "Inspect and optimize ONNX models" LANGUAGES C CXX)
+
+option(TARE_GUI "Build the window" ON)
+option(TARE_TESTS "Build the tests and benchmarks" ON)
+option(TARE_WERROR "Treat warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
+                    -Wno-missing-field-initializers -fno-semantic-interposition
+                    $<$<BOOL:${TARE_WERROR}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # g++ 12 reports these inside correct uses of std::string and std::optional.
+  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+endif()
+
+include(GNUInstallDirs)
+find_package(Threads REQUIRED)
+find_package(ONNX 1.22 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+
+# A libonnx outside the system needs the C++ runtime that lies beside it.
+get_target_property(onnx_library ONNX::onnx LOCATION)
+cmake_path(GET onnx_library PARENT_PATH onnx_library_folder)
+link_directories(${onnx_library_folder})
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
+# Every source and header under the given folders, so that a new file needs no build change.
+function(tare_sources result)
+  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE sources)
+  list(TRANSFORM ARGN APPEND /*.h OUTPUT_VARIABLE headers)
+  file(GLOB_RECURSE found CONFIGURE_DEPENDS ${sources} ${headers})
+  set(${result} ${found} PARENT_SCOPE)
+endfunction()
+
+# Parsing these takes most of a file's compile time, so each target precompiles them.
+set(common_headers <algorithm> <array> <atomic> <cstring> <filesystem> <functional> <map> <memory>
+    <mutex> <optional> <ranges> <set> <span> <string> <thread> <unordered_map> <unordered_set>
+    <variant> <vector> <fmt/format.h>)
+set(qt_headers <QAbstractItemModel> <QAction> <QApplication> <QBoxLayout> <QLabel> <QMainWindow>
+    <QPainter> <QPushButton> <QTreeView>)
+
+add_subdirectory(core)
+if(TARE_GUI)
+  find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Svg PrintSupport)
+  find_package(QCustomPlotQt6 REQUIRED)
+  add_subdirectory(ui)
+endif()
+add_subdirectory(app)
+add_subdirectory(packaging)
+if(TARE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

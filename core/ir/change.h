@@ -1,0 +1,35 @@
+// The record of what an Editor did and what a pass left alone. Previews, reports, undo labels
+// and the graph's highlights are all made from it.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "core/ir/ids.h"
+
+namespace tare {
+
+struct Change {
+  enum class Action : uint8_t { removed, added, changed, skipped };
+  enum class Subject : uint8_t { node, weight, value, function, value_info, opset, metadata };
+
+  Action action = Action::changed;
+  Subject subject = Subject::node;
+  /// What it happened to, where that is a node or a value. A Constant node has both.
+  NodeId node;
+  ValueId value;
+  GraphId graph;
+  std::string name;
+  /// A clause such as "same bytes as fc1.weight".
+  std::string reason;
+  /// The size of the weight, if it is one.
+  uint64_t bytes = 0;
+};
+
+/// "removed", "skipped".
+std::string_view action_name(Change::Action action);
+/// "node", "weight", "value info".
+std::string_view subject_name(Change::Subject subject);
+
+}  // namespace tare

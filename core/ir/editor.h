@@ -1,0 +1,97 @@
+// The one door for changing a model. It works on its own copy, keeps use lists and names right,
+// and records each change with its reason.
+//
+// Callers keep the running order: a new node goes after what it reads and before its readers.
+// Names given here are suggestions, and finish() changes those that would clash in some scope.
+// A reference into model() may be out of date after an edit, but stays valid until finish().
+#pragma once
+
+#include <span>
+#include <string>
+#include <unordered_set>
+#include <vector>
+
+#include "core/ir/change.h"
+#include "core/ir/model_builder.h"
+
+namespace tare {
+
+/// A snapshot and how it differs from the one before.
+struct Edit {
+  Snapshot model;
+  std::vector<Change> changes;
+};
+
+class Editor {
+ public:
+  explicit Editor(Snapshot base);
+
+  const Model& model() const { return builder_.model(); }
+  /// Settles names and declarations. Returns the base itself if nothing changed.
+  Edit finish() &&;
+
+  /// A value for a new node to produce.
+  ValueId add_value(GraphId graph, std::string name, Shared<Type> type = {});
+  /// Adds a node to `node.graph`, before `before` or last. It takes over its outputs from
+  /// whatever produced or stored them.
+  NodeId add_node(Node node, NodeId before, std::string reason);
+  /// Adds an initializer, or a leading Constant node where the graph cannot have one.
+  ValueId add_constant(GraphId graph, std::string name, TensorPtr tensor);
+
+  void set_input(NodeId node, size_t index, ValueId value);
+  void set_inputs(NodeId node, const std::vector<ValueId>& values);
+  /// Makes every node that reads `from` read `to`. Graph outputs stay as they are.
+  void replace_uses(ValueId from, ValueId to);
+  /// Makes the producer of `from` produce `to`, a later value of the same graph, in its place.
+  void produce_instead(ValueId from, ValueId to);
+  /// Replaces what an initializer or a Constant node holds.
+  void set_tensor(ValueId weight, TensorPtr tensor);
+  /// Moves a weight that is no graph output to an enclosing graph. Returns it, or its successor.
+  ValueId hoist(ValueId weight, GraphId graph, std::string reason);
+  /// Adds the attribute, or replaces the one of its name.
+  void set_attribute(NodeId node, Attribute attribute);
+  void rename(NodeId node, std::string name);
+  void rename(ValueId value, std::string name);
+
+  /// Its outputs must have no readers left by the time of finish().
+  void remove_node(NodeId node, std::string reason);
+  /// Removes an initializer or a Constant node.
+  void remove_weight(ValueId weight, std::string reason);
+  /// Removes a weight and puts `node` in its place, which then produces the same value.
+  NodeId compute_weight(ValueId weight, Node node, std::string reason);
+  void remove_functions(const std::unordered_set<GraphId>& bodies, const std::string& reason);
+
+  // These record nothing, since one record() usually covers many of them.
+  void set_header(Header header);
+  void set_functions(std::vector<Function> functions);
+  void set_notes(NodeId node, Notes notes);
+  void set_notes(GraphId graph, Notes notes);
+  void set_inputs(GraphId graph, std::vector<ValueInfo> inputs);
+  void set_outputs(GraphId graph, std::vector<ValueInfo> outputs);
+  void set_value_infos(GraphId graph, std::vector<ValueInfo> infos);
+  void set_type(ValueId value, Shared<Type> type);
+
+  void record(Change change);
+  void record(Change::Action action, NodeId node, std::string reason);
+  void record(Change::Action action, ValueId value, std::string reason);
+  template <typename Subject>
+  void skip(Subject subject, std::string reason) {
+    record(Change::Action::skipped, subject, std::move(reason));
+  }
+
+ private:
+  ModelBuilder& edit();
+  void drop_weight(ValueId weight);
+  void unlist_constant_input(ValueId weight);
+  void settle_constant_inputs();
+
+  Snapshot base_;
+  ModelBuilder builder_;
+  std::vector<Change> changes_;
+  /// Values whose names are new, or are now seen from more places.
+  std::vector<ValueId> exposed_;
+  bool edited_ = false;
+  bool constant_inputs_changed_ = false;
+};
+
+}  // namespace tare

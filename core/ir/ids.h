@@ -1,0 +1,30 @@
+// Handles into a Model. They survive edits and are never reused within a line of snapshots.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <functional>
+
+namespace tare {
+
+template <typename Tag>
+struct Id {
+  static constexpr uint32_t none = UINT32_MAX;
+  uint32_t index = none;
+
+  explicit operator bool() const { return index != none; }
+  auto operator<=>(const Id&) const = default;
+};
+
+using NodeId = Id<struct Node>;
+using ValueId = Id<struct Value>;
+using GraphId = Id<struct Graph>;
+
+inline constexpr GraphId main_graph{0};
+
+}  // namespace tare
+
+template <typename Tag>
+struct std::hash<tare::Id<Tag>> {
+  size_t operator()(tare::Id<Tag> id) const noexcept { return id.index; }
+};

@@ -1,0 +1,60 @@
+// Runs passes on a snapshot and prices the result. Nothing is written: the outcome is a preview
+// until its model is adopted or its plan is saved.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <vector>
+
+#include "core/io/write_plan.h"
+#include "core/transforms/pass.h"
+
+namespace tare {
+
+/// What to do to a model.
+struct Recipe {
+  std::vector<const Pass*> passes;
+  KeepList keep;
+};
+
+struct Totals {
+  /// Data files included.
+  uint64_t file_bytes = 0;
+  /// What the stored weights take once loaded.
+  uint64_t weight_bytes = 0;
+  /// The part of the weights that a runtime may compute at load and then hold as well.
+  uint64_t rebuilt_bytes = 0;
+  size_t nodes = 0;
+  size_t weights = 0;
+};
+
+struct PassReport {
+  const Pass* pass = nullptr;
+  std::vector<Change> changes;
+  std::vector<Change> skips;
+  /// By how much the planned files shrank, on top of the passes that ran before.
+  int64_t saved_bytes = 0;
+};
+
+struct Outcome {
+  /// The input itself if no pass changed anything.
+  Snapshot model;
+  WritePlan plan;
+  Totals before;
+  Totals after;
+  /// One for each pass of the recipe.
+  std::vector<PassReport> passes;
+};
+
+/// The totals of a model, with the size that saving it by this plan gives.
+Totals measure(const WritePlan& plan);
+
+/// Runs the passes in order, again and again until none changes anything, and plans the result
+/// for `target`. `before.file_bytes` is the size on disk if the model is as it was read.
+Outcome optimize(const Snapshot& model, const Recipe& recipe, const std::filesystem::path& target,
+                 Progress& progress, const WriteOptions& options = {});
+
+/// "removed 12 nodes and 3 weights, added 1 node", or "" for no changes.
+std::string summarize(const std::vector<Change>& changes);
+
+}  // namespace tare

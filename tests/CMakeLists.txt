@@ -1,0 +1,43 @@
+find_package(GTest REQUIRED)
+find_package(benchmark REQUIRED)
+include(GoogleTest)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+tare_sources(support_sources support)
+add_library(tare_test_support STATIC ${support_sources})
+target_link_libraries(tare_test_support
+  PUBLIC Tare::core
+  PRIVATE ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf)
+target_compile_options(tare_test_support PRIVATE -O1)
+
+function(tare_test_program name)
+  tare_sources(sources ${ARGN})
+  add_executable(${name} ${sources})
+  # The code under test is optimized; the tests themselves only need to compile quickly.
+  target_compile_options(${name} PRIVATE -O0)
+  target_link_libraries(${name} PRIVATE tare_test_support GTest::gmock)
+  target_precompile_headers(${name} PRIVATE ${common_headers} <gmock/gmock.h>)
+endfunction()
+
+tare_test_program(core_tests core app)
+target_link_libraries(core_tests PRIVATE GTest::gtest_main nlohmann_json::nlohmann_json)
+add_dependencies(core_tests tare tare-sample)
+gtest_discover_tests(core_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+
+if(TARE_GUI)
+  find_package(Qt6 REQUIRED COMPONENTS Test)
+  tare_test_program(ui_tests ui)
+  target_link_libraries(ui_tests PRIVATE tare_ui Qt6::Test)
+  target_precompile_headers(ui_tests PRIVATE ${qt_headers} <QTest>)
+  add_dependencies(ui_tests tare-gui tare-sample)
+  # Windows on one display take each other's focus.
+  gtest_discover_tests(ui_tests DISCOVERY_MODE PRE_TEST
+                       PROPERTIES TIMEOUT 300 RESOURCE_LOCK display)
+
+  file(GLOB benchmarks CONFIGURE_DEPENDS bench/*_bench.cpp)
+  foreach(source ${benchmarks})
+    cmake_path(GET source STEM name)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE tare_ui tare_test_support benchmark::benchmark Qt6::Test)
+  endforeach()
+endif()
