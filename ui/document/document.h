@@ -1,0 +1,81 @@
+// The open model, its undo stack and the one selection. A window has one Document for its whole
+// life, and every view follows its signals.
+#pragma once
+
+#include <QObject>
+#include <QUndoStack>
+#include <filesystem>
+#include <memory>
+
+#include "core/ir/model.h"
+#include "ui/document/selection.h"
+#include "ui/jobs/jobs.h"
+
+namespace tare {
+class Types;
+}
+
+namespace tare::ui {
+
+class Document : public QObject {
+  Q_OBJECT
+
+ public:
+  explicit Document(QObject* parent = nullptr);
+  ~Document() override;
+
+  Jobs& jobs() { return jobs_; }
+
+  /// Null while nothing is open.
+  const Snapshot& model() const { return model_; }
+  /// Replaces the document, and forgets its history. Null closes it.
+  void open(Snapshot model);
+  /// Adopts a snapshot that was made from model(), as one undo step.
+  void apply(Snapshot model, const QString& label);
+  QUndoStack& history() { return history_; }
+
+  /// Where Save writes.
+  const std::filesystem::path& path() const { return path_; }
+  /// Whether model() differs from what path() holds.
+  bool modified() const { return model_ != saved_; }
+  void mark_saved(Snapshot model, std::filesystem::path path);
+
+  /// Always something that model() has.
+  const Selection& selection() const { return selection_; }
+  void select(Selection selection);
+  /// Selects, and asks the graph to open the layers around it and bring it into view.
+  void reveal(Selection selection);
+
+  /// Never null, and empty while there is no preview.
+  const std::shared_ptr<const Marks>& marks() const { return marks_; }
+  void set_marks(std::shared_ptr<const Marks> marks);
+
+  /// The inferred types of model(). Null from each change until types_changed().
+  const std::shared_ptr<const Types>& types() const { return types_; }
+
+ signals:
+  /// model() is another snapshot. If `fresh`, it is another file or null, and old ids mean nothing.
+  void model_changed(bool fresh);
+  /// path() or modified() may have changed.
+  void file_changed();
+  void selection_changed();
+  void reveal_requested();
+  void marks_changed();
+  void types_changed();
+
+ private:
+  class Step;
+
+  void show(Snapshot model, bool fresh);
+
+  Jobs jobs_;
+  QUndoStack history_;
+  Snapshot model_;
+  Snapshot saved_;
+  std::filesystem::path path_;
+  Selection selection_;
+  std::shared_ptr<const Marks> marks_ = std::make_shared<Marks>();
+  std::shared_ptr<const Types> types_;
+};
+
+}  // namespace tare::ui

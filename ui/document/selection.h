@@ -1,0 +1,31 @@
+// What the views point at: the selection, and what a preview would change.
+#pragma once
+
+#include <string>
+#include <unordered_map>
+#include <variant>
+
+#include "core/ir/change.h"
+#include "core/ir/model.h"
+
+namespace tare::ui {
+
+/// With nothing selected, the inspector shows the model itself.
+using Selection = std::variant<std::monostate, NodeId, ValueId, GraphId>;
+
+/// Whether the model has what is selected. True for no selection.
+bool exists(const Model& model, const Selection& selection);
+
+struct Mark {
+  /// Removed or changed.
+  Change::Action action = Change::Action::removed;
+  std::string reason;
+};
+
+/// The nodes and values of the open model that the preview touches.
+struct Marks {
+  std::unordered_map<NodeId, Mark> nodes;
+  std::unordered_map<ValueId, Mark> values;
+};
+
+}  // namespace tare::ui

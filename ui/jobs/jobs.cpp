@@ -1,0 +1,113 @@
+#include "ui/jobs/jobs.h"
+
+#include <algorithm>
+#include <new>
+
+#include "core/base/error.h"
+
+namespace tare::ui {
+namespace {
+
+/// More than there are cores, so that short work never queues behind a long save.
+constexpr int job_threads = 32;
+
+}  // namespace
+
+struct Jobs::Run {
+  QString title;
+  JobFailed failed;
+  Progress progress;
+  /// False once dropped or delivered. Only the UI thread looks at it.
+  bool wanted = true;
+  Delivery delivery;
+  JobFailure failure;
+
+  void execute(const Task& task) {
+    try {
+      progress.check();
+      delivery = task(progress);
+    } catch (const Cancelled&) {
+      failure = {Jobs::tr("Cancelled"), true};
+    } catch (const std::bad_alloc&) {
+      failure = {Jobs::tr("There is not enough memory.")};
+    } catch (const std::exception& error) {
+      failure = {QString::fromUtf8(error.what())};
+    }
+  }
+};
+
+Jobs::Jobs(QObject* parent) : QObject(parent) {
+  pool_.setMaxThreadCount(job_threads);
+}
+
+Jobs::~Jobs() {
+  for (const RunPtr& run : runs_) run->progress.cancel();
+  pool_.waitForDone();
+}
+
+std::optional<Jobs::Activity> Jobs::activity() const {
+  const RunPtr run = shown_run();
+  if (!run) return std::nullopt;
+  return Activity{run->title, run->progress.status()};
+}
+
+void Jobs::cancel_activity() {
+  if (const RunPtr run = shown_run()) run->progress.cancel();
+}
+
+Jobs::RunPtr Jobs::shown_run() const {
+  const auto found = std::find_if(runs_.rbegin(), runs_.rend(), [](const RunPtr& run) {
+    return run->wanted && !run->title.isEmpty();
+  });
+  return found == runs_.rend() ? nullptr : *found;
+}
+
+Jobs::RunPtr Jobs::launch(QString title, Task task, JobFailed failed) {
+  auto run = std::make_shared<Run>();
+  run->title = std::move(title);
+  run->failed = std::move(failed);
+  runs_.push_back(run);
+  pool_.start([this, run, task = std::move(task)] {
+    run->execute(task);
+    QMetaObject::invokeMethod(this, [this, run] { finish(run); }, Qt::QueuedConnection);
+  });
+  emit changed();
+  return run;
+}
+
+void Jobs::finish(const RunPtr& run) {
+  std::erase(runs_, run);
+  if (std::exchange(run->wanted, false)) {
+    if (run->delivery) {
+      run->delivery();
+    } else if (run->failed) {
+      run->failed(run->failure);
+    }
+  }
+  emit changed();
+}
+
+Job::Job(Jobs& jobs, QString title) : jobs_(jobs), title_(std::move(title)) {}
+
+Job::~Job() {
+  drop();
+}
+
+void Job::drop() {
+  if (const Jobs::RunPtr run = run_.lock()) {
+    run->wanted = false;
+    run->progress.cancel();
+  }
+}
+
+bool Job::running() const {
+  const Jobs::RunPtr run = run_.lock();
+  return run && run->wanted;
+}
+
+void Job::launch(Jobs::Task task, JobFailed failed) {
+  drop();
+  run_ = jobs_.launch(title_, std::move(task), std::move(failed));
+}
+
+}  // namespace tare::ui

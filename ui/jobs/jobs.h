@@ -1,0 +1,103 @@
+// Background work with progress and cancel.
+//
+// A Job is a slot for one kind of work: starting it again, or destroying it, drops the run before,
+// whose result then never arrives. Jobs is the pool that all slots of a window share.
+#pragma once
+
+#include <QObject>
+#include <QString>
+#include <QThreadPool>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "core/base/progress.h"
+
+namespace tare::ui {
+
+struct JobFailure {
+  /// Plain text that names the cause.
+  QString message;
+  /// The user stopped it.
+  bool cancelled = false;
+};
+
+using JobFailed = std::function<void(const JobFailure&)>;
+
+class Jobs : public QObject {
+  Q_OBJECT
+
+ public:
+  struct Activity {
+    QString title;
+    Progress::Status status;
+  };
+
+  explicit Jobs(QObject* parent = nullptr);
+  /// Cancels all work and waits for it.
+  ~Jobs() override;
+
+  /// Whether every result has been delivered or dropped.
+  bool idle() const { return runs_.empty(); }
+  /// The newest run that has a title.
+  std::optional<Activity> activity() const;
+  /// Asks that run to stop. If it finishes regardless, its result still arrives.
+  void cancel_activity();
+
+ signals:
+  /// A run started or ended.
+  void changed();
+
+ private:
+  friend class Job;
+
+  /// The part of a run that is left to do on the UI thread.
+  using Delivery = std::function<void()>;
+  using Task = std::function<Delivery(Progress&)>;
+  struct Run;
+  using RunPtr = std::shared_ptr<Run>;
+
+  RunPtr launch(QString title, Task task, JobFailed failed);
+  void finish(const RunPtr& run);
+  RunPtr shown_run() const;
+
+  std::vector<RunPtr> runs_;
+  QThreadPool pool_;
+};
+
+class Job {
+ public:
+  /// Work with a title shows in the status bar, where the user can cancel it.
+  explicit Job(Jobs& jobs, QString title = {});
+  Job(const Job&) = delete;
+  Job& operator=(const Job&) = delete;
+  ~Job();
+
+  /// Calls `work(Progress&)` on another thread, then `done(result)` or `failed` on this one.
+  /// `work` may outlive the Job, so it must own all that it reads.
+  template <typename Work, typename Done>
+  void start(Work work, Done done, JobFailed failed = {}) {
+    launch(
+        [work = std::move(work), done = std::move(done)](Progress& progress) -> Jobs::Delivery {
+          auto result = std::make_shared<decltype(work(progress))>(work(progress));
+          return [done, result] { done(std::move(*result)); };
+        },
+        std::move(failed));
+  }
+
+  /// Cancels the current run. Neither of its callbacks will be called.
+  void drop();
+  /// False again from within the callbacks.
+  bool running() const;
+  void set_title(QString title) { title_ = std::move(title); }
+
+ private:
+  void launch(Jobs::Task task, JobFailed failed);
+
+  Jobs& jobs_;
+  QString title_;
+  std::weak_ptr<Jobs::Run> run_;
+};
+
+}  // namespace tare::ui
