@@ -11,7 +11,7 @@
 namespace tare {
 
 struct Change {
-  enum class Action : uint8_t { removed, added, changed, skipped };
+  enum class Action : uint8_t { removed, added, changed, moved, skipped };
   enum class Subject : uint8_t { node, weight, value, function, value_info, opset, metadata };
 
   Action action = Action::changed;

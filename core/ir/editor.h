@@ -48,6 +48,8 @@ class Editor {
   void set_tensor(ValueId weight, TensorPtr tensor);
   /// Moves a weight that is no graph output to an enclosing graph. Returns it, or its successor.
   ValueId hoist(ValueId weight, GraphId graph, std::string reason);
+  /// Lets every node of its graph read a weight, which a Constant node further down would not.
+  void move_constant_to_front(ValueId weight);
   /// Adds the attribute, or replaces the one of its name.
   void set_attribute(NodeId node, Attribute attribute);
   void rename(NodeId node, std::string name);
@@ -57,7 +59,7 @@ class Editor {
   void remove_node(NodeId node, std::string reason);
   /// Removes an initializer or a Constant node.
   void remove_weight(ValueId weight, std::string reason);
-  /// Removes a weight and puts `node` in its place, which then produces the same value.
+  /// Replaces a weight by `node`, which reads only weights and produces the same value.
   NodeId compute_weight(ValueId weight, Node node, std::string reason);
   void remove_functions(const std::unordered_set<GraphId>& bodies, const std::string& reason);
 
@@ -82,7 +84,10 @@ class Editor {
  private:
   ModelBuilder& edit();
   void drop_weight(ValueId weight);
-  void unlist_constant_input(ValueId weight);
+  NodeId insert_node(Node node, NodeId before);
+  void store_constant(ValueId value, TensorPtr tensor);
+  void note_read(ValueId value, GraphId from);
+  void note_initializer_change(ValueId value);
   void settle_constant_inputs();
 
   Snapshot base_;
@@ -90,6 +95,8 @@ class Editor {
   std::vector<Change> changes_;
   /// Values whose names are new, or are now seen from more places.
   std::vector<ValueId> exposed_;
+  /// Nodes whose names are new.
+  std::vector<NodeId> added_;
   bool edited_ = false;
   bool constant_inputs_changed_ = false;
 };

@@ -24,4 +24,7 @@ struct KeepList {
   bool operator==(const KeepList&) const = default;
 };
 
+/// The globs that name nothing in the model, which is usually a typing mistake.
+std::vector<std::string> unmatched_globs(const KeepList& keep, const Model& model);
+
 }  // namespace tare

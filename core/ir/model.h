@@ -24,7 +24,7 @@ bool is_standard_domain(std::string_view domain);
 
 struct Node {
   /// Bits of `stated`: fields that the file held although they are empty.
-  enum Stated : uint8_t { states_name = 1, states_domain = 2, states_overload = 4 };
+  enum Stated : uint8_t { states_name = 1, states_domain = 2 };
 
   std::string op_type;
   /// An omitted optional input or output is an empty id, and holds its position.
@@ -179,13 +179,18 @@ class Model {
   const std::vector<Function>& functions() const { return *functions_; }
   int64_t ir_version() const { return header_->ir_version.value_or(0); }
 
+  /// True until the first edit.
+  bool is_as_read() const { return as_read_; }
+
   /// These also answer for what has been removed, as it was then.
   const Node& node(NodeId id) const { return nodes_[id.index]; }
   const Value& value(ValueId id) const { return values_[id.index]; }
   const Graph& graph(GraphId id) const { return graphs_[id.index]; }
 
   /// False for an empty id, for what was removed, and for what only a later snapshot has.
-  bool contains(NodeId id) const { return id.index < node_limit() && node_links_[id.index].present; }
+  bool contains(NodeId id) const {
+    return id.index < node_limit() && node_links_[id.index].present;
+  }
   bool contains(ValueId id) const {
     return id.index < value_limit() && value_links_[id.index].present;
   }
@@ -235,6 +240,7 @@ class Model {
   Links value_links_;
   Table<Members, 256> members_;
   size_t node_count_ = 0;
+  bool as_read_ = true;
 };
 
 using Snapshot = std::shared_ptr<const Model>;

@@ -12,7 +12,7 @@ namespace tare {
 class ModelBuilder {
  public:
   ModelBuilder() = default;
-  explicit ModelBuilder(const Model& base) : model_(base) {}
+  explicit ModelBuilder(const Model& base) : model_(base) { model_.as_read_ = false; }
 
   const Model& model() const { return model_; }
   Snapshot snapshot() const { return std::make_shared<const Model>(model_); }
@@ -40,7 +40,7 @@ class ModelBuilder {
   void set_output(NodeId node, size_t index, ValueId value);
   void set_graph_inputs(GraphId graph, std::vector<ValueInfo> inputs);
   void set_graph_outputs(GraphId graph, std::vector<ValueInfo> outputs);
-  /// Makes a value that has no producer an initializer, or replaces the one that it has.
+  /// Gives a value that has no producer an initializer, or replaces or clears the one it has.
   void set_initializer(ValueId value, TensorPtr dense, SparseTensorPtr sparse = {});
 
   /// Also removes its subgraphs, and the outputs that it still produces.

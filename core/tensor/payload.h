@@ -59,6 +59,9 @@ class Payload {
   /// The bytes, if they are in memory.
   virtual const std::string* in_memory() const { return nullptr; }
 
+  /// False if the bytes are known to be missing.
+  virtual bool readable() const { return true; }
+
   /// For payloads known to be small.
   std::string read_all() const;
   /// Visits the bytes in order, in chunks that end on element boundaries. Advances `progress`.

@@ -81,7 +81,9 @@ struct SparseTensor {
   bool packed_dims = false;
   std::string other_fields;
 
-  uint64_t bytes() const { return (values ? values->bytes() : 0) + (indices ? indices->bytes() : 0); }
+  uint64_t bytes() const {
+    return (values ? values->bytes() : 0) + (indices ? indices->bytes() : 0);
+  }
 };
 
 using SparseTensorPtr = std::shared_ptr<const SparseTensor>;
@@ -91,11 +93,13 @@ TensorPtr make_string_tensor(Dims dims, const std::vector<std::string>& items);
 
 template <typename T>
 TensorPtr make_tensor(ElementType type, Dims dims, const std::vector<T>& values) {
-  return make_tensor(type, std::move(dims),
-                     memory_payload({reinterpret_cast<const char*>(values.data()),
-                                     values.size() * sizeof(T)}));
+  return make_tensor(
+      type, std::move(dims),
+      memory_payload({reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)}));
 }
 
+/// Adds an item to the data of a string tensor.
+void append_string_item(std::string& data, std::string_view item);
 /// The items of a string tensor.
 std::vector<std::string> string_items(const Tensor& tensor);
 /// "float32 64×3×7×7".

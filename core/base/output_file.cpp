@@ -1,0 +1,47 @@
+#include "core/base/output_file.h"
+
+#include <cerrno>
+
+#include <fcntl.h>
+#include <unistd.h>
+
+namespace tare {
+
+OutputFile::OutputFile(const std::filesystem::path& path, uint64_t size,
+                       std::filesystem::path shown)
+    : descriptor_(path, O_WRONLY | O_CREAT | O_EXCL, "create"), shown_(std::move(shown)) {
+  const auto length = static_cast<off_t>(size);
+  // Reserving the space finds a full disk before any work is done. Not every file system can.
+  if (size == 0 || ::fallocate(descriptor_.get(), 0, 0, length) == 0) return;
+  if (errno == ENOSPC || errno == EDQUOT || ::ftruncate(descriptor_.get(), length) != 0) {
+    fail_with_errno("write", shown_);
+  }
+}
+
+void OutputFile::write(uint64_t offset, std::span<const std::byte> bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t written =
+        ::pwrite(descriptor_.get(), bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    if (written < 0 && errno == EINTR) continue;
+    if (written <= 0) fail_with_errno("write", shown_);
+    bytes = bytes.subspan(written);
+    offset += written;
+  }
+}
+
+bool OutputFile::copy(uint64_t offset, const SourceFile& source, uint64_t from,
+                      uint64_t length) const {
+  return source.copy_to(descriptor_.get(), offset, from, length);
+}
+
+void OutputFile::start_write_back(uint64_t offset, uint64_t length) const {
+  // Only a hint: sync() reports any failure.
+  ::sync_file_range(descriptor_.get(), static_cast<off_t>(offset), static_cast<off_t>(length),
+                    SYNC_FILE_RANGE_WRITE);
+}
+
+void OutputFile::sync() const {
+  if (::fsync(descriptor_.get()) != 0) fail_with_errno("write", shown_);
+}
+
+}  // namespace tare

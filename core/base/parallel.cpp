@@ -1,0 +1,36 @@
+#include "core/base/parallel.h"
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace tare {
+
+void parallel_for(size_t count, const std::function<void(size_t)>& work) {
+  // Each thread holds buffers, and a disk is saturated long before this many.
+  constexpr size_t most_threads = 8;
+  static const size_t cores = std::thread::hardware_concurrency();
+
+  std::atomic<size_t> next = 0;
+  std::exception_ptr failure;
+  std::once_flag failed;
+  const auto drain = [&] {
+    try {
+      for (size_t index = next++; index < count; index = next++) work(index);
+    } catch (...) {
+      next = count;
+      std::call_once(failed, [&] { failure = std::current_exception(); });
+    }
+  };
+  {
+    std::vector<std::jthread> helpers;
+    for (size_t i = 1; i < std::min({count, cores, most_threads}); ++i) helpers.emplace_back(drain);
+    drain();
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace tare
