@@ -17,4 +17,7 @@ struct ReadOptions {
 Snapshot read_model(const std::filesystem::path& path, Progress& progress,
                     const ReadOptions& options = {});
 
+/// Reads a model that is in memory and has no data files.
+Snapshot read_model_bytes(std::string bytes, Progress& progress);
+
 }  // namespace tare

@@ -28,6 +28,10 @@ class StagedSave {
   std::vector<std::string> commit(const std::function<void()>& after_step = [] {});
 
  private:
+  /// Moves the data files in `source`, then its model, to the target's folder.
+  void switch_to(const std::filesystem::path& source, const std::vector<std::string>& data_names,
+                 const std::function<void()>& after_step) const;
+
   WritePlan plan_;
   std::unique_ptr<StagingFolder> folder_;
   /// The names that the data files have while a model of the same name is being replaced.

@@ -1,0 +1,58 @@
+#include "core/io/piece_writer.h"
+
+#include <algorithm>
+
+#include "core/base/output_file.h"
+#include "core/base/parallel.h"
+
+namespace tare {
+namespace {
+
+/// The unit of work, of write-back and of cancellation.
+constexpr uint64_t stripe_bytes = uint64_t{4} << 20;
+/// Shorter runs are gathered, so that many small tensors do not cost a system call each.
+constexpr uint64_t least_copied_bytes = uint64_t{64} << 10;
+
+void write_stripe(const OutputFile& out, const PlannedFile& file, uint64_t begin, uint64_t end) {
+  std::vector<std::byte> pending;
+  uint64_t pending_offset = begin;
+  const auto flush = [&](uint64_t next_offset) {
+    out.write(pending_offset, pending);
+    pending.clear();
+    pending_offset = next_offset;
+  };
+
+  auto piece = std::ranges::partition_point(
+      file.pieces, [&](const Piece& each) { return each.offset + each.bytes->size() <= begin; });
+  for (; piece != file.pieces.end() && piece->offset < end; ++piece) {
+    const uint64_t from = std::max(begin, piece->offset);
+    const uint64_t length = std::min(end, piece->offset + piece->bytes->size()) - from;
+    const uint64_t skipped = from - piece->offset;
+    const FileSpan* span = piece->bytes->file_span();
+    if (span && length >= least_copied_bytes &&
+        out.copy(from, *span->file, span->offset + skipped, length)) {
+      flush(from + length);
+      continue;
+    }
+    pending.resize(from + length - pending_offset);
+    piece->bytes->read(skipped, std::span(pending).last(length));
+  }
+  flush(end);
+  out.start_write_back(begin, end - begin);
+}
+
+}  // namespace
+
+void write_pieces(const PlannedFile& file, const std::filesystem::path& folder,
+                  const std::filesystem::path& shown, Progress& progress) {
+  const OutputFile out(folder / file.name, file.size, shown);
+  parallel_for((file.size + stripe_bytes - 1) / stripe_bytes, [&](size_t stripe) {
+    const uint64_t begin = stripe * stripe_bytes;
+    const uint64_t end = std::min(file.size, begin + stripe_bytes);
+    write_stripe(out, file, begin, end);
+    progress.advance(end - begin);
+  });
+  out.sync();
+}
+
+}  // namespace tare
