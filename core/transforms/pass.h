@@ -42,6 +42,15 @@ struct Pass {
   void (*run)(const PassContext&) = nullptr;
   /// A runtime may rebuild what the pass removes, so it need not save any memory.
   bool file_size_only = false;
+
+  /// How the size report speaks of what the pass would save. Without one, the report uses the
+  /// pass's name and summary.
+  struct Finding {
+    std::string_view kind;
+    std::string_view title;
+    /// One sentence on what it is and why exporters do it.
+    std::string_view explanation;
+  } finding;
 };
 
 }  // namespace tare

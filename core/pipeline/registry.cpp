@@ -1,0 +1,94 @@
+#include "core/pipeline/registry.h"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/format.h>
+
+#include "core/base/error.h"
+
+// Every pass in running order, with the first preset that includes it.
+// clang-format off
+#define TARE_PASSES(PASS)      \
+  PASS(prune, lossless)        \
+  PASS(strip_debug, lossless)  \
+  PASS(identity, lossless)     \
+  PASS(dedup, lossless)        \
+  PASS(tie, lossless)          \
+  PASS(cse, lossless)
+// clang-format on
+
+namespace tare {
+
+#define TARE_DECLARE(name, tier) extern const Pass name##_pass;
+TARE_PASSES(TARE_DECLARE)
+
+namespace {
+
+/// Each preset includes the passes of those before it.
+enum class Tier : uint8_t { none, lossless, on_request };
+
+struct Registration {
+  const Pass* pass;
+  Tier tier;
+};
+
+#define TARE_REGISTER(name, tier) Registration{&name##_pass, Tier::tier},
+constexpr std::array registrations{TARE_PASSES(TARE_REGISTER)};
+
+std::vector<const Pass*> passes_up_to(Tier tier) {
+  std::vector<const Pass*> passes;
+  for (const Registration& each : registrations) {
+    if (each.tier <= tier) passes.push_back(each.pass);
+  }
+  return passes;
+}
+
+template <typename Items, typename NameOf>
+const auto& find_named(Items items, std::string_view name, std::string_view kind, NameOf name_of) {
+  std::vector<std::string_view> names;
+  for (const auto& item : items) {
+    if (name_of(item) == name) return item;
+    names.push_back(name_of(item));
+  }
+  fail<UsageError>("there is no {} \"{}\"; choose from {}", kind, name, fmt::join(names, ", "));
+}
+
+}  // namespace
+
+std::span<const Pass* const> all_passes() {
+  static const std::vector<const Pass*> passes = passes_up_to(Tier::on_request);
+  return passes;
+}
+
+std::span<const Preset> all_presets() {
+  static const std::vector<Preset> presets{
+      {"none", "The same model, field for field", passes_up_to(Tier::none)},
+      {"lossless", "Every weight keeps every bit", passes_up_to(Tier::lossless)},
+  };
+  return presets;
+}
+
+const Pass& find_pass(std::string_view name) {
+  return *find_named(all_passes(), name, "pass", [](const Pass* pass) { return pass->name; });
+}
+
+const Preset& find_preset(std::string_view name) {
+  return find_named(all_presets(), name, "preset",
+                    [](const Preset& preset) { return preset.name; });
+}
+
+std::vector<const Pass*> choose_passes(const PassChoice& choice) {
+  std::vector<const Pass*> wanted = find_preset(choice.preset).passes;
+  if (!choice.only.empty()) wanted.clear();
+  for (const std::string& name : choice.only) wanted.push_back(&find_pass(name));
+  for (const std::string& name : choice.with) wanted.push_back(&find_pass(name));
+  for (const std::string& name : choice.skip) std::erase(wanted, &find_pass(name));
+
+  std::vector<const Pass*> ordered;
+  std::ranges::copy_if(all_passes(), std::back_inserter(ordered),
+                       [&](const Pass* pass) { return std::ranges::count(wanted, pass) > 0; });
+  return ordered;
+}
+
+}  // namespace tare

@@ -1,0 +1,84 @@
+#include "core/report/duplicates_report.h"
+
+#include <fmt/format.h>
+
+#include "core/base/text.h"
+#include "core/base/text_table.h"
+#include "core/ir/queries.h"
+#include "core/report/json.h"
+
+namespace tare {
+namespace {
+
+uint64_t total_waste(const std::vector<DuplicateGroup>& groups) {
+  uint64_t bytes = 0;
+  for (const DuplicateGroup& group : groups) bytes += group.wasted_bytes();
+  return bytes;
+}
+
+std::string readers_summary(const Model& model, ValueId copy) {
+  const std::vector<NodeId> nodes = readers(model, copy);
+  if (nodes.empty()) return "not read";
+  const std::string first = "read by " + node_label(model, nodes[0]);
+  return nodes.size() == 1 ? first
+                           : fmt::format("{} and {} more", first, format_count(nodes.size() - 1));
+}
+
+std::string group_text(const Model& model, const DuplicateGroup& group) {
+  constexpr size_t most_copies = 6;
+  TextTable table("lll");
+  for (const ValueId copy :
+       std::span(group.copies).first(std::min(group.copies.size(), most_copies))) {
+    table.add({model.value(copy).name, graph_label(model, model.value(copy).graph),
+               readers_summary(model, copy)});
+  }
+  if (group.copies.size() > most_copies)
+    table.add({"and " + format_count(group.copies.size() - most_copies) + " more"});
+  return fmt::format("\n{}  {}, {}, {} wasted\n{}", group.digest.hex().substr(0, 16),
+                     describe(*group.tensor), counted(group.copies.size(), "copy", "copies"),
+                     format_bytes(group.wasted_bytes()), table.render("    "));
+}
+
+}  // namespace
+
+std::string to_text(const DuplicatesReport& report) {
+  constexpr size_t most_groups = 25;
+  if (report.groups.empty()) return "No weight is stored twice.\n";
+  std::string text =
+      fmt::format("{} of duplicates, in {}.\n", format_bytes(total_waste(report.groups)),
+                  counted(report.groups.size(), "group"));
+  const std::span shown =
+      std::span(report.groups).first(std::min(report.groups.size(), most_groups));
+  for (const DuplicateGroup& group : shown) text += group_text(report.model, group);
+  if (shown.size() < report.groups.size()) {
+    text += fmt::format(
+        "\n{} waste {} more; --json lists them all.\n",
+        counted(report.groups.size() - shown.size(), "smaller group"),
+        format_bytes(total_waste(report.groups) - total_waste({shown.begin(), shown.end()})));
+  }
+  return text;
+}
+
+std::string to_json(const DuplicatesReport& report) {
+  const Model& model = report.model;
+  Json groups = Json::array();
+  for (const DuplicateGroup& group : report.groups) {
+    Json copies = Json::array();
+    for (const ValueId copy : group.copies) {
+      std::vector<std::string> labels;
+      for (const NodeId reader : readers(model, copy)) labels.push_back(node_label(model, reader));
+      copies.push_back({{"name", model.value(copy).name},
+                        {"graph", graph_label(model, model.value(copy).graph)},
+                        {"readers", labels}});
+    }
+    groups.push_back({{"hash", group.digest.hex()},
+                      {"type", type_name(group.tensor->type)},
+                      {"shape", group.tensor->dims},
+                      {"bytes", group.tensor->bytes()},
+                      {"wasted_bytes", group.wasted_bytes()},
+                      {"copies", copies}});
+  }
+  return json_text({{"wasted_bytes", total_waste(report.groups)}, {"groups", groups}});
+}
+
+}  // namespace tare

@@ -1,0 +1,17 @@
+// For the files of this folder that write JSON.
+#pragma once
+
+#include <string>
+
+#include <nlohmann/json.hpp>
+
+namespace tare {
+
+using Json = nlohmann::ordered_json;
+
+/// Names need not be UTF-8, and ASCII output keeps their control characters off a terminal.
+inline std::string json_text(const Json& json) {
+  return json.dump(2, ' ', true, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace tare

@@ -1,0 +1,140 @@
+#include "core/report/optimize_report.h"
+
+#include <map>
+
+#include <fmt/format.h>
+
+#include "core/base/text.h"
+#include "core/base/text_table.h"
+#include "core/ir/queries.h"
+#include "core/report/json.h"
+
+namespace tare {
+namespace {
+
+std::string signed_bytes(int64_t saved) {
+  if (saved == 0) return "-";
+  return saved > 0 ? format_bytes(saved) : "adds " + format_bytes(-saved);
+}
+
+std::string passes_table(const Outcome& outcome) {
+  TextTable table("lrl");
+  table.add({"Pass", "Saves", "Changes"});
+  for (const PassReport& report : outcome.passes) {
+    std::string changes = report.changes.empty() ? "nothing to do" : summarize(report.changes);
+    if (!report.changes.empty() && report.pass->file_size_only) changes += " (file size only)";
+    if (!report.changes.empty() && report.pass->fidelity != Fidelity::exact) {
+      changes += fmt::format(" ({})", fidelity_name(report.pass->fidelity));
+    }
+    table.add({std::string(report.pass->name), signed_bytes(report.saved_bytes), changes});
+  }
+  return table.render();
+}
+
+std::string skips_table(const Outcome& outcome) {
+  TextTable table("lrl");
+  for (const PassReport& report : outcome.passes) {
+    std::map<std::string_view, uint64_t> by_reason;
+    for (const Change& skip : report.skips) ++by_reason[skip.reason];
+    for (const auto& [reason, count] : by_reason) {
+      table.add({std::string(report.pass->name), format_count(count), std::string(reason)});
+    }
+  }
+  return table.render();
+}
+
+std::string totals_table(const Totals& before, const Totals& after) {
+  TextTable table("lrrr");
+  table.add({"", "Before", "After", "Change"});
+  const auto add = [&](const char* label, uint64_t from, uint64_t to,
+                       std::string (*format)(uint64_t)) {
+    table.add({label, format(from), format(to), format_change(from, to)});
+  };
+  add("File size", before.file_bytes, after.file_bytes, format_bytes);
+  add("Stored weights", before.weight_bytes, after.weight_bytes, format_bytes);
+  add("Weight memory", before.weight_bytes + before.rebuilt_bytes,
+      after.weight_bytes + after.rebuilt_bytes, format_bytes);
+  add("Weights", before.weights, after.weights, format_count);
+  add("Nodes", before.nodes, after.nodes, format_count);
+  return table.render();
+}
+
+Json changes_json(const Model& model, const std::vector<Change>& changes) {
+  Json list = Json::array();
+  std::map<GraphId, std::string> labels;
+  for (const Change& change : changes) {
+    const auto [label, is_new] = labels.try_emplace(change.graph);
+    if (is_new && change.graph) label->second = graph_label(model, change.graph);
+    list.push_back({{"action", action_name(change.action)},
+                    {"subject", subject_name(change.subject)},
+                    {"name", change.name},
+                    {"graph", label->second},
+                    {"reason", change.reason},
+                    {"bytes", change.bytes}});
+  }
+  return list;
+}
+
+Json totals_json(const Totals& totals) {
+  return {{"file_bytes", totals.file_bytes},
+          {"weight_bytes", totals.weight_bytes},
+          {"rebuilt_bytes", totals.rebuilt_bytes},
+          {"weights", totals.weights},
+          {"nodes", totals.nodes}};
+}
+
+}  // namespace
+
+std::string to_text(const OptimizeReport& report) {
+  const Outcome& outcome = report.outcome;
+  std::string text;
+  if (!outcome.passes.empty()) text += passes_table(outcome) + "\n";
+  if (const std::string skips = skips_table(outcome); !skips.empty())
+    text += "Left alone\n" + skips + "\n";
+  text += totals_table(outcome.before, outcome.after) + "\n";
+
+  for (const PassReport& pass : outcome.passes) {
+    for (const Change& change : pass.changes) {
+      if (change.name != "local paths" || change.subject != Change::Subject::metadata) continue;
+      text += fmt::format("Note: in the original, {}.\n", printable(change.reason));
+    }
+  }
+  for (const std::string& note : report.notes) text += "Note: " + printable(note) + "\n";
+  text +=
+      fmt::format("{} {} ({})", report.dry_run ? "Would write" : "Wrote",
+                  printable(outcome.plan.target.string()), format_bytes(outcome.plan.model_bytes));
+  for (const PlannedFile& file : outcome.plan.data_files) {
+    text += fmt::format(" and {} ({})", printable(file.name), format_bytes(file.size));
+  }
+  return text + "\n";
+}
+
+std::string to_json(const OptimizeReport& report) {
+  const Outcome& outcome = report.outcome;
+  Json passes = Json::array();
+  for (const PassReport& each : outcome.passes) {
+    passes.push_back({{"name", each.pass->name},
+                      {"fidelity", fidelity_name(each.pass->fidelity)},
+                      {"file_size_only", each.pass->file_size_only},
+                      {"saved_bytes", each.saved_bytes},
+                      {"changed", changes_json(*outcome.model, each.changes)},
+                      {"skipped", changes_json(*outcome.model, each.skips)}});
+  }
+  Json files = Json::array();
+  files.push_back(
+      {{"name", outcome.plan.target.filename().string()}, {"bytes", outcome.plan.model_bytes}});
+  for (const PlannedFile& file : outcome.plan.data_files) {
+    files.push_back({{"name", file.name}, {"bytes", file.size}});
+  }
+  return json_text({{"input_bytes", outcome.before.file_bytes},
+                    {"output_bytes", outcome.after.file_bytes},
+                    {"dry_run", report.dry_run},
+                    {"files", files},
+                    {"before", totals_json(outcome.before)},
+                    {"after", totals_json(outcome.after)},
+                    {"warnings", outcome.model->origin().warnings},
+                    {"notes", report.notes},
+                    {"passes", passes}});
+}
+
+}  // namespace tare

@@ -1,0 +1,36 @@
+// Checks that several passes make before they edit.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/transforms/pass.h"
+
+namespace tare {
+
+/// The nodes that passes may change: graph by graph, outer ones first, each in running order.
+std::vector<NodeId> editable_nodes(const Model& model);
+
+/// Whether a pass may remove this value or give it new readers. Records the skip if not.
+bool may_touch(const PassContext& context, ValueId value);
+/// The same for a node and all its outputs.
+bool may_touch(const PassContext& context, NodeId node);
+
+/// Removes a node whose first output is known to equal `input`, and whose others are not used.
+/// Records the skip, and returns false, if the node has to stay.
+bool forward_value(const PassContext& context, NodeId node, ValueId input, std::string reason);
+
+/// The bytes that the file gains when the readers of `from` name `to` instead.
+int64_t renaming_cost(const Model& model, ValueId from, ValueId to);
+/// A lower bound on the bytes that a node takes in the file.
+int64_t least_node_bytes(const Model& model, NodeId node);
+/// The graphs whose nodes read any of these values.
+std::vector<GraphId> reading_graphs(const Model& model, std::span<const ValueId> values);
+
+inline constexpr const char* longer_name_reason =
+    "its readers would spell out a longer name, and the file would grow";
+inline constexpr const char* unequal_capture_reason =
+    "a search operator's subgraphs must all read the same outer values";
+
+}  // namespace tare

@@ -1,0 +1,105 @@
+// Before: h = Gather(table, ids); logits = MatMul(h, head), where head holds table transposed
+// After:  h = Gather(table, ids); head = Transpose(table); logits = MatMul(h, head)
+
+#include <algorithm>
+
+#include "core/analysis/transposes.h"
+#include "core/ir/queries.h"
+#include "core/ir/scopes.h"
+#include "core/onnx/schemas.h"
+#include "core/transforms/rewriting.h"
+
+namespace tare {
+namespace {
+
+bool any_reader(const Model& model, ValueId weight, bool (*test)(const Node&)) {
+  return std::ranges::any_of(model.value(weight).uses,
+                             [&](const Use& use) { return test(model.node(use.node)); });
+}
+
+/// Kernels of custom operators often insist on a stored weight.
+bool must_stay_stored(const Model& model, ValueId weight) {
+  return any_reader(model, weight, [](const Node& reader) { return !reader.is_standard(); });
+}
+
+/// A table that is only looked up in would otherwise be transposed whole for a few rows.
+int claim_to_stay(const Model& model, const std::vector<ValueId>& side) {
+  int claim = 0;
+  for (const ValueId weight : side) {
+    if (must_stay_stored(model, weight)) return 3;
+    if (any_reader(model, weight, [](const Node& reader) { return reader.is("Gather"); }))
+      claim = 2;
+    if (model.value(weight).is_used()) claim = std::max(claim, 1);
+  }
+  return claim;
+}
+
+/// Why `derived` cannot be computed from `source`, or null.
+const char* tie_obstacle(const Model& model, ValueId source, ValueId derived) {
+  const GraphId graph = model.value(derived).graph;
+  const GraphId home = common_graph(model, model.value(source).graph, graph);
+  if (!home) return "a function cannot see values outside itself";
+  if (must_stay_stored(model, derived)) return "a custom operator reads it, and may need it stored";
+  if (!operator_accepts(model, graph, "Transpose", 0, stored_tensor(model, derived)->type)) {
+    return "Transpose does not take its type at this opset";
+  }
+  if (home != model.value(source).graph && model.value(source).is_output()) {
+    return "its transpose is an output of another graph";
+  }
+  std::vector<GraphId> reading = reading_graphs(model, std::array{source});
+  reading.push_back(graph);
+  return unequal_capture(model, home, reading) ? unequal_capture_reason : nullptr;
+}
+
+void tie_weight(const PassContext& context, std::vector<ValueId>& sources, ValueId derived) {
+  const Model& model = context.model;
+  const GraphId graph = model.value(derived).graph;
+  // A source that is visible already need not move.
+  auto source = std::ranges::find_if(sources, [&](ValueId each) {
+    return encloses(model, model.value(each).graph, graph) && !tie_obstacle(model, each, derived);
+  });
+  if (source == sources.end()) {
+    source = std::ranges::find_if(
+        sources, [&](ValueId each) { return !tie_obstacle(model, each, derived); });
+  }
+  if (source == sources.end())
+    return context.editor.skip(derived, tie_obstacle(model, sources[0], derived));
+
+  const GraphId home = common_graph(model, model.value(*source).graph, graph);
+  if (home != model.value(*source).graph) {
+    *source = context.editor.hoist(
+        *source, home, "goes to " + graph_label(model, home) + ", where its transpose is made");
+  }
+  context.editor.compute_weight(derived,
+                                {.op_type = "Transpose",
+                                 .inputs = {*source},
+                                 .attributes = {integers_attribute("perm", {1, 0})}},
+                                "the transpose of " + model.value(*source).name);
+}
+
+void run_tie(const PassContext& context) {
+  const auto is_fixed = [&](ValueId weight) { return !may_touch(context, weight); };
+  for (TransposeGroup& group : find_transposes(context.model, context.progress)) {
+    std::erase_if(group.left, is_fixed);
+    std::erase_if(group.right, is_fixed);
+    if (group.left.empty() || group.right.empty()) continue;
+    if (claim_to_stay(context.model, group.right) > claim_to_stay(context.model, group.left)) {
+      std::swap(group.left, group.right);
+    }
+    for (const ValueId derived : group.right) tie_weight(context, group.left, derived);
+  }
+}
+
+}  // namespace
+
+extern const Pass tie_pass{
+    .name = "tie",
+    .summary = "Derive a weight that is another's transpose from it",
+    .run = run_tie,
+    .file_size_only = true,
+    .finding = {"transposed-weights", "Transposed copies",
+                "A weight is stored a second time, transposed, because exporters fold the "
+                "Transpose of a tied output head into a new constant."},
+};
+
+}  // namespace tare
