@@ -1,0 +1,33 @@
+// The subcommands. Each returns its exit status, or throws.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "app/cli/console.h"
+#include "core/pipeline/registry.h"
+
+namespace tare::cli {
+
+enum ExitStatus : int { done = 0, failed = 1, wrong_usage = 2, different = 3 };
+
+struct OptimizeArguments {
+  std::string model;
+  std::string output;
+  PassChoice passes;
+  std::vector<std::string> keep;
+  bool dry_run = false;
+  bool json = false;
+};
+
+struct ReportArguments {
+  std::string model;
+  bool json = false;
+};
+
+ExitStatus run_optimize(const OptimizeArguments& arguments, Console& console);
+ExitStatus run_duplicates(const ReportArguments& arguments, Console& console);
+ExitStatus run_inspect(const ReportArguments& arguments, Console& console);
+ExitStatus run_passes(Console& console);
+
+}  // namespace tare::cli

@@ -1,0 +1,85 @@
+#include "app/cli/console.h"
+
+#include <csignal>
+#include <cstdio>
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+
+namespace tare::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::array stop_signals{SIGINT, SIGTERM, SIGHUP};
+Progress* interruptible = nullptr;
+
+std::string bar_text(const Progress::Status& status, size_t frame) {
+  constexpr size_t width = 30;
+  if (!status.fraction) return fmt::format("{} {}", "|/-\\"[frame % 4], status.stage);
+  const auto filled = static_cast<size_t>(*status.fraction * width);
+  return fmt::format("[{:<{}}] {:3.0f}%  {}", std::string(filled, '#'), width,
+                     *status.fraction * 100, status.stage);
+}
+
+}  // namespace
+
+Console::Console() {
+  interruptible = &progress_;
+  for (const int signal : stop_signals) {
+    // A signal that the caller chose to ignore, as nohup does, stays ignored.
+    if (std::signal(signal, [](int) { interruptible->cancel(); }) == SIG_IGN)
+      std::signal(signal, SIG_IGN);
+  }
+  // Past a limit on file size, a write should fail with a message and not end the program.
+  std::signal(SIGXFSZ, SIG_IGN);
+  if (::isatty(STDERR_FILENO) != 0) {
+    painter_ = std::jthread([this](const std::stop_token& stop) { draw_until(stop); });
+  }
+}
+
+Console::~Console() {
+  for (const int signal : stop_signals) std::signal(signal, SIG_IGN);
+}
+
+void Console::draw_until(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  // Short work shows no bar at all.
+  for (size_t frame = 0;; ++frame) {
+    if (stopped_.wait_for(lock, stop, frame == 0 ? 300ms : 100ms,
+                          [&] { return stop.stop_requested(); }))
+      break;
+    std::fputs(("\r\x1b[K" + printable(bar_text(progress_.status(), frame))).c_str(), stderr);
+    bar_shown_ = true;
+  }
+  erase_bar();
+}
+
+void Console::erase_bar() {
+  if (std::exchange(bar_shown_, false)) std::fputs("\r\x1b[K", stderr);
+}
+
+Snapshot Console::open(const std::string& path, const ReadOptions& options) {
+  Snapshot model = read_model(path, progress_, options);
+  for (const std::string& warning : model->origin().warnings) warn(warning);
+  return model;
+}
+
+void Console::warn(std::string_view message) {
+  const std::lock_guard lock(mutex_);
+  erase_bar();
+  fmt::print(stderr, "tare: warning: {}\n", printable(message));
+}
+
+void Console::print(std::string_view result) {
+  painter_ = {};
+  if (std::fwrite(result.data(), 1, result.size(), stdout) != result.size() ||
+      std::fflush(stdout) != 0) {
+    fail("cannot write to standard output");
+  }
+}
+
+}  // namespace tare::cli

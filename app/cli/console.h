@@ -1,0 +1,41 @@
+// The terminal: results on standard output; warnings and a progress bar on standard error.
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <thread>
+
+#include "core/base/progress.h"
+#include "core/io/reader.h"
+
+namespace tare::cli {
+
+/// While one exists, Ctrl+C and SIGTERM cancel its progress. There is one at a time.
+class Console {
+ public:
+  Console();
+  Console(const Console&) = delete;
+  Console& operator=(const Console&) = delete;
+  ~Console();
+
+  Progress& progress() { return progress_; }
+  /// Reads a model and shows its warnings.
+  Snapshot open(const std::string& path, const ReadOptions& options = {});
+  void warn(std::string_view message);
+  /// Ends the progress bar and prints the command's result. Throws if that cannot be written.
+  void print(std::string_view result);
+
+ private:
+  void draw_until(const std::stop_token& stop);
+  void erase_bar();
+
+  Progress progress_;
+  std::mutex mutex_;
+  std::condition_variable_any stopped_;
+  bool bar_shown_ = false;
+  std::jthread painter_;
+};
+
+}  // namespace tare::cli

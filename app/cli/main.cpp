@@ -1,0 +1,122 @@
+// Declares the command line, and turns errors into exit statuses.
+
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+#include "app/cli/commands.h"
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/base/version.h"
+
+namespace tare::cli {
+namespace {
+
+using Command = std::function<ExitStatus(Console&)>;
+
+/// Adds a subcommand, and returns it with the arguments that its options fill in.
+template <typename Arguments>
+std::pair<CLI::App*, Arguments*> add_command(CLI::App& app, Command& chosen, const char* name,
+                                             const char* summary,
+                                             ExitStatus (*run)(const Arguments&, Console&)) {
+  auto arguments = std::make_shared<Arguments>();
+  CLI::App* command = app.add_subcommand(name, summary);
+  command->callback([&chosen, arguments, run] {
+    chosen = [arguments, run](Console& console) { return run(*arguments, console); };
+  });
+  return {command, arguments.get()};
+}
+
+void add_model(CLI::App* command, std::string& path, const char* name = "MODEL") {
+  command->add_option(name, path, "An .onnx file")->required()->type_name("");
+}
+
+CLI::Option* add_list(CLI::App* command, const char* flag, std::vector<std::string>& items,
+                      const char* item_name, const char* help) {
+  return command->add_option(flag, items, help)
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name(item_name);
+}
+
+void add_json(CLI::App* command, bool& json) {
+  command->add_flag("--json", json, "Print one JSON object and nothing else");
+}
+
+void declare_optimize(CLI::App& app, Command& chosen) {
+  const auto [command, given] = add_command(
+      app, chosen, "optimize", "Write a smaller model that computes the same", run_optimize);
+  add_model(command, given->model);
+  command->add_option("-o,--output", given->output, "Where to write it; may be MODEL itself")
+      ->type_name("OUT");
+  command->add_option("--preset", given->passes.preset, "The passes to run (default: lossless)")
+      ->type_name("NAME");
+  add_list(command, "--only", given->passes.only, "PASSES", "Run just these passes");
+  add_list(command, "--with", given->passes.with, "PASSES", "Run these passes too");
+  add_list(command, "--skip", given->passes.skip, "PASSES", "Leave these passes out");
+  add_list(command, "--keep", given->keep, "GLOB",
+           "Leave the weights and nodes of these names alone");
+  command->add_flag("--dry-run", given->dry_run, "Report the exact result, and write nothing");
+  add_json(command, given->json);
+}
+
+void declare_report(CLI::App& app, Command& chosen, const char* name, const char* summary,
+                    ExitStatus (*run)(const ReportArguments&, Console&)) {
+  const auto [command, given] = add_command(app, chosen, name, summary, run);
+  add_model(command, given->model);
+  add_json(command, given->json);
+}
+
+ExitStatus complain(std::string_view message, ExitStatus status) {
+  fmt::print(stderr, "tare: {}\n", printable(message));
+  if (status == wrong_usage) fmt::print(stderr, "Run \"tare --help\" for the usage.\n");
+  return status;
+}
+
+ExitStatus run(int argc, char** argv) {
+  CLI::App app("Inspect and optimize ONNX models.", "tare");
+  app.set_version_flag("--version", fmt::format("tare {}", version()));
+  app.require_subcommand(0, 1);
+  app.footer("Exit status: 0 done, 1 refused or failed, 2 wrong usage.");
+
+  Command chosen;
+  declare_optimize(app, chosen);
+  declare_report(app, chosen, "inspect", "Say what is in a model", run_inspect);
+  declare_report(app, chosen, "duplicates", "List the weights that are stored more than once",
+                 run_duplicates);
+  app.add_subcommand("passes", "List the passes and presets")->callback([&] {
+    chosen = run_passes;
+  });
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return done;
+  } catch (const CLI::ParseError& error) {
+    return complain(error.what(), wrong_usage);
+  }
+  if (!chosen) {
+    fmt::print(stderr, "{}", app.help());
+    return wrong_usage;
+  }
+  Console console;
+  return chosen(console);
+}
+
+}  // namespace
+}  // namespace tare::cli
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only if stderr is closed
+  using namespace tare::cli;
+  try {
+    return run(argc, argv);
+  } catch (const tare::UsageError& error) {
+    return complain(error.what(), wrong_usage);
+  } catch (const tare::Cancelled&) {
+    return complain("cancelled; nothing was written", failed);
+  } catch (const std::bad_alloc&) {
+    return complain("out of memory", failed);
+  } catch (const std::exception& error) {
+    return complain(error.what(), failed);
+  }
+}
