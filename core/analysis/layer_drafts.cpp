@@ -1,0 +1,281 @@
+#include "core/analysis/layer_drafts.h"
+
+#include <algorithm>
+#include <numeric>
+#include <unordered_map>
+
+#include "core/analysis/node_scopes.h"
+#include "core/base/text.h"
+#include "core/ir/queries.h"
+
+namespace tare {
+namespace {
+
+using Member = LayerDraft::Member;
+
+/// How much a run holds, counted in operators. A layer is cut when it holds half as much again.
+constexpr size_t run_load = 500;
+/// Functions are nested under their callers only this deep, which bounds every recursion.
+constexpr int deepest_call = 24;
+
+uint64_t layer_key(uint64_t outer, uint64_t inner) {
+  const uint64_t mixed = (outer ^ (outer >> 29)) * 0x9e3779b97f4a7c15ULL + inner + 1;
+  return (mixed ^ (mixed >> 32)) * 0xd6e8feb86659fd93ULL;
+}
+
+std::unique_ptr<LayerDraft> new_draft(Layer::Kind kind, std::string name, GraphId graph,
+                                      uint64_t identity) {
+  auto draft = std::make_unique<LayerDraft>();
+  draft->layer.kind = kind;
+  draft->layer.name = std::move(name);
+  draft->layer.graph = graph;
+  draft->layer.key = layer_key(static_cast<uint64_t>(kind), identity);
+  return draft;
+}
+
+bool is_kind(const Member& member, Layer::Kind kind) {
+  return member.layer && member.layer->layer.kind == kind;
+}
+
+/// Replaces each scope that has a single member by that member.
+void collapse_scopes(LayerDraft& draft) {
+  for (Member& member : draft.members) {
+    if (!is_kind(member, Layer::Kind::scope)) continue;
+    collapse_scopes(*member.layer);
+    if (member.layer->members.size() != 1) continue;
+    Member only = std::move(member.layer->members.front());
+    if (is_kind(only, Layer::Kind::scope)) {
+      only.layer->layer.name.insert(0, member.layer->layer.name + "/");
+    }
+    member = std::move(only);
+  }
+}
+
+/// For each position, how many values are made before it and read from it on.
+std::vector<int> live_values(const Model& model, const std::vector<NodeId>& nodes) {
+  std::unordered_map<NodeId, size_t> positions(nodes.size());
+  for (size_t i = 0; i < nodes.size(); ++i) positions.emplace(nodes[i], i);
+  std::vector<int> live(nodes.size() + 1);
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    for (ValueId output : model.node(nodes[i]).outputs) {
+      if (!output) continue;
+      size_t last = i;
+      for (const Use& use : model.value(output).uses) {
+        const auto reader = positions.find(use.node);
+        if (reader != positions.end()) last = std::max(last, reader->second);
+      }
+      ++live[i + 1];
+      --live[last + 1];
+    }
+  }
+  std::partial_sum(live.begin(), live.end(), live.begin());
+  return live;
+}
+
+/// Cuts the crowded layers of one graph into runs, where the fewest values cross.
+class RunCutter {
+ public:
+  RunCutter(const Model& model, const std::vector<NodeId>& nodes) : model_(model), nodes_(nodes) {}
+
+  void cut(LayerDraft& draft, uint32_t end_position) {
+    for (Member& member : draft.members) {
+      if (is_kind(member, Layer::Kind::scope)) cut(*member.layer, 0);
+    }
+    for (uint64_t level = 0; total_load(draft.members) > run_load * 3 / 2; ++level) {
+      group(draft, level, end_position);
+    }
+  }
+
+ private:
+  static size_t load(const Member& member) {
+    if (!member.layer) return 1;
+    return is_kind(member, Layer::Kind::run) ? 25 : 5;
+  }
+
+  static size_t total_load(const std::vector<Member>& members) {
+    size_t total = 0;
+    for (const Member& member : members) total += load(member);
+    return total;
+  }
+
+  int crossing(const Member& member) {
+    if (live_.empty()) live_ = live_values(model_, nodes_);
+    return live_[member.position];
+  }
+
+  size_t run_end(const std::vector<Member>& members, size_t begin) {
+    size_t best = 0;
+    std::pair<int, size_t> least{INT32_MAX, 0};
+    size_t taken = 0;
+    for (size_t i = begin; i < members.size(); taken += load(members[i++])) {
+      if (taken > run_load * 3 / 2) return best;
+      if (taken < run_load * 4 / 5 || taken > run_load * 6 / 5) continue;
+      const std::pair cost{crossing(members[i]),
+                           std::max(taken, run_load) - std::min(taken, run_load)};
+      if (cost < least) std::tie(least, best) = std::pair{cost, i};
+    }
+    return members.size();
+  }
+
+  void group(LayerDraft& draft, uint64_t level, uint32_t end_position) {
+    std::vector<Member> members = std::exchange(draft.members, {});
+    for (size_t begin = 0, end = 0; begin < members.size(); begin = end) {
+      end = run_end(members, begin);
+      auto run = new_draft(Layer::Kind::run, {}, draft.layer.graph,
+                           layer_key(layer_key(draft.layer.key, level), draft.members.size()));
+      run->members.assign(std::make_move_iterator(members.begin() + begin),
+                          std::make_move_iterator(members.begin() + end));
+      run->layer.name = run_name(*run, end < members.size() ? members[end].position : end_position);
+      const uint32_t position = run->members.front().position;
+      draft.members.push_back({{}, std::move(run), position});
+    }
+  }
+
+  /// The first or last named layer in a run, or null.
+  static const Layer* named_end(const LayerDraft& run, bool last) {
+    const size_t count = run.members.size();
+    for (size_t i = 0; i < count; ++i) {
+      const Member& member = run.members[last ? count - 1 - i : i];
+      if (is_kind(member, Layer::Kind::run)) {
+        if (const Layer* inner = named_end(*member.layer, last)) return inner;
+      } else if (member.layer && !is_kind(member, Layer::Kind::holder)) {
+        return &member.layer->layer;
+      }
+    }
+    return nullptr;
+  }
+
+  static uint32_t last_position(const LayerDraft& run) {
+    const Member& last = run.members.back();
+    return is_kind(last, Layer::Kind::run) ? last_position(*last.layer) : last.position;
+  }
+
+  static std::string run_name(const LayerDraft& run, uint32_t end_position) {
+    const Layer* first = named_end(run, false);
+    const Layer* last = named_end(run, true);
+    if (first != last) return first->name + " – " + last->name;
+    return "operators " + format_count(run.members.front().position + 1) + " – " +
+           format_count(std::max(end_position, last_position(run) + 1));
+  }
+
+  const Model& model_;
+  const std::vector<NodeId>& nodes_;
+  std::vector<int> live_;
+};
+
+class Drafter {
+ public:
+  explicit Drafter(const Model& model)
+      : model_(model), index_(model), calls_(model.graph_limit()), drafted_(model.graph_limit()) {
+    for (const Function& function : model.functions()) functions_.emplace(function.body, &function);
+    if (functions_.empty()) return;
+    for (GraphId graph : model.graphs()) {
+      for (NodeId node : model.nodes(graph)) {
+        if (const GraphId body = index_.callee(model.node(node))) ++calls_[body.index];
+      }
+    }
+  }
+
+  LayerDraft draft_model() {
+    auto root = draft_graph(Layer::Kind::model, {}, main_graph);
+    auto shared = new_draft(Layer::Kind::functions, "Functions", {}, 0);
+    for (const bool called_once : {false, true}) {
+      for (const Function& function : model_.functions()) {
+        if (drafted_[function.body.index] || (calls_[function.body.index] == 1) != called_once) {
+          continue;
+        }
+        shared->members.push_back({{}, draft_function(function.body)});
+      }
+    }
+    RunCutter(model_, {}).cut(*shared, 0);
+    if (!shared->members.empty()) root->members.push_back({{}, std::move(shared)});
+    for (GraphId graph : model_.graphs()) {
+      if (drafted_[graph.index]) continue;
+      root->members.push_back(
+          {{}, draft_graph(Layer::Kind::graph, graph_label(model_, graph), graph)});
+    }
+    return std::move(*root);
+  }
+
+ private:
+  std::unique_ptr<LayerDraft> draft_function(GraphId body) {
+    return draft_graph(Layer::Kind::function, functions_.at(body)->name.value_or(""), body);
+  }
+
+  std::unique_ptr<LayerDraft> draft_graph(Layer::Kind kind, std::string name, GraphId graph) {
+    drafted_[graph.index] = true;
+    auto draft = new_draft(kind, std::move(name), graph, graph.index);
+    std::vector<NodeId> nodes = model_.nodes(graph);
+    std::erase_if(nodes, [&](NodeId node) { return is_weight_node(model_, node); });
+
+    const NodeScopes found = find_node_scopes(model_, nodes);
+    std::vector<LayerDraft*> scopes(found.scopes.size());
+    scopes.front() = draft.get();
+    for (uint32_t i = 0; i < nodes.size(); ++i) {
+      scope_draft(found, scopes, found.scope_of[i], i).members.push_back(draft_node(nodes[i], i));
+    }
+    collapse_scopes(*draft);
+    if (draft->members.size() == 1 && is_kind(draft->members.front(), Layer::Kind::scope)) {
+      const auto whole = std::move(draft->members.front().layer);
+      draft->members = std::move(whole->members);
+    }
+    RunCutter(model_, nodes).cut(*draft, static_cast<uint32_t>(nodes.size()));
+    return draft;
+  }
+
+  static LayerDraft& scope_draft(const NodeScopes& found, std::vector<LayerDraft*>& drafts,
+                                 uint32_t index, uint32_t position) {
+    if (drafts[index]) return *drafts[index];
+    const NodeScopes::Scope& scope = found.scopes[index];
+    LayerDraft& parent = scope_draft(found, drafts, scope.parent, position);
+    const uint64_t identity = std::hash<std::string>{}(scope.name + '/' + scope.type);
+    auto draft = new_draft(Layer::Kind::scope, scope.name, parent.layer.graph,
+                           layer_key(parent.layer.key, identity));
+    draft->layer.type = scope.type;
+    drafts[index] = draft.get();
+    parent.members.push_back({{}, std::move(draft), position});
+    return *drafts[index];
+  }
+
+  Member draft_node(NodeId id, uint32_t position) {
+    const Node& node = model_.node(id);
+    std::vector<Member> inner = draft_inner_graphs(node);
+    if (inner.empty()) return {id, nullptr, position};
+    auto holder = new_draft(Layer::Kind::holder, node_label(model_, id), node.graph, id.index);
+    holder->layer.type = node.op_type;
+    holder->layer.owner = id;
+    holder->members = std::move(inner);
+    return {{}, std::move(holder), position};
+  }
+
+  std::vector<Member> draft_inner_graphs(const Node& node) {
+    std::vector<Member> inner;
+    ++nesting_;
+    for (const Attribute& attribute : node.attributes) {
+      for (GraphId graph : attribute.graphs) {
+        inner.push_back({{}, draft_graph(Layer::Kind::graph, attribute.name, graph)});
+      }
+    }
+    const GraphId body = functions_.empty() ? GraphId{} : index_.callee(node);
+    if (body && calls_[body.index] == 1 && !drafted_[body.index] && nesting_ <= deepest_call) {
+      inner.push_back({{}, draft_function(body)});
+    }
+    --nesting_;
+    return inner;
+  }
+
+  const Model& model_;
+  FunctionIndex index_;
+  std::unordered_map<GraphId, const Function*> functions_;
+  std::vector<uint32_t> calls_;
+  std::vector<bool> drafted_;
+  int nesting_ = 0;
+};
+
+}  // namespace
+
+LayerDraft draft_layers(const Model& model) {
+  return Drafter(model).draft_model();
+}
+
+}  // namespace tare

@@ -1,0 +1,31 @@
+// The module scopes that an exporter left in one graph, and the scope of each operator.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/ir/model.h"
+
+namespace tare {
+
+struct NodeScopes {
+  struct Scope {
+    std::string name;
+    std::string type;
+    uint32_t parent = 0;
+    uint32_t depth = 0;
+  };
+
+  /// The first is the graph itself; each comes after its parent.
+  std::vector<Scope> scopes;
+  /// In the order of the nodes given.
+  std::vector<uint32_t> scope_of;
+};
+
+/// `nodes` are operators of one graph in running order. One that names no scope gets the innermost
+/// that it shares with a node before it and a node after it, or else that of its readers.
+NodeScopes find_node_scopes(const Model& model, std::span<const NodeId> nodes);
+
+}  // namespace tare
