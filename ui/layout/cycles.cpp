@@ -51,13 +51,13 @@ void add_detour(Problem& problem, const Detour& detour) {
   problem.boxes.insert(problem.boxes.end(), 2, turn_box);
 
   Net& net = problem.nets[detour.net];
-  Net down{net.source};
-  Net onward{upper};
+  Net down{net.source, {}, net.labelled};
+  Net onward{upper, {}, false};
   for (uint32_t i : detour.forward) down.targets.push_back(net.targets[i]);
   for (uint32_t i : detour.backward) onward.targets.push_back(net.targets[i]);
   down.targets.push_back(lower);
   net = std::move(down);
-  problem.nets.push_back({upper, {lower}});
+  problem.nets.push_back({upper, {lower}, false});
   problem.nets.push_back(std::move(onward));
 }
 

@@ -51,6 +51,7 @@ struct Pin {
 struct Net {
   Pin source;
   std::vector<Pin> targets;
+  bool labelled = true;
 };
 
 struct Problem {

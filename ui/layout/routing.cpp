@@ -14,6 +14,7 @@ constexpr double most_track_room = 480;
 /// Before the first track, and after the last one, where an arrowhead goes.
 constexpr double room_before_tracks = 8;
 constexpr double room_after_tracks = 16;
+constexpr double least_gap = 26;
 constexpr double label_lead = 5;
 constexpr double widest_label = 260;
 
@@ -72,12 +73,14 @@ class Router {
 
     const bool at_border = rank == 0 || rank + 2 == graph_.ranks.size();
     if (graph_.leaving[rank].empty()) {
-      y += at_border ? 0 : 24;
+      y += at_border ? 0 : least_gap;
       return;
     }
-    if (rank > 0) y += place_labels(rank, y);
+    const double bottom = y;
+    y += place_labels(rank, y);
     const double track_room = lay_tracks(rank, y);
-    y += track_room > 0 ? track_room : at_border ? 0 : room_after_tracks;
+    y += track_room > 0 || at_border ? track_room : room_after_tracks;
+    if (!at_border) y = std::max(y, bottom + least_gap);
   }
 
   /// Returns the room that the labels take below the rank.
@@ -99,9 +102,10 @@ class Router {
     const auto limit = [&](const Exit& own, const Exit& other) {
       return graph_.vertices[other.vertex].is_lane ? other.x : (own.x + other.x) / 2;
     };
+    double room = 0;
     for (size_t i = 0; i < exits.size(); ++i) {
       const Vertex& box = graph_.vertices[exits[i].vertex];
-      if (box.is_lane) continue;
+      if (box.is_lane || !problem_.nets[exits[i].net].labelled) continue;
       double left = std::max(exits[i].x - widest_label / 2, -problem_.margin);
       double right = std::min(exits[i].x + widest_label / 2, drawing_.width + problem_.margin);
       if (i > 0) left = std::max(left, limit(exits[i], exits[i - 1]));
@@ -112,12 +116,14 @@ class Router {
         top = box.y + box.height;
         left = std::max(left, box.x - 12);
         right = std::min(right, box.x + box.width + 12);
+      } else {
+        room = label_lead + label_length_;
       }
       if (right - left <= 6) continue;
       drawing_.routes[exits[i].net].label = {left + 3, top + label_lead, right - left - 6,
                                              label_length_};
     }
-    return label_lead + label_length_;
+    return room;
   }
 
   /// Returns the room that the tracks take.

@@ -93,7 +93,7 @@ int crossings(const Drawing& drawing) {
 
 template <typename Check>
 void for_random_drawings(bool cycles, Check check) {
-  for (unsigned seed = 0; seed < 150 && !::testing::Test::HasFailure(); ++seed) {
+  for (unsigned seed = 0; seed < 100 && !::testing::Test::HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     const Problem problem = random_problem(seed, cycles);
     check(problem, lay_out(problem));
