@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 #include <unordered_map>
+#include <unordered_set>
+#include <utility>
 
 #include "core/analysis/node_scopes.h"
 #include "core/base/text.h"
@@ -17,6 +19,9 @@ using Member = LayerDraft::Member;
 constexpr size_t run_load = 500;
 /// Functions are nested under their callers only this deep, which bounds every recursion.
 constexpr int deepest_call = 24;
+/// The fewest operators that make an input preparation, and the fewest in the layers beside it.
+constexpr size_t least_preparation = 5;
+constexpr size_t least_prepared = 120;
 
 uint64_t layer_key(uint64_t outer, uint64_t inner) {
   const uint64_t mixed = (outer ^ (outer >> 29)) * 0x9e3779b97f4a7c15ULL + inner + 1;
@@ -51,6 +56,63 @@ void collapse_scopes(LayerDraft& draft) {
   }
 }
 
+void collect_operators(const LayerDraft& draft, std::unordered_set<NodeId>& nodes) {
+  for (const Member& member : draft.members) {
+    if (is_kind(member, Layer::Kind::scope)) {
+      collect_operators(*member.layer, nodes);
+    } else {
+      nodes.insert(member.layer ? member.layer->layer.owner : member.node);
+    }
+  }
+}
+
+/// The direct operators that work only on what enters the layer, and read no real weight.
+std::unordered_set<NodeId> find_preparation(const Model& model, const LayerDraft& draft) {
+  std::unordered_set<NodeId> rest;
+  collect_operators(draft, rest);
+  std::unordered_set<NodeId> found;
+  for (const Member& member : draft.members) {
+    const auto is_later_work = [&](ValueId input) {
+      return input && (rest.contains(model.value(input).producer) ||
+                       weight_bytes(model, input) > small_tensor_bytes);
+    };
+    if (!member.node || std::ranges::any_of(model.node(member.node).inputs, is_later_work))
+      continue;
+    rest.erase(member.node);
+    found.insert(member.node);
+  }
+  return found;
+}
+
+/// Exports often compute masks and positions in dozens of loose operators, which would fill the
+/// first screen of a model that is otherwise in layers. Returns the number of operators.
+size_t group_preparation(const Model& model, LayerDraft& draft) {
+  size_t direct = 0;
+  size_t nested = 0;
+  for (Member& member : draft.members) {
+    if (is_kind(member, Layer::Kind::scope)) {
+      nested += group_preparation(model, *member.layer);
+    } else {
+      ++direct;
+    }
+  }
+  if (direct < least_preparation || nested < std::max(least_prepared, 2 * direct)) {
+    return direct + nested;
+  }
+  const std::unordered_set<NodeId> found = find_preparation(model, draft);
+  if (found.size() < least_preparation) return direct + nested;
+
+  auto group =
+      new_draft(Layer::Kind::preparation, "input preparation", draft.layer.graph, draft.layer.key);
+  for (Member& member : std::exchange(draft.members, {})) {
+    (found.contains(member.node) ? group->members : draft.members).push_back(std::move(member));
+  }
+  const uint32_t position = group->members.front().position;
+  draft.members.insert(std::ranges::lower_bound(draft.members, position, {}, &Member::position),
+                       {{}, std::move(group), position});
+  return direct + nested;
+}
+
 /// For each position, how many values are made before it and read from it on.
 std::vector<int> live_values(const Model& model, const std::vector<NodeId>& nodes) {
   std::unordered_map<NodeId, size_t> positions(nodes.size());
@@ -79,7 +141,9 @@ class RunCutter {
 
   void cut(LayerDraft& draft, uint32_t end_position) {
     for (Member& member : draft.members) {
-      if (is_kind(member, Layer::Kind::scope)) cut(*member.layer, 0);
+      if (is_kind(member, Layer::Kind::scope) || is_kind(member, Layer::Kind::preparation)) {
+        cut(*member.layer, 0);
+      }
     }
     for (uint64_t level = 0; total_load(draft.members) > run_load * 3 / 2; ++level) {
       group(draft, level, end_position);
@@ -138,7 +202,7 @@ class RunCutter {
       const Member& member = run.members[last ? count - 1 - i : i];
       if (is_kind(member, Layer::Kind::run)) {
         if (const Layer* inner = named_end(*member.layer, last)) return inner;
-      } else if (member.layer && !is_kind(member, Layer::Kind::holder)) {
+      } else if (is_kind(member, Layer::Kind::scope) || is_kind(member, Layer::Kind::function)) {
         return &member.layer->layer;
       }
     }
@@ -219,6 +283,7 @@ class Drafter {
       const auto whole = std::move(draft->members.front().layer);
       draft->members = std::move(whole->members);
     }
+    group_preparation(model_, *draft);
     RunCutter(model_, nodes).cut(*draft, static_cast<uint32_t>(nodes.size()));
     return draft;
   }

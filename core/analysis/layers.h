@@ -20,13 +20,14 @@ inline constexpr LayerId root_layer{0};
 
 struct Layer {
   enum class Kind : uint8_t {
-    model,      ///< The root.
-    scope,      ///< A module, as the exporter named it.
-    run,        ///< Consecutive members of a layer that has too many.
-    holder,     ///< The node `owner`, with its subgraphs or a function that only it calls.
-    graph,      ///< A branch, a loop body or a training graph.
-    function,   ///< A function's body.
-    functions,  ///< The functions that are called from several places, or from none.
+    model,        ///< The root.
+    scope,        ///< A module, as the exporter named it.
+    run,          ///< Consecutive members of a layer that has too many.
+    preparation,  ///< Loose operators that only prepare the inputs of a large layer.
+    holder,       ///< The node `owner`, with its subgraphs or a function that only it calls.
+    graph,        ///< A branch, a loop body or a training graph.
+    function,     ///< A function's body.
+    functions,    ///< The functions that are called from several places, or from none.
   };
 
   Kind kind = Kind::model;

@@ -14,7 +14,7 @@ constexpr double corner_room = 12;
 /// A wire that has to bend is given room for two full curves.
 constexpr double bend_room = 28;
 
-struct PinSlot {
+struct SidePin {
   /// The segments that share it, as a range of the side's list.
   size_t begin = 0;
   size_t end = 0;
@@ -24,17 +24,17 @@ struct PinSlot {
   bool anchored = false;
 };
 
-/// Spreads slots between two limits that they may not touch.
-void spread_between(std::span<PinSlot> slots, double low, double high) {
-  const double step = std::min(pin_spacing, (high - low) / static_cast<double>(slots.size() + 1));
+/// Spreads pins between two limits that they may not touch.
+void spread_between(std::span<SidePin> pins, double low, double high) {
+  const double step = std::min(pin_spacing, (high - low) / static_cast<double>(pins.size() + 1));
   double limit = low;
-  for (PinSlot& slot : slots) limit = slot.offset = std::max(slot.offset, limit + step);
+  for (SidePin& pin : pins) limit = pin.offset = std::max(pin.offset, limit + step);
   limit = high;
-  for (auto slot = slots.rbegin(); slot != slots.rend(); ++slot) {
-    limit = slot->offset = std::min(slot->offset, limit - step);
+  for (auto pin = pins.rbegin(); pin != pins.rend(); ++pin) {
+    limit = pin->offset = std::min(pin->offset, limit - step);
   }
   if (step < 2) return;
-  for (PinSlot& slot : slots) slot.offset = std::round(slot.offset);
+  for (SidePin& pin : pins) pin.offset = std::round(pin.offset);
 }
 
 /// Under the wire's other end if the box reaches there, and else a little to that side.
@@ -46,71 +46,70 @@ double wanted_offset(double toward, double width) {
   return toward < margin ? reach : width - reach;
 }
 
-void spread_slots(std::vector<PinSlot>& slots, double width) {
-  for (PinSlot& slot : slots) {
-    if (slot.anchored) {
-      slot.toward = slot.offset;
-    } else if (slots.size() > 1 || std::abs(slot.toward - slot.offset) < bend_room) {
-      slot.offset = wanted_offset(slot.toward, width);
+void spread_side(std::vector<SidePin>& pins, double width) {
+  for (SidePin& pin : pins) {
+    if (pin.anchored) {
+      pin.toward = pin.offset;
+    } else if (pins.size() > 1 || std::abs(pin.toward - pin.offset) < bend_room) {
+      pin.offset = wanted_offset(pin.toward, width);
     }
   }
-  std::ranges::sort(slots, {},
-                    [](const PinSlot& slot) { return std::pair{slot.toward, slot.begin}; });
+  std::ranges::sort(pins, {}, [](const SidePin& pin) { return std::pair{pin.toward, pin.begin}; });
   double low = 0;
-  auto first = slots.begin();
-  for (auto slot = slots.begin(); slot != slots.end(); ++slot) {
-    if (!slot->anchored) continue;
-    spread_between({first, slot}, low, slot->offset);
-    low = slot->offset;
-    first = slot + 1;
+  auto first = pins.begin();
+  for (auto pin = pins.begin(); pin != pins.end(); ++pin) {
+    if (!pin->anchored) continue;
+    spread_between({first, pin}, low, pin->offset);
+    low = pin->offset;
+    first = pin + 1;
   }
-  spread_between({first, slots.end()}, low, width);
+  spread_between({first, pins.end()}, low, width);
 }
 
-void spread_outputs(RankedGraph& graph, uint32_t index, std::vector<PinSlot>& slots) {
+void spread_outputs(RankedGraph& graph, uint32_t index, std::vector<SidePin>& pins) {
   const std::span<const uint32_t> side = graph.below[index];
   const Vertex& vertex = graph.vertices[index];
   for (size_t i = 0; i < side.size(); ++i) {
     const Segment& segment = graph.segments[side[i]];
     if (i == 0 || graph.segments[side[i - 1]].net != segment.net) {
-      slots.push_back({.begin = i, .offset = segment.upper_offset});
+      pins.push_back({.begin = i, .offset = segment.upper_offset});
     }
-    slots.back().end = i + 1;
-    slots.back().toward += graph.lower_x(segment) - vertex.x;
-    slots.back().anchored |= segment.straight || segment.upper_fixed;
+    pins.back().end = i + 1;
+    pins.back().toward += graph.lower_x(segment) - vertex.x;
+    pins.back().anchored |= segment.straight || segment.upper_fixed;
   }
-  if (slots.size() < 2) return;
-  for (PinSlot& slot : slots) {
-    slot.toward = std::round(slot.toward / static_cast<double>(slot.end - slot.begin));
+  if (pins.size() < 2) return;
+  for (SidePin& pin : pins) {
+    pin.toward = std::round(pin.toward / static_cast<double>(pin.end - pin.begin));
   }
-  spread_slots(slots, vertex.width);
-  for (const PinSlot& slot : slots) {
-    for (size_t i = slot.begin; i < slot.end; ++i) {
-      graph.segments[side[i]].upper_offset = slot.offset;
+  spread_side(pins, vertex.width);
+  for (const SidePin& pin : pins) {
+    for (size_t i = pin.begin; i < pin.end; ++i) {
+      graph.segments[side[i]].upper_offset = pin.offset;
     }
   }
 }
 
-void spread_inputs(RankedGraph& graph, uint32_t index, std::vector<PinSlot>& slots) {
+void spread_inputs(RankedGraph& graph, uint32_t index, std::vector<SidePin>& pins) {
   const std::span<const uint32_t> side = graph.above[index];
   const Vertex& vertex = graph.vertices[index];
   for (size_t i = 0; i < side.size(); ++i) {
     const Segment& segment = graph.segments[side[i]];
-    slots.push_back({i, i + 1, graph.upper_x(segment) - vertex.x, segment.lower_offset,
-                     segment.straight || segment.lower_fixed});
+    pins.push_back({i, i + 1, graph.upper_x(segment) - vertex.x, segment.lower_offset,
+                    segment.straight || segment.lower_fixed});
   }
-  spread_slots(slots, vertex.width);
-  for (const PinSlot& slot : slots) graph.segments[side[slot.begin]].lower_offset = slot.offset;
+  spread_side(pins, vertex.width);
+  for (const SidePin& pin : pins) graph.segments[side[pin.begin]].lower_offset = pin.offset;
 }
 
 }  // namespace
 
 void spread_pins(RankedGraph& graph) {
-  std::vector<PinSlot> slots;
+  std::vector<SidePin> pins;
   for (const auto spread : {spread_outputs, spread_inputs}) {
     for (uint32_t i = 0; i < graph.vertices.size() && !graph.vertices[i].is_lane; ++i) {
-      slots.clear();
-      spread(graph, i, slots);
+      pins.clear();
+      spread(graph, i, pins);
     }
   }
 }

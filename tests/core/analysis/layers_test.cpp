@@ -145,6 +145,15 @@ TEST(Layers, ThousandsOfSiblingsAreGrouped) {
   EXPECT_EQ(layers.path(layers.of(node_named(*model, "/h.7/14"))), "h.7");
 }
 
+TEST(Layers, LooseOperatorsBeforeLargeLayersAreGrouped) {
+  std::vector<std::string> names(6, "/mask");
+  names.insert(names.end(), 60, "/a/op");
+  names.insert(names.end(), 6, "/after");
+  EXPECT_EQ(outline(Layers(*chain(names))), "(12){a(60)}");
+  names.insert(names.end(), 60, "/b/op");
+  EXPECT_EQ(outline(Layers(*chain(names))), "(6){input preparation(6) a(60) b(60)}");
+}
+
 TEST(Layers, KeysSurviveTheLossOfOtherLayers) {
   const Layers before(*chain({"/a/1", "/a/2", "/b/1", "/b/2", "/3"}));
   const Layers after(*chain({"/b/1", "/b/2", "/3"}));
