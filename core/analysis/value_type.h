@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/ir/model.h"
+
+namespace tare {
+
+class Types;
+
+/// The inferred type if `types` is given and knows one, and else the declared or stored type.
+Shared<Type> value_type(const Model& model, const Types* types, ValueId value);
+
+}  // namespace tare

@@ -1,0 +1,19 @@
+// What the canvas draws over the scene, at a size that does not follow the zoom.
+#pragma once
+
+#include <vector>
+
+#include "ui/graph/appearance.h"
+#include "ui/graph/camera.h"
+#include "ui/graph/surface.h"
+
+namespace tare::ui {
+
+/// Names the layers whose own titles are too small to read, as many as fit without overlapping.
+void paint_captions(Surface& screen, const QRectF& view, const Scene& scene, const Camera& camera,
+                    const Appearance& look, const std::vector<Spot>& layers);
+/// The scale of colouring by weight.
+void paint_weight_legend(Surface& screen, const QRectF& view, const Scene& scene,
+                         const Appearance& look);
+
+}  // namespace tare::ui

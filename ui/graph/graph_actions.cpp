@@ -1,0 +1,165 @@
+#include "ui/graph/graph_actions.h"
+
+#include <QActionGroup>
+#include <QSettings>
+
+#include "ui/common/icons.h"
+#include "ui/graph/graph_export.h"
+#include "ui/graph/minimap.h"
+
+namespace tare::ui {
+namespace {
+
+constexpr double zoom_step = 1.25;
+
+}  // namespace
+
+GraphActions::GraphActions(GraphSession& session, GraphCanvas& canvas, QWidget& page)
+    : QObject(&page), session_(session), canvas_(canvas), page_(page) {
+  find_ = command({"find", tr("&Find…"), {QKeySequence::Find}, "search"},
+                  [this] { emit find_requested(); });
+  add_folding();
+  add_moves();
+  add_highlights();
+  add_settings();
+  add_exports();
+  connect(&session, &GraphSession::scene_changed, this, &GraphActions::update_enabled);
+  connect(&canvas.navigator(), &GraphNavigator::history_changed, this,
+          &GraphActions::update_enabled);
+  update_enabled();
+}
+
+QAction* GraphActions::create(const Look& look) {
+  auto* action = new QAction(look.text, this);
+  action->setObjectName(look.name);
+  action->setShortcuts(look.keys);
+  if (!look.icon.isEmpty()) action->setIcon(icon(look.icon));
+  if (!look.keys.empty()) {
+    action->setToolTip(tr("%1 (%2)").arg(action->toolTip().remove(u'…'),
+                                         look.keys.front().toString(QKeySequence::NativeText)));
+  }
+  page_.addAction(action);
+  return action;
+}
+
+QAction* GraphActions::command(const Look& look, std::function<void()> run) {
+  QAction* action = create(look);
+  connect(action, &QAction::triggered, this, [this, run = std::move(run)] {
+    emit used();
+    run();
+  });
+  need_scene_ << action;
+  return action;
+}
+
+QAction* GraphActions::setting(const Look& look, bool by_default,
+                               const std::function<void(bool)>& apply) {
+  QAction* action = create(look);
+  const QString key = QString("graph/") + look.name;
+  action->setCheckable(true);
+  action->setChecked(QSettings().value(key, by_default).toBool());
+  apply(action->isChecked());
+  connect(action, &QAction::toggled, this, [key, apply](bool on) {
+    QSettings().setValue(key, on);
+    apply(on);
+  });
+  return action;
+}
+
+QAction* GraphActions::separator() {
+  auto* action = new QAction(this);
+  action->setSeparator(true);
+  return action;
+}
+
+void GraphActions::add_folding() {
+  tools_ << command({"expand_all", tr("&Expand All"), {tr("Ctrl+]")}, "expand"}, [this] {
+    session_.set_all_open(root_layer, true);
+  }) << command({"collapse_all", tr("&Collapse All"), {tr("Ctrl+[")}, "collapse"}, [this] {
+    session_.set_all_open(root_layer, false);
+  }) << separator();
+}
+
+void GraphActions::add_moves() {
+  GraphNavigator* navigator = &canvas_.navigator();
+  tools_ << command({"zoom_in",
+                     tr("Zoom &In"),
+                     {tr("Ctrl++"), tr("Ctrl+="), tr("Shift+Up")},
+                     "zoom-in"},
+                    [navigator] { navigator->zoom(zoom_step); })
+         << command({"zoom_out", tr("Zoom &Out"), {tr("Ctrl+-"), tr("Shift+Down")}, "zoom-out"},
+                    [navigator] { navigator->zoom(1 / zoom_step); })
+         << command({"fit", tr("&Fit to View"), {tr("Ctrl+0")}, "fit"},
+                    [navigator] { navigator->fit(); });
+  travel_ << command({"back", tr("&Back"), {tr("Alt+Left")}, "back"},
+                     [navigator] { navigator->go_back(); })
+          << command({"forward", tr("Fo&rward"), {tr("Alt+Right")}, "forward"},
+                     [navigator] { navigator->go_forward(); });
+  view_ << tools_
+        << command({"actual_size", tr("Actual Si&ze"), {tr("Shift+Backspace")}},
+                   [navigator] { navigator->zoom(1 / navigator->camera().zoom); })
+        << travel_ << separator();
+}
+
+void GraphActions::add_highlights() {
+  QAction* up = create({"highlight_upstream",
+                        tr("Highlight What Fee&ds the Selection"),
+                        {tr("Alt+Up")},
+                        "upstream"});
+  QAction* down = create({"highlight_downstream",
+                          tr("Highlight What the &Selection Feeds"),
+                          {tr("Alt+Down")},
+                          "downstream"});
+  auto* group = new QActionGroup(this);
+  group->setExclusionPolicy(QActionGroup::ExclusionPolicy::ExclusiveOptional);
+  for (QAction* action : {up, down}) group->addAction(action)->setCheckable(true);
+  connect(group, &QActionGroup::triggered, this, [this, up](QAction* action) {
+    const Flow flow = action == up ? Flow::upstream : Flow::downstream;
+    session_.set_highlight(action->isChecked() ? std::optional(flow) : std::nullopt);
+  });
+  need_scene_ << up << down;
+  view_ << up << down << separator();
+  tools_ = QList{up, down, separator()} + tools_;
+}
+
+void GraphActions::add_settings() {
+  const auto option = [this](auto change) {
+    return [this, change](bool on) {
+      SceneOptions options = session_.options();
+      change(options, on);
+      session_.set_options(options);
+    };
+  };
+  view_ << setting({"show_weights", tr("Show &Weights"), {tr("Ctrl+I")}}, true,
+                   option([](SceneOptions& options, bool on) { options.weights = on; }))
+        << setting({"show_attributes", tr("Show &Attributes"), {tr("Ctrl+D")}}, false,
+                   option([](SceneOptions& options, bool on) { options.attributes = on; }))
+        << setting({"show_names", tr("Show &Names"), {tr("Ctrl+U")}}, false,
+                   option([](SceneOptions& options, bool on) { options.names = on; }))
+        << setting({"horizontal", tr("&Horizontal"), {tr("Ctrl+K")}}, false,
+                   option([](SceneOptions& options, bool on) {
+                     options.direction = on ? layout::Direction::right : layout::Direction::down;
+                   }))
+        << setting({"colour_by_weight", tr("Colour b&y Weight Bytes"), {tr("Ctrl+B")}}, false,
+                   [this](bool on) { session_.set_colour_by_weight(on); })
+        << setting({"minimap", tr("&Minimap")}, true,
+                   [this](bool on) { canvas_.minimap().set_wanted(on); })
+        << setting({"wheel_zooms", tr("Mo&use Wheel Zooms"), {tr("Ctrl+M")}}, false,
+                   [this](bool on) { canvas_.set_wheel_zooms(on); });
+}
+
+void GraphActions::add_exports() {
+  auto* exporter = new GraphExport(session_, canvas_);
+  exports_ << command({"export_graph", tr("&Export Graph…"), {tr("Ctrl+Shift+E")}, "export"},
+                      [exporter] { exporter->ask_and_write(GraphExport::Part::whole_graph); })
+           << command({"export_view", tr("Export &View…")},
+                      [exporter] { exporter->ask_and_write(GraphExport::Part::view); });
+}
+
+void GraphActions::update_enabled() {
+  for (QAction* action : need_scene_) action->setEnabled(session_.scene() != nullptr);
+  travel_[0]->setEnabled(canvas_.navigator().can_go_back());
+  travel_[1]->setEnabled(canvas_.navigator().can_go_forward());
+}
+
+}  // namespace tare::ui

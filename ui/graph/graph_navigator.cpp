@@ -1,0 +1,169 @@
+#include "ui/graph/graph_navigator.h"
+
+#include <algorithm>
+
+#include "ui/graph/paint_context.h"
+
+namespace tare::ui {
+namespace {
+
+constexpr size_t longest_history = 100;
+
+}  // namespace
+
+GraphNavigator::GraphNavigator(GraphSession& session, QObject* parent)
+    : QObject(parent), session_(session) {
+  connect(&session, &GraphSession::scene_changed, this, &GraphNavigator::follow_scene);
+  connect(&session, &GraphSession::leaving, this, &GraphNavigator::remember);
+  connect(&session, &GraphSession::revealed, this, &GraphNavigator::show_selection);
+}
+
+void GraphNavigator::move_to(const Camera& camera) {
+  if (!session_.scene()) return;
+  camera_ = confined(camera, session_.scene()->bounds(), view_);
+  at_start_ = false;
+  emit moved();
+}
+
+void GraphNavigator::resize(QSizeF view) {
+  const QPointF before = middle();
+  view_ = view;
+  if (at_start_) {
+    show_start();
+  } else {
+    pan(middle() - before);
+  }
+}
+
+void GraphNavigator::pan(QPointF distance) {
+  move_to({camera_.zoom, camera_.offset + distance});
+}
+
+void GraphNavigator::zoom_at(QPointF point, double factor) {
+  if (!session_.scene()) return;
+  const double least = std::min(camera_.zoom, least_zoom(session_.scene()->bounds(), view_));
+  Camera camera{std::clamp(camera_.zoom * factor, least, Camera::most_zoom)};
+  camera.pin(camera_.to_scene(point), point);
+  move_to(camera);
+}
+
+void GraphNavigator::centre_on(QPointF in_scene) {
+  pan(middle() - camera_.to_screen(in_scene));
+}
+
+void GraphNavigator::fit() {
+  if (session_.scene()) move_to(fitted(session_.scene()->bounds(), view_));
+}
+
+void GraphNavigator::scroll_to(Spot spot) {
+  move_to(scrolled_to(camera_, session_.scene()->rect(spot), view_));
+}
+
+void GraphNavigator::show_start() {
+  const ScenePtr& scene = session_.scene();
+  if (!scene) return;
+  const layout::Direction direction = scene->options().direction;
+  const QRectF bounds = scene->bounds();
+  const QPointF entry = direction == layout::Direction::down ? QPointF(bounds.center().x(), 0)
+                                                             : QPointF(0, bounds.center().y());
+  const std::vector<Spot> first = nearest_cards(*scene, entry, 1);
+  move_to(framed(bounds, first.empty() ? entry : scene->rect(first[0]).center(), view_, direction));
+  at_start_ = true;
+}
+
+void GraphNavigator::show_selection() {
+  const Scene& scene = *session_.scene();
+  const Spot spot = scene.wiring().spot(session_.selected());
+  if (!spot) {
+    if (session_.selected() == Subject(main_graph)) show_start();
+    return;
+  }
+  const QRectF rect = scene.rect(spot);
+  if (const auto& inner = scene.card(spot).inner) {
+    const std::vector<Spot> first = nearest_cards(scene, rect.topLeft(), 1);
+    const bool inside =
+        !first.empty() && scene.wiring().layers().encloses(inner->layer, first[0].layer);
+    move_to(framed(rect, inside ? scene.rect(first[0]).center() : rect.center(), view_,
+                   scene.options().direction));
+    return;
+  }
+  Camera camera{detail_at(camera_.zoom) == Detail::everything ? camera_.zoom : 1};
+  camera.pin(rect.center(), middle());
+  move_to(camera);
+}
+
+void GraphNavigator::toggle(Spot layer, QPointF point) {
+  const Scene& scene = *session_.scene();
+  const QRectF rect = scene.rect(layer);
+  Anchor anchor = anchor_at(scene, camera_, layer, point);
+  // The mark that was clicked stays under the pointer, so that another click undoes this one.
+  if (anchor.across * rect.width() < Card::toggle_width && anchor.below < Card::header_height) {
+    anchor = {anchor.subject, 0, 0, camera_.to_screen(rect.topLeft())};
+  }
+  toggled_ = {anchor};
+  session_.set_open(scene.wiring().item(layer).layer, !scene.card(layer).inner);
+}
+
+void GraphNavigator::toggle(Spot layer) {
+  const QRectF rect = camera_.to_screen(session_.scene()->rect(layer));
+  const QRectF shown = rect.intersects(QRectF({}, view_)) ? rect & QRectF({}, view_) : rect;
+  toggle(layer, {shown.center().x(), rect.top() >= 0 ? rect.top() : shown.center().y()});
+}
+
+std::vector<Anchor> GraphNavigator::resting_anchors(const Scene& previous) const {
+  std::vector<Anchor> anchors = anchors_around(previous, camera_, pointer_.value_or(middle()));
+  const Spot selected = previous.shown(previous.wiring().spot(session_.selected()));
+  if (!pointer_ && selected && previous.rect(selected).intersects(visible())) {
+    anchors.insert(anchors.begin(), anchor_at(previous, camera_, selected, middle()));
+  }
+  return anchors;
+}
+
+void GraphNavigator::follow_scene(const ScenePtr& previous) {
+  std::vector<Anchor> anchors = std::exchange(toggled_, {});
+  if (!previous) {
+    behind_.clear();
+    ahead_.clear();
+    at_start_ = true;
+    show_start();
+    emit history_changed();
+    return;
+  }
+  const Scene& scene = *session_.scene();
+  const bool untouched =
+      at_start_ && anchors.empty() && !pointer_ && previous->options() != scene.options();
+  if (anchors.empty()) anchors = resting_anchors(*previous);
+  Camera camera = camera_;
+  if (!untouched && hold(camera, scene, anchors)) {
+    move_to(camera);
+  } else {
+    show_start();
+  }
+}
+
+GraphNavigator::Place GraphNavigator::here(const Subject& selected) const {
+  return {selected, anchors_around(*session_.scene(), camera_, middle()), camera_.zoom};
+}
+
+void GraphNavigator::remember(const Subject& selected) {
+  if (!session_.scene()) return;
+  if (behind_.size() == longest_history) behind_.erase(behind_.begin());
+  behind_.push_back(here(selected));
+  ahead_.clear();
+  emit history_changed();
+}
+
+void GraphNavigator::travel(std::vector<Place>& from, std::vector<Place>& to) {
+  if (from.empty() || !session_.scene()) return;
+  to.push_back(here(session_.selected()));
+  const Place place = std::move(from.back());
+  from.pop_back();
+  session_.select(place.selected);
+  session_.uncover(place.anchors.empty() ? Subject() : place.anchors[0].subject, [this, place] {
+    Camera camera{place.zoom};
+    if (hold(camera, *session_.scene(), place.anchors)) move_to(camera);
+  });
+  emit history_changed();
+}
+
+}  // namespace tare::ui

@@ -1,0 +1,53 @@
+#include "ui/graph/graph_page.h"
+
+#include <QBoxLayout>
+#include <QToolBar>
+
+#include "ui/graph/breadcrumb.h"
+#include "ui/graph/graph_actions.h"
+#include "ui/graph/search_bar.h"
+
+namespace tare::ui {
+
+GraphPage::GraphPage(Document& document, QWidget* parent)
+    : QWidget(parent),
+      session_(new GraphSession(document, this)),
+      canvas_(new GraphCanvas(*session_)),
+      search_(new SearchBar(*session_)),
+      actions_(new GraphActions(*session_, *canvas_, *this)) {
+  auto* strip = new QToolBar;
+  strip->setObjectName("graph_strip");
+  strip->setIconSize({16, 16});
+  strip->addActions(actions_->travel());
+  strip->addWidget(new Breadcrumb(*session_, canvas_->navigator()));
+  strip->addActions(actions_->tools());
+
+  auto* body = new QHBoxLayout;
+  body->addWidget(canvas_, 1);
+  body->addWidget(search_);
+  auto* column = new QVBoxLayout(this);
+  column->setContentsMargins({});
+  column->setSpacing(0);
+  column->addWidget(strip);
+  column->addLayout(body, 1);
+  setFocusProxy(canvas_);
+
+  connect(actions_, &GraphActions::used, this, &GraphPage::raise_requested);
+  connect(actions_, &GraphActions::find_requested, search_, &SearchBar::start);
+  connect(search_, &SearchBar::finished, canvas_, qOverload<>(&QWidget::setFocus));
+  connect(canvas_, &GraphCanvas::context_menu_requested, this, &GraphPage::context_menu_requested);
+}
+
+QList<QAction*> GraphPage::view_actions() const {
+  return actions_->view();
+}
+
+QList<QAction*> GraphPage::export_actions() const {
+  return actions_->exports();
+}
+
+QAction* GraphPage::find_action() const {
+  return actions_->find();
+}
+
+}  // namespace tare::ui

@@ -1,0 +1,202 @@
+#include "ui/graph/graph_session.h"
+
+#include <QThreadPool>
+
+#include "ui/common/text.h"
+
+namespace tare::ui {
+namespace {
+
+/// Freeing a large scene takes long enough to drop frames.
+void free_in_background(ScenePtr scene) {
+  if (!scene) return;
+  QThreadPool::globalInstance()->start([last = std::move(scene)]() mutable { last.reset(); });
+}
+
+Folding folding_for(const WiringPtr& wiring, const Scene* previous, const Folding& wanted) {
+  if (!previous) return first_folding(*wiring);
+  if (previous->shared_wiring() == wiring) return wanted;
+  return carry_folding(previous->wiring(), wanted, *wiring);
+}
+
+}  // namespace
+
+GraphSession::GraphSession(Document& document, QObject* parent)
+    : QObject(parent),
+      document_(document),
+      layout_job_(document.jobs(), tr("Laying out the graph")),
+      highlight_job_(document.jobs()) {
+  connect(&document, &Document::model_changed, this, &GraphSession::follow_model);
+  connect(&document, &Document::selection_changed, this, &GraphSession::follow_selection);
+  connect(&document, &Document::reveal_requested, this, &GraphSession::go_to_selection);
+  connect(&document, &Document::marks_changed, this, &GraphSession::refresh_marks);
+  connect(&document, &Document::types_changed, this, [this] {
+    if (is_current()) appearance_.types = document_.types();
+    emit appearance_changed();
+  });
+  connect(&ThemeSwitch::instance(), &ThemeSwitch::changed, this, [this] {
+    appearance_.colours = GraphColours(theme());
+    emit appearance_changed();
+  });
+  rebuild();
+}
+
+void GraphSession::set_options(const SceneOptions& options) {
+  if (std::exchange(options_, options) != options) rebuild();
+}
+
+void GraphSession::set_colour_by_weight(bool by_weight) {
+  appearance_.by_weight = by_weight;
+  emit appearance_changed();
+}
+
+void GraphSession::set_highlight(std::optional<Flow> flow) {
+  highlight_ = flow;
+  refresh_selection();
+}
+
+void GraphSession::set_open(LayerId layer, bool open) {
+  set_layer_open(scene_->wiring(), folding_, layer, open);
+  rebuild();
+}
+
+void GraphSession::set_all_open(LayerId layer, bool open) {
+  const LayerId end = scene_->wiring().layers()[layer].end;
+  std::fill(folding_.begin() + layer.index, folding_.begin() + end.index, open);
+  folding_[root_layer.index] = true;
+  rebuild();
+}
+
+void GraphSession::select(const Subject& subject) {
+  selected_ = visited_ = subject;
+  document_.select(selection_of(subject));
+  // The document refuses what an edit has removed since the scene was made.
+  if (document_.selection() != selection_of(selected_)) selected_ = {};
+  refresh_selection();
+  emit selection_changed();
+}
+
+void GraphSession::reveal(const Subject& subject) {
+  emit leaving(visited_);
+  select(subject);
+  uncover(selected_, [this] { emit revealed(); });
+}
+
+void GraphSession::go_to_selection() {
+  reveal(subject_of(document_.selection()));
+}
+
+void GraphSession::uncover(const Subject& subject, std::function<void()> then) {
+  if (is_current() && !busy()) {
+    const Spot spot = scene_->wiring().spot(subject);
+    if (scene_->shown(spot) == spot) {
+      then();
+      return;
+    }
+  }
+  uncovering_ = subject;
+  when_uncovered_ = std::move(then);
+  rebuild();
+}
+
+void GraphSession::follow_model(bool fresh) {
+  if (fresh) {
+    free_in_background(std::exchange(scene_, nullptr));
+    appearance_ = {.by_weight = appearance_.by_weight};
+    highlight_job_.drop();
+    selected_ = visited_ = uncovering_ = {};
+    when_uncovered_ = {};
+  }
+  rebuild();
+  if (fresh) emit scene_changed(nullptr);
+}
+
+void GraphSession::follow_selection() {
+  if (document_.selection() == selection_of(selected_)) return;
+  selected_ = subject_of(document_.selection());
+  refresh_selection();
+  emit selection_changed();
+}
+
+void GraphSession::rebuild() {
+  failure_.clear();
+  if (!document_.model()) {
+    layout_job_.drop();
+    return;
+  }
+  layout_job_.start(
+      [model = document_.model(), before = scene_, wanted = folding_, options = options_,
+       subject = uncovering_](Progress& progress) {
+        const WiringPtr wiring = before && before->wiring().snapshot() == model
+                                     ? before->shared_wiring()
+                                     : std::make_shared<const Wiring>(model);
+        Folding folding = folding_for(wiring, before.get(), wanted);
+        open_down_to(*wiring, folding, wiring->spot(subject).layer);
+        return std::make_shared<const Scene>(wiring, std::move(folding), options, before.get(),
+                                             progress);
+      },
+      [this](ScenePtr scene) { adopt(std::move(scene)); },
+      [this](const JobFailure& failure) { give_up(failure); });
+}
+
+void GraphSession::adopt(ScenePtr scene) {
+  ScenePtr previous = std::exchange(scene_, std::move(scene));
+  folding_ = scene_->folding();
+  appearance_.types = document_.types();
+  if (!previous || previous->shared_wiring() != scene_->shared_wiring()) {
+    appearance_.highlight = nullptr;
+    refresh_marks();
+  }
+  refresh_selection();
+  emit scene_changed(previous);
+  free_in_background(std::move(previous));
+  uncovering_ = {};
+  if (const auto then = std::exchange(when_uncovered_, {})) then();
+}
+
+void GraphSession::give_up(const JobFailure& failure) {
+  uncovering_ = {};
+  when_uncovered_ = {};
+  if (is_current()) {
+    folding_ = scene_->folding();
+    return;
+  }
+  // A picture of another snapshot would mislead.
+  scene_ = nullptr;
+  appearance_ = {.by_weight = appearance_.by_weight};
+  highlight_job_.drop();
+  failure_ = tr("The graph was not drawn. %1").arg(sentence(failure.message));
+  emit scene_changed(nullptr);
+}
+
+bool GraphSession::is_current() const {
+  return scene_ && scene_->wiring().snapshot() == document_.model();
+}
+
+void GraphSession::refresh_marks() {
+  appearance_.marks = document_.marks();
+  appearance_.mark_counts.clear();
+  if (is_current()) appearance_.mark_counts = count_marks(scene_->wiring(), *appearance_.marks);
+  emit appearance_changed();
+}
+
+void GraphSession::refresh_selection() {
+  if (!scene_) return;
+  appearance_.select(*scene_, selected_);
+  if (highlight_) {
+    highlight_job_.start(
+        [wiring = scene_->shared_wiring(), subject = selected_, flow = *highlight_](Progress&) {
+          return find_highlight(*wiring, subject, flow);
+        },
+        [this](std::shared_ptr<const Highlight> highlight) {
+          appearance_.highlight = std::move(highlight);
+          emit appearance_changed();
+        });
+  } else {
+    highlight_job_.drop();
+    appearance_.highlight = nullptr;
+  }
+  emit appearance_changed();
+}
+
+}  // namespace tare::ui

@@ -1,0 +1,106 @@
+#include "ui/graph/graph_tooltips.h"
+
+#include <QCoreApplication>
+#include <QStringList>
+
+#include "core/analysis/value_type.h"
+#include "core/ir/queries.h"
+#include "ui/common/text.h"
+
+namespace tare::ui {
+namespace {
+
+constexpr size_t most_values_named = 8;
+
+class HitDescriber {
+  Q_DECLARE_TR_FUNCTIONS(tare::ui::HitDescriber)
+
+ public:
+  HitDescriber(const Wiring& wiring, const Appearance& look)
+      : wiring_(wiring), model_(wiring.model()), look_(look) {}
+
+  QString text() {
+    lines_.removeAll(QString());
+    return lines_.join(u'\n');
+  }
+
+  void add_values(const std::vector<ValueId>& values) {
+    if (values.size() == 1) {
+      add_value(values[0]);
+      return;
+    }
+    for (size_t i = 0; i < std::min(values.size(), most_values_named); ++i) {
+      lines_ << display(model_.value(values[i]).name) + "   " + type_of(values[i]);
+    }
+    if (values.size() > most_values_named) {
+      lines_ << tr("and %1 more").arg(count_text(values.size() - most_values_named));
+    }
+  }
+
+  void add_value(ValueId value) {
+    lines_ << display(model_.value(value).name) << type_of(value);
+    if (is_weight(model_, value)) lines_ << exact_size_text(weight_bytes(model_, value));
+    add_mark(look_.mark(model_, value));
+  }
+
+  void add_item(const Item& item) {
+    if (item.node) {
+      const Node& node = model_.node(item.node);
+      lines_ << display(node.is_standard() ? node.op_type : node.domain + "." + node.op_type);
+      if (!item.layer) lines_ << display(node.name);
+      add_mark(look_.mark(item.node));
+    }
+    if (item.layer) add_layer(item.layer);
+    if (!item.values.empty()) add_values(item.values);
+  }
+
+ private:
+  QString type_of(ValueId value) const {
+    return display(describe(*value_type(model_, look_.types.get(), value)));
+  }
+
+  void add_layer(LayerId layer) {
+    lines_ << describe_layer(wiring_.layers(), layer);
+    if (look_.mark_counts.empty()) return;
+    const MarkCount& count = look_.mark_counts[layer.index];
+    if (count.removed + count.changed == 0) return;
+    lines_ << tr("The preview removes %1 and changes %2 of its nodes and weights")
+                  .arg(count_text(count.removed), count_text(count.changed));
+  }
+
+  void add_mark(const Mark* mark) {
+    if (!mark) return;
+    lines_ << (mark->action == Change::Action::removed ? tr("Would be removed: %1")
+                                                       : tr("Would be changed: %1"))
+                  .arg(display(mark->reason));
+  }
+
+  const Wiring& wiring_;
+  const Model& model_;
+  const Appearance& look_;
+  QStringList lines_;
+};
+
+}  // namespace
+
+QString describe_hit(const Scene& scene, const Appearance& look, const Hit& hit) {
+  HitDescriber describer(scene.wiring(), look);
+  if (hit.wire) {
+    describer.add_values(hit.wire->values);
+  } else if (hit.value) {
+    describer.add_value(hit.value);
+  } else if (hit.spot && !hit.on_background) {
+    describer.add_item(scene.wiring().item(hit.spot));
+  }
+  return describer.text();
+}
+
+QString describe_layer(const Layers& layers, LayerId layer) {
+  const Layer& record = layers[layer];
+  QStringList lines{display(layers.path(layer)), record.owner ? QString() : display(record.type),
+                    node_count_text(record) + " · " + exact_size_text(record.weight_bytes)};
+  lines.removeAll(QString());
+  return lines.join(u'\n');
+}
+
+}  // namespace tare::ui

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <QString>
+
+#include "ui/graph/appearance.h"
+
+namespace tare::ui {
+
+/// Plain text about what is under the pointer, in full where its card had to cut it short.
+QString describe_hit(const Scene& scene, const Appearance& look, const Hit& hit);
+/// Its path, class, nodes and exact bytes, on several lines.
+QString describe_layer(const Layers& layers, LayerId layer);
+
+}  // namespace tare::ui

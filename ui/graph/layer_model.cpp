@@ -1,0 +1,78 @@
+#include "ui/graph/layer_model.h"
+
+#include <algorithm>
+
+#include "ui/common/text.h"
+#include "ui/graph/graph_tooltips.h"
+
+namespace tare::ui {
+namespace {
+
+QVariant column_alignment(int column) {
+  return QVariant::fromValue((column == LayerModel::name_column ? Qt::AlignLeft : Qt::AlignRight) |
+                             Qt::AlignVCenter);
+}
+
+}  // namespace
+
+void LayerModel::set_wiring(WiringPtr wiring) {
+  beginResetModel();
+  wiring_ = std::move(wiring);
+  endResetModel();
+}
+
+LayerId LayerModel::layer(const QModelIndex& index) {
+  return index.isValid() ? LayerId{static_cast<uint32_t>(index.internalId())} : LayerId{};
+}
+
+QModelIndex LayerModel::index_of(LayerId layer) const {
+  if (!layer) return {};
+  if (layer == root_layer) return createIndex(0, 0, layer.index);
+  const Layers& layers = wiring_->layers();
+  const std::vector<LayerId>& siblings = layers[layers[layer].parent].children;
+  return createIndex(static_cast<int>(std::ranges::lower_bound(siblings, layer) - siblings.begin()),
+                     0, layer.index);
+}
+
+QModelIndex LayerModel::index(int row, int column, const QModelIndex& parent) const {
+  if (!hasIndex(row, column, parent)) return {};
+  const LayerId id = parent.isValid() ? wiring_->layers()[layer(parent)].children[row] : root_layer;
+  return createIndex(row, column, id.index);
+}
+
+QModelIndex LayerModel::parent(const QModelIndex& index) const {
+  return index.isValid() ? index_of(wiring_->layers()[layer(index)].parent) : QModelIndex();
+}
+
+int LayerModel::rowCount(const QModelIndex& parent) const {
+  if (!wiring_ || parent.column() > 0) return 0;
+  return parent.isValid() ? static_cast<int>(wiring_->layers()[layer(parent)].children.size()) : 1;
+}
+
+int LayerModel::columnCount(const QModelIndex&) const {
+  return column_count;
+}
+
+QVariant LayerModel::data(const QModelIndex& index, int role) const {
+  if (!index.isValid()) return {};
+  const Layers& layers = wiring_->layers();
+  const Layer& record = layers[layer(index)];
+  if (role == Qt::TextAlignmentRole) return column_alignment(index.column());
+  if (role == Qt::ToolTipRole) return plain_tooltip(describe_layer(layers, layer(index)));
+  if (role == share_role) {
+    return static_cast<double>(record.weight_bytes) /
+           static_cast<double>(std::max<uint64_t>(1, layers[root_layer].weight_bytes));
+  }
+  if (role != Qt::DisplayRole) return {};
+  if (index.column() == nodes_column) return count_text(record.node_count);
+  if (index.column() == bytes_column) return size_text(record.weight_bytes);
+  return record.parent ? display(record.name) : tr("Model");
+}
+
+QVariant LayerModel::headerData(int section, Qt::Orientation, int role) const {
+  if (role == Qt::TextAlignmentRole) return column_alignment(section);
+  if (role != Qt::DisplayRole) return {};
+  return QStringList{tr("Layer"), tr("Nodes"), tr("Weights")}.value(section);
+}
+
+}  // namespace tare::ui

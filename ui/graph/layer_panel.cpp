@@ -1,0 +1,152 @@
+#include "ui/graph/layer_panel.h"
+
+#include <QBoxLayout>
+#include <QHeaderView>
+#include <QMenu>
+#include <QPainter>
+#include <QScopedValueRollback>
+#include <QScrollBar>
+#include <QStyledItemDelegate>
+#include <QTreeView>
+
+#include "ui/graph/graph_page.h"
+#include "ui/graph/graph_session.h"
+#include "ui/graph/layer_model.h"
+
+namespace tare::ui {
+namespace {
+
+/// A narrower panel gives the node counts' room to the names.
+constexpr int least_width_for_counts = 270;
+
+/// Underlines a size with its share of the whole.
+class ShareDelegate : public QStyledItemDelegate {
+ public:
+  using QStyledItemDelegate::QStyledItemDelegate;
+
+  void paint(QPainter* painter, const QStyleOptionViewItem& option,
+             const QModelIndex& index) const override {
+    QStyledItemDelegate::paint(painter, option, index);
+    const double length = (option.rect.width() - 8) * index.data(LayerModel::share_role).toDouble();
+    painter->fillRect(QRectF(option.rect.right() - 3 - length, option.rect.bottom() - 2, length, 2),
+                      blend(theme().accent, theme().surface, 0.45F));
+  }
+};
+
+void collect_expanded(const QTreeView& tree, const LayerModel& model, LayerId layer,
+                      std::vector<LayerKey>& keys) {
+  if (!tree.isExpanded(model.index_of(layer))) return;
+  const Layer& record = model.wiring()->layers()[layer];
+  keys.push_back({record.key});
+  for (LayerId child : record.children) collect_expanded(tree, model, child, keys);
+}
+
+}  // namespace
+
+LayerPanel::LayerPanel(GraphPage& page, QWidget* parent)
+    : QWidget(parent),
+      page_(page),
+      session_(page.session()),
+      model_(new LayerModel(this)),
+      tree_(new QTreeView) {
+  tree_->setObjectName("layer_tree");
+  tree_->setAccessibleName(tr("Layers"));
+  tree_->setModel(model_);
+  tree_->setItemDelegateForColumn(LayerModel::bytes_column, new ShareDelegate(tree_));
+  tree_->setUniformRowHeights(true);
+  tree_->setIndentation(12);
+  tree_->setTextElideMode(Qt::ElideMiddle);
+  tree_->setExpandsOnDoubleClick(false);
+  tree_->setContextMenuPolicy(Qt::CustomContextMenu);
+  QHeaderView* header = tree_->header();
+  header->setStretchLastSection(false);
+  header->setSectionResizeMode(LayerModel::name_column, QHeaderView::Stretch);
+  header->resizeSection(LayerModel::nodes_column, fontMetrics().horizontalAdvance("000,000") + 12);
+  header->resizeSection(LayerModel::bytes_column, fontMetrics().horizontalAdvance("000.0 MB") + 16);
+  auto* column = new QVBoxLayout(this);
+  column->setContentsMargins({});
+  column->addWidget(tree_);
+
+  connect(&session_, &GraphSession::scene_changed, this,
+          [this](const ScenePtr& previous) { follow_scene(!previous); });
+  connect(&session_, &GraphSession::selection_changed, this, &LayerPanel::follow_selection);
+  connect(tree_->selectionModel(), &QItemSelectionModel::selectionChanged, this,
+          [this](const QItemSelection& chosen) {
+            if (!following_ && !chosen.empty()) choose(chosen.front().topLeft());
+          });
+  connect(tree_, &QTreeView::activated, this, &LayerPanel::toggle);
+  connect(tree_, &QWidget::customContextMenuRequested, this, &LayerPanel::show_menu);
+  follow_scene(true);
+}
+
+void LayerPanel::resizeEvent(QResizeEvent*) {
+  tree_->setColumnHidden(LayerModel::nodes_column, width() < least_width_for_counts);
+}
+
+void LayerPanel::follow_scene(bool fresh) {
+  const ScenePtr& scene = session_.scene();
+  const WiringPtr wiring = scene ? scene->shared_wiring() : nullptr;
+  if (wiring == model_->wiring()) return;
+  std::vector<LayerKey> expanded;
+  if (!fresh) collect_expanded(*tree_, *model_, root_layer, expanded);
+  const int scroll = fresh ? 0 : tree_->verticalScrollBar()->value();
+  model_->set_wiring(wiring);
+  if (!wiring) return;
+
+  for (LayerKey key : expanded) tree_->expand(model_->index_of(wiring->find(key)));
+  for (LayerId id = root_layer; fresh && id.index < wiring->layers().size(); ++id.index) {
+    if (scene->panel(id)) tree_->expand(model_->index_of(id));
+  }
+  tree_->doItemsLayout();
+  tree_->verticalScrollBar()->setValue(scroll);
+  follow_selection();
+}
+
+void LayerPanel::follow_selection() {
+  const WiringPtr& wiring = model_->wiring();
+  if (!wiring || following_) return;
+  const QScopedValueRollback guard(following_, true);
+  const Spot spot = wiring->spot(session_.selected());
+  if (!spot) {
+    tree_->clearSelection();
+    return;
+  }
+  const LayerId layer = wiring->item(spot).layer;
+  const QModelIndex index = model_->index_of(layer ? layer : spot.layer);
+  tree_->setCurrentIndex(index);
+  tree_->scrollTo(index);
+}
+
+void LayerPanel::choose(const QModelIndex& index) {
+  const QScopedValueRollback guard(following_, true);
+  emit page_.raise_requested();
+  session_.reveal(model_->wiring()->subject(LayerModel::layer(index)));
+}
+
+void LayerPanel::toggle(const QModelIndex& index) {
+  const LayerId layer = LayerModel::layer(index);
+  if (!layer || layer == root_layer) return;
+  const bool open = !session_.is_open(layer);
+  session_.set_open(layer, open);
+  tree_->setExpanded(model_->index_of(layer), open);
+  choose(index);
+}
+
+void LayerPanel::show_menu(const QPoint& point) {
+  const QPersistentModelIndex index = tree_->indexAt(point);
+  if (!index.isValid()) return;
+  auto* menu = new QMenu(this);
+  menu->setAttribute(Qt::WA_DeleteOnClose);
+  for (const bool open : {true, false}) {
+    menu->addAction(open ? tr("&Expand All Within") : tr("&Collapse All Within"), this,
+                    [this, index, open] {
+                      // An edit may have replaced the layers while the menu was open.
+                      if (!index.isValid()) return;
+                      session_.set_all_open(LayerModel::layer(index), open);
+                      choose(index);
+                    });
+  }
+  menu->popup(tree_->viewport()->mapToGlobal(point));
+}
+
+}  // namespace tare::ui

@@ -1,0 +1,17 @@
+#include "ui/graph/render.h"
+
+#include "ui/graph/picture_file.h"
+
+namespace tare::ui {
+
+void render_graph(const Snapshot& model, const std::filesystem::path& path,
+                  const RenderOptions& options, Progress& progress) {
+  picture_format(path);
+  const auto wiring = std::make_shared<const Wiring>(model);
+  const Scene scene(wiring,
+                    options.expand_all ? uniform_folding(*wiring, true) : first_folding(*wiring),
+                    {}, nullptr, progress);
+  write_picture(scene, {}, scene.bounds(), 1, path);
+}
+
+}  // namespace tare::ui

@@ -1,0 +1,223 @@
+#include "ui/graph/scene.h"
+
+#include <algorithm>
+#include <map>
+
+#include "core/base/parallel.h"
+
+namespace tare::ui {
+namespace {
+
+constexpr double page_margin = 32;
+constexpr double frame_margin = 14;
+constexpr double room_per_pin = 18;
+constexpr double widest_for_pins = 480;
+
+std::optional<double> port_offset(const std::vector<Panel::Port>& ports, ValueId value) {
+  const auto port = std::ranges::lower_bound(ports, value, {}, &Panel::Port::value);
+  return port != ports.end() && port->value == value ? std::optional(port->offset) : std::nullopt;
+}
+
+/// The main chain should follow the data, not the arithmetic on its shape.
+double importance(OpCategory category) {
+  switch (category) {
+    case OpCategory::shape:
+    case OpCategory::tensor:
+    case OpCategory::transform:
+      return 0;
+    case OpCategory::other:
+      return 1;
+    default:
+      return 3;
+  }
+}
+
+double importance(const Wiring& wiring, const Item& item, const Card& card) {
+  if (!item.layer) return item.node ? importance(card.category) : 0;
+  double sum = 0;
+  for (size_t i = 0; i < op_category_count; ++i) {
+    sum += wiring.circuit(item.layer).operators[i] * importance(static_cast<OpCategory>(i));
+  }
+  return sum;
+}
+
+layout::Net net_of(const Link& link, const std::vector<Card>& cards) {
+  const auto inner = [&](uint32_t card) {
+    return card == border ? nullptr : cards[card].inner.get();
+  };
+  layout::Net net{{link.source}};
+  if (const Panel* panel = inner(link.source)) net.source.offset = panel->exit(link.value);
+  // A value that comes out of an open layer has its label in there.
+  net.labelled = !net.source.offset;
+  for (uint32_t target : link.targets) {
+    const Panel* panel = inner(target);
+    net.targets.push_back({target, panel ? panel->entry(link.value) : std::nullopt});
+  }
+  return net;
+}
+
+bool can_bundle(const layout::Net& net, const Circuit& circuit) {
+  const auto is_free = [](const layout::Pin& pin) { return pin.box != border && !pin.offset; };
+  const auto is_group = [&](const layout::Pin& pin) {
+    return circuit.items[pin.box].layer || circuit.items[pin.box].values.size() > 1;
+  };
+  return is_free(net.source) && std::ranges::all_of(net.targets, is_free) &&
+         (is_group(net.source) || std::ranges::all_of(net.targets, is_group));
+}
+
+void add_wires(const Circuit& circuit, Panel& panel, layout::Problem& problem) {
+  std::map<std::pair<uint32_t, std::vector<uint32_t>>, size_t> bundles;
+  panel.wires.reserve(circuit.links.size());
+  for (const Link& link : circuit.links) {
+    layout::Net net = net_of(link, panel.cards);
+    if (can_bundle(net, circuit)) {
+      const auto [bundle, added] =
+          bundles.try_emplace({link.source, link.targets}, panel.wires.size());
+      if (!added) {
+        panel.wires[bundle->second].values.push_back(link.value);
+        continue;
+      }
+    }
+    panel.wires.push_back({{link.value}, link.source, link.targets});
+    problem.nets.push_back(std::move(net));
+  }
+}
+
+/// A card with many wires grows, so that they can be told apart.
+void widen_for_pins(Panel& panel, layout::Problem& problem) {
+  std::vector<std::array<double, 2>> pins(panel.cards.size());
+  for (const Wire& wire : panel.wires) {
+    if (wire.source != border) ++pins[wire.source][0];
+    for (uint32_t target : wire.targets) {
+      if (target != border) ++pins[target][1];
+    }
+  }
+  for (size_t i = 0; i < pins.size(); ++i) {
+    if (panel.cards[i].inner) continue;
+    double& width = problem.boxes[i].width;
+    width = std::max(width, std::min(widest_for_pins, room_per_pin * std::ranges::max(pins[i])));
+    panel.cards[i].rect.setWidth(width);
+  }
+}
+
+QRectF route_bounds(const layout::Route& route) {
+  layout::Point low = route.strands.front().points.front();
+  layout::Point high = low;
+  for (const layout::Strand& strand : route.strands) {
+    for (const layout::Point& point : strand.points) {
+      low = {std::min(low.x, point.x), std::min(low.y, point.y)};
+      high = {std::max(high.x, point.x), std::max(high.y, point.y)};
+    }
+  }
+  const layout::Rect& label = route.label;
+  return QRectF(QPointF(low.x - 6, low.y - 6), QPointF(high.x + 6, high.y + 6))
+      .united(label.width > 0 ? QRectF(label.x, label.y, label.width, label.height) : QRectF());
+}
+
+void adopt_drawing(layout::Drawing drawing, layout::Direction direction, Panel& panel) {
+  const auto across = direction == layout::Direction::down ? &layout::Point::x : &layout::Point::y;
+  panel.size = {drawing.width, drawing.height};
+  for (size_t i = 0; i < panel.cards.size(); ++i) {
+    panel.cards[i].rect.moveTo(drawing.boxes[i].x, drawing.boxes[i].y);
+  }
+  for (size_t i = 0; i < panel.wires.size(); ++i) {
+    Wire& wire = panel.wires[i];
+    wire.route = std::move(drawing.routes[i]);
+    wire.bounds = route_bounds(wire.route);
+    if (wire.source == border) {
+      panel.entries.push_back({wire.values[0], wire.route.strands[0].points.front().*across});
+    }
+    for (const layout::Strand& strand : wire.route.strands) {
+      if (strand.target == layout::Strand::none || wire.targets[strand.target] != border) continue;
+      panel.exits.push_back({wire.values[0], strand.points.back().*across});
+    }
+  }
+}
+
+}  // namespace
+
+bool Wire::carries(ValueId value) const {
+  return std::ranges::binary_search(values, value);
+}
+
+std::optional<double> Panel::entry(ValueId value) const {
+  return port_offset(entries, value);
+}
+
+std::optional<double> Panel::exit(ValueId value) const {
+  return port_offset(exits, value);
+}
+
+Scene::Scene(WiringPtr wiring, Folding folding, const SceneOptions& options, const Scene* previous,
+             Progress& progress)
+    : wiring_(std::move(wiring)),
+      folding_(std::move(folding)),
+      options_(options),
+      panels_(folding_.size()),
+      origins_(folding_.size()) {
+  const Layers& layers = wiring_->layers();
+  std::vector<std::vector<LayerId>> by_depth;
+  for (LayerId id = root_layer; id.index < layers.size();) {
+    if (folding_[id.index]) {
+      by_depth.resize(std::max<size_t>(by_depth.size(), layers[id].depth + 1));
+      by_depth[layers[id].depth].push_back(id);
+    }
+    id = folding_[id.index] ? LayerId{id.index + 1} : layers[id].end;
+  }
+
+  const bool comparable = previous && previous->wiring_ == wiring_ && previous->options_ == options;
+  for (auto level = by_depth.rbegin(); level != by_depth.rend(); ++level) {
+    parallel_for(level->size(), [&](size_t i) {
+      progress.check();
+      const LayerId id = (*level)[i];
+      panels_[id.index] =
+          comparable && can_share(id, *previous) ? previous->panels_[id.index] : lay_out_panel(id);
+    });
+  }
+  for (uint32_t i = 1; i < layers.size(); ++i) {
+    if (panels_[i]) origins_[i] = rect(wiring_->spot(LayerId{i})).topLeft();
+  }
+}
+
+bool Scene::can_share(LayerId layer, const Scene& previous) const {
+  return previous.panel(layer) &&
+         std::ranges::all_of(wiring_->layers()[layer].children,
+                             [&](LayerId child) { return panel(child) == previous.panel(child); });
+}
+
+std::shared_ptr<const Panel> Scene::lay_out_panel(LayerId layer) const {
+  const Circuit& circuit = wiring_->circuit(layer);
+  auto result = std::make_shared<Panel>();
+  result->layer = layer;
+  layout::Problem problem{.direction = options_.direction, .margin = page_margin};
+  if (layer != root_layer) {
+    const QRectF heading =
+        make_card(*wiring_, wiring_->item(wiring_->spot(layer)), true, options_).rect;
+    problem.margin = frame_margin;
+    problem.title_height = heading.height() - (wiring_->layers()[layer].owner ? 0 : 8);
+    problem.least_width = heading.width();
+  }
+
+  result->cards.reserve(circuit.items.size());
+  for (const Item& item : circuit.items) {
+    const bool open = item.layer && panel(item.layer);
+    Card& card = result->cards.emplace_back(make_card(*wiring_, item, open, options_));
+    if (open) {
+      card.inner = panels_[item.layer.index];
+      card.rect.setSize(card.inner->size);
+    }
+    problem.boxes.push_back(
+        {card.rect.width(), card.rect.height(), importance(*wiring_, item, card)});
+  }
+  add_wires(circuit, *result, problem);
+  if (options_.direction == layout::Direction::down) widen_for_pins(*result, problem);
+  adopt_drawing(layout::lay_out(problem), options_.direction, *result);
+  return result;
+}
+
+Spot Scene::shown(Spot spot) const {
+  while (spot && !panel(spot.layer)) spot = wiring_->spot(spot.layer);
+  return spot;
+}
+
+}  // namespace tare::ui

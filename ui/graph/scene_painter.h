@@ -1,0 +1,24 @@
+// Draws the part of a scene that is in view, with as much detail as the zoom can show. The work
+// follows what is visible, not the size of the scene.
+#pragma once
+
+#include <vector>
+
+#include "ui/graph/appearance.h"
+#include "ui/graph/scene.h"
+#include "ui/graph/surface.h"
+
+namespace tare::ui {
+
+struct Viewport {
+  /// In the scene's coordinates.
+  QRectF visible;
+  double zoom = 1;
+  Hit hover;
+};
+
+/// Returns the layers in view whose titles were too small to draw, outermost first.
+std::vector<Spot> paint_scene(Surface& surface, const Scene& scene, const Appearance& look,
+                              const Viewport& viewport);
+
+}  // namespace tare::ui
