@@ -1,0 +1,118 @@
+#include <QAbstractItemModelTester>
+#include <QComboBox>
+#include <QLabel>
+#include <QLineEdit>
+#include <QTabWidget>
+#include <QTreeView>
+
+#include "core/ir/queries.h"
+#include "core/pipeline/registry.h"
+#include "tests/ui/wasteful_model.h"
+#include "tests/ui/window_fixture.h"
+#include "ui/panels/duplicates_page.h"
+
+namespace tare::ui {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+class OptimizeTest : public WindowFixture {
+ protected:
+  void SetUp() override {
+    WindowFixture::SetUp();
+    for (const char* name : {"duplicates", "changes", "passes", "details"}) {
+      new QAbstractItemModelTester(find<QTreeView>(name).model(),
+                                   QAbstractItemModelTester::FailureReportingMode::Fatal,
+                                   find<QTreeView>(name).model());
+    }
+    open_model(wasteful_model);
+  }
+
+  QTreeView& duplicates() {
+    find<QTabWidget>("pages").setCurrentWidget(&find<DuplicatesPage>());
+    return find<QTreeView>("duplicates");
+  }
+
+  std::vector<std::string> weight_names() {
+    std::vector<std::string> names;
+    for (const ValueId weight : weights(model())) names.push_back(model().value(weight).name);
+    return names;
+  }
+};
+
+TEST_F(OptimizeTest, DuplicatesComeLargestFirstAndCanBeSortedAndFiltered) {
+  QTreeView& view = duplicates();
+  const auto first = [&] { return view.model()->index(0, 0); };
+  EXPECT_THAT(find<QLabel>("duplicates_headline").text().toStdString(), HasSubstr("16.6 kB"));
+  EXPECT_EQ(text_of(first(), 2), "float32 64×64");
+  EXPECT_EQ(text_of(first(), 3), "2");
+  EXPECT_EQ(text_of(first(), 4), "16.4 kB");
+  EXPECT_EQ(text_of(row_with(view, "w2"), 1), "main");
+  EXPECT_EQ(text_of(row_with(view, "w2"), 2), "second");
+
+  view.sortByColumn(4, Qt::AscendingOrder);
+  EXPECT_EQ(text_of(first(), 0), "b1");
+  QTest::keyClicks(find<DuplicatesPage>().findChild<QLineEdit*>(), "W2");
+  EXPECT_EQ(view.model()->rowCount(), 1);
+  EXPECT_EQ(text_of(first(), 0), "w1");
+}
+
+TEST_F(OptimizeTest, ClickingACopyGoesToItInTheGraph) {
+  click(duplicates(), row_with(duplicates(), "w2").siblingAtColumn(1));
+  EXPECT_EQ(document().selection(), Selection(testing::value_named(model(), "w2")));
+  EXPECT_EQ(find<QTabWidget>("pages").currentIndex(), 0);
+}
+
+TEST_F(OptimizeTest, AnUntickedGroupStays) {
+  toggle(duplicates(), row_with(duplicates(), "w1"));
+  EXPECT_EQ(row_with(duplicates(), "w2").data(Qt::CheckStateRole), Qt::Unchecked);
+  trigger("apply");
+  EXPECT_THAT(weight_names(), ElementsAre("w1", "w2", "b1"));
+}
+
+TEST_F(OptimizeTest, AnUntickedCopyStays) {
+  toggle(duplicates(), row_with(duplicates(), "b2"));
+  EXPECT_EQ(row_with(duplicates(), "b1").data(Qt::CheckStateRole), Qt::PartiallyChecked);
+  EXPECT_EQ(find<QTabWidget>("pages").currentIndex(), 1);
+  trigger("apply");
+  EXPECT_THAT(weight_names(), ::testing::Contains("b2"));
+}
+
+TEST_F(OptimizeTest, APreviewRowCanBeUntickedAndTickedAgain) {
+  trigger("preview");
+  auto& changes = find<QTreeView>("changes");
+  const NodeId dead = testing::node_named(model(), "dead");
+  toggle(changes, row_with(changes, "dead"));
+  EXPECT_EQ(row_with(changes, "dead").data(Qt::CheckStateRole), Qt::Unchecked);
+  EXPECT_FALSE(document().marks()->nodes.contains(dead));
+  EXPECT_EQ(find<QLabel>("nodes_after").text(), "5");
+
+  toggle(changes, row_with(changes, "dead"));
+  EXPECT_TRUE(document().marks()->nodes.contains(dead));
+  EXPECT_EQ(find<QLabel>("nodes_after").text(), "4");
+}
+
+TEST_F(OptimizeTest, EveryRegisteredPassIsListedAndCanBeLeftOut) {
+  auto& passes = find<QTreeView>("passes");
+  EXPECT_EQ(passes.model()->rowCount(), all_passes().size());
+  EXPECT_THAT(text_of(row_with(passes, "dedup"), 2), HasSubstr("−16."));
+  EXPECT_EQ(find<QComboBox>("presets").currentText(), "lossless");
+
+  toggle(passes, row_with(passes, "dedup"));
+  EXPECT_EQ(find<QComboBox>("presets").currentIndex(), -1);
+  trigger("apply");
+  EXPECT_EQ(weight_names().size(), 4);
+  EXPECT_EQ(model().node_count(), 4);
+}
+
+TEST_F(OptimizeTest, APreviewOfAnEarlierRecipeCannotBeApplied) {
+  window_->optimizer().set_passes({});
+  EXPECT_FALSE(find<QAction>("apply").isEnabled());
+  window_->optimizer().apply();
+  settle();
+  EXPECT_FALSE(document().modified());
+}
+
+}  // namespace
+}  // namespace tare::ui

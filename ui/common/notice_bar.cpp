@@ -1,0 +1,63 @@
+#include "ui/common/notice_bar.h"
+
+#include "ui/common/icons.h"
+#include "ui/common/text.h"
+#include "ui/common/widgets.h"
+
+namespace tare::ui {
+namespace {
+
+constexpr qsizetype most_notice_lines = 6;
+
+struct NoticeLook {
+  const char* name;
+  QColor Theme::* colour;
+};
+
+NoticeLook look_of(Notice::Kind kind) {
+  if (kind == Notice::Kind::success) return {"success", &Theme::good};
+  if (kind == Notice::Kind::warning) return {"warning", &Theme::warning};
+  return {"error", &Theme::danger};
+}
+
+}  // namespace
+
+NoticeBar::NoticeBar()
+    : symbol_(new QToolButton), title_(make_paragraph()), details_(make_paragraph()) {
+  symbol_->setAttribute(Qt::WA_TransparentForMouseEvents);
+  symbol_->setFocusPolicy(Qt::NoFocus);
+  scale_font(title_, 1);
+  QToolButton* dismiss = make_icon_button("close", tr("Dismiss"));
+  connect(dismiss, &QToolButton::clicked, this, &QWidget::hide);
+
+  QVBoxLayout* text = make_column(nullptr, {0, 4, 0, 4}, 3);
+  text->addWidget(title_);
+  text->addWidget(details_);
+  QHBoxLayout* row = make_row(this, {8, 5, 8, 5}, 6);
+  row->addWidget(symbol_, 0, Qt::AlignTop);
+  row->addLayout(text, 1);
+  row->addWidget(dismiss, 0, Qt::AlignTop);
+  hide();
+}
+
+void NoticeBar::post(const Notice& notice) {
+  const NoticeLook look = look_of(notice.kind);
+  set_style_property(this, "notice", look.name);
+  symbol_->setIcon(icon(look.name, look.colour));
+  title_->setText(notice.title);
+  setAccessibleName(notice.title);
+
+  QStringList lines = notice.details.mid(0, most_notice_lines);
+  const qsizetype rest = notice.details.size() - lines.size();
+  if (rest > 0) lines << tr("And %1 more.").arg(count_text(rest));
+  details_->setText(lines.join('\n'));
+  details_->setToolTip(rest > 0 ? plain_tooltip(notice.details.join('\n')) : QString());
+  details_->setVisible(!lines.isEmpty());
+  show();
+}
+
+QString NoticeBar::text() const {
+  return isHidden() ? QString() : title_->text() + '\n' + details_->text();
+}
+
+}  // namespace tare::ui

@@ -1,0 +1,37 @@
+// A strip that tells the result of an action until it is dismissed or replaced.
+#pragma once
+
+#include <QFrame>
+#include <QStringList>
+
+class QLabel;
+class QToolButton;
+
+namespace tare::ui {
+
+struct Notice {
+  enum class Kind : uint8_t { success, warning, error };
+
+  Kind kind = Kind::success;
+  QString title;
+  /// Plain sentences, each on its own line.
+  QStringList details;
+};
+
+class NoticeBar : public QFrame {
+  Q_OBJECT
+
+ public:
+  NoticeBar();
+
+  void post(const Notice& notice);
+  /// The title and the details, or nothing while hidden.
+  QString text() const;
+
+ private:
+  QToolButton* symbol_;
+  QLabel* title_;
+  QLabel* details_;
+};
+
+}  // namespace tare::ui

@@ -1,0 +1,64 @@
+#include "ui/common/row_view.h"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QHeaderView>
+#include <QKeyEvent>
+
+namespace tare::ui {
+
+RowView::RowView(QAbstractItemModel* model, const QString& name) {
+  setModel(model);
+  setAccessibleName(name);
+  setUniformRowHeights(true);
+  setAllColumnsShowFocus(true);
+  setTextElideMode(Qt::ElideMiddle);
+  setIndentation(16);
+  setEditTriggers(NoEditTriggers);
+  header()->setStretchLastSection(false);
+  header()->setSectionsMovable(false);
+}
+
+void RowView::set_column_widths(const std::vector<int>& digits) {
+  for (int column = 0; const int count : digits) {
+    if (count == 0) {
+      header()->setSectionResizeMode(column, QHeaderView::Stretch);
+    } else {
+      header()->resizeSection(column, count * fontMetrics().horizontalAdvance('0'));
+    }
+    ++column;
+  }
+}
+
+void RowView::copy_row() const {
+  QStringList cells;
+  for (int column = 0; column < model()->columnCount(); ++column) {
+    cells << currentIndex().siblingAtColumn(column).data().toString();
+  }
+  QApplication::clipboard()->setText(cells.join('\t').trimmed());
+}
+
+void RowView::keyPressEvent(QKeyEvent* event) {
+  if (event->matches(QKeySequence::Copy)) {
+    copy_row();
+  } else if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter) {
+    if (currentIndex().isValid()) emit chosen(currentIndex());
+  } else {
+    // The tick box is in the first column, whichever cell was clicked last.
+    if (event->key() == Qt::Key_Space) setCurrentIndex(currentIndex().siblingAtColumn(0));
+    QTreeView::keyPressEvent(event);
+  }
+}
+
+void RowView::mouseReleaseEvent(QMouseEvent* event) {
+  const QPersistentModelIndex index = indexAt(event->pos());
+  const QVariant tick = index.data(Qt::CheckStateRole);
+  const bool on_cell = visualRect(index).contains(event->pos());
+  QTreeView::mouseReleaseEvent(event);
+  if (event->button() == Qt::LeftButton && on_cell && index.isValid() &&
+      index.data(Qt::CheckStateRole) == tick) {
+    emit chosen(index);
+  }
+}
+
+}  // namespace tare::ui

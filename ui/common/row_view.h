@@ -1,0 +1,28 @@
+// The tree view that all lists use. Its rows have one height, so it stays quick at any length.
+#pragma once
+
+#include <QTreeView>
+
+namespace tare::ui {
+
+class RowView : public QTreeView {
+  Q_OBJECT
+
+ public:
+  RowView(QAbstractItemModel* model, const QString& name);
+
+  /// In widths of a digit. Columns given 0 share the remaining space.
+  void set_column_widths(const std::vector<int>& digits);
+  /// Puts the current row on the clipboard, with tabs between its cells.
+  void copy_row() const;
+
+ signals:
+  /// A row was clicked outside its tick box, or Enter was pressed on it.
+  void chosen(const QModelIndex& index);
+
+ protected:
+  void keyPressEvent(QKeyEvent* event) override;
+  void mouseReleaseEvent(QMouseEvent* event) override;
+};
+
+}  // namespace tare::ui

@@ -1,0 +1,81 @@
+#include "ui/document/preview.h"
+
+#include <algorithm>
+#include <tuple>
+
+namespace tare::ui {
+namespace {
+
+/// A row that is unticked turns from a change into a skip, and must keep its place.
+Preview::Section arrange(const PassReport& report, const Model& model, const KeepList& keep) {
+  Preview::Section section{&report};
+  std::vector<const Change*> left_alone;
+  for (const Change& change : report.changes) section.rows.push_back(&change);
+  for (const Change& skip : report.skips) {
+    (is_kept(keep, model, subject_of(model, skip)) ? section.rows : left_alone).push_back(&skip);
+  }
+  std::ranges::stable_sort(section.rows, {}, [](const Change* change) {
+    return std::tuple(~change->bytes, change->node, change->value);
+  });
+  section.rows.insert(section.rows.end(), left_alone.begin(), left_alone.end());
+  return section;
+}
+
+template <typename Subject>
+void add_mark(std::unordered_map<Subject, Mark>& marks, const Model& model, Subject subject,
+              const Change& change) {
+  if (!model.contains(subject)) return;
+  if (change.action == Change::Action::removed || !marks.contains(subject)) {
+    marks[subject] = {change.action, change.reason};
+  }
+}
+
+std::shared_ptr<const Marks> marks_of(const Model& model, const Outcome& outcome) {
+  auto marks = std::make_shared<Marks>();
+  for (const PassReport& report : outcome.passes) {
+    for (const Change& change : report.changes) {
+      const bool is_drawn = change.subject == Change::Subject::node ||
+                            change.subject == Change::Subject::weight ||
+                            change.subject == Change::Subject::value;
+      if (!is_drawn || change.action == Change::Action::added) continue;
+      add_mark(marks->nodes, model, change.node, change);
+      add_mark(marks->values, model, change.value, change);
+    }
+  }
+  return marks;
+}
+
+}  // namespace
+
+const PassReport* Preview::report_of(const Pass* pass) const {
+  const auto found = std::ranges::find(outcome.passes, pass, &PassReport::pass);
+  return found == outcome.passes.end() ? nullptr : &*found;
+}
+
+PreviewPtr make_preview(const Snapshot& model, const Recipe& recipe,
+                        const std::filesystem::path& target, Progress& progress) {
+  auto preview = std::make_shared<Preview>();
+  preview->base = model;
+  preview->keep = recipe.keep;
+  preview->outcome = optimize(model, recipe, target, progress);
+  for (const PassReport& report : preview->outcome.passes) {
+    if (report.changes.empty() && report.skips.empty()) continue;
+    preview->sections.push_back(arrange(report, *model, recipe.keep));
+  }
+  preview->marks = marks_of(*model, preview->outcome);
+  return preview;
+}
+
+Selection subject_of(const Model& model, const Change& change) {
+  if (change.subject != Change::Subject::node && model.contains(change.value)) return change.value;
+  if (model.contains(change.node)) return change.node;
+  return {};
+}
+
+bool is_kept(const KeepList& keep, const Model& model, const Selection& subject) {
+  if (const auto* node = std::get_if<NodeId>(&subject)) return keep.keeps(model, *node);
+  if (const auto* value = std::get_if<ValueId>(&subject)) return keep.keeps(model, *value);
+  return false;
+}
+
+}  // namespace tare::ui

@@ -1,0 +1,41 @@
+// The outcome of a recipe, arranged for the views.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "core/pipeline/optimize.h"
+#include "ui/document/selection.h"
+
+namespace tare::ui {
+
+struct Preview {
+  struct Section {
+    const PassReport* report = nullptr;
+    /// Changes and what the user kept, largest first; then what the pass left alone.
+    std::vector<const Change*> rows;
+  };
+
+  /// The snapshot that the passes ran on.
+  Snapshot base;
+  KeepList keep;
+  Outcome outcome;
+  /// One for each pass that changed or skipped something. They point into `outcome`.
+  std::vector<Section> sections;
+  std::shared_ptr<const Marks> marks;
+
+  bool changes_anything() const { return outcome.model != base; }
+  /// Null for a pass that did not run.
+  const PassReport* report_of(const Pass* pass) const;
+};
+
+using PreviewPtr = std::shared_ptr<const Preview>;
+
+PreviewPtr make_preview(const Snapshot& model, const Recipe& recipe,
+                        const std::filesystem::path& target, Progress& progress);
+
+/// What a change is about, if `model` has it. A weight counts as its value.
+Selection subject_of(const Model& model, const Change& change);
+bool is_kept(const KeepList& keep, const Model& model, const Selection& subject);
+
+}  // namespace tare::ui

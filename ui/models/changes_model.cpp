@@ -1,0 +1,116 @@
+#include "ui/models/changes_model.h"
+
+#include "ui/common/text.h"
+
+namespace tare::ui {
+namespace {
+
+enum ChangeColumn : uint8_t { subject_column, action_column, reason_column, bytes_column };
+
+Cell action_cell(const Change& change) {
+  const QString subject = display(subject_name(change.subject));
+  switch (change.action) {
+    case Change::Action::removed:
+      return {ChangesModel::tr("Remove %1").arg(subject), {}, &Theme::danger};
+    case Change::Action::added:
+      return {ChangesModel::tr("Add %1").arg(subject), {}, &Theme::good};
+    case Change::Action::changed:
+      return {ChangesModel::tr("Change %1").arg(subject), {}, &Theme::warning};
+    case Change::Action::skipped:
+      break;
+  }
+  return {ChangesModel::tr("Keep %1").arg(subject), {}, &Theme::muted};
+}
+
+Cell report_cell(const PassReport& report, int column) {
+  switch (column) {
+    case subject_column:
+      return {.text = display(report.pass->name), .bold = true};
+    case action_column:
+      return {counted_text(report.changes.size(), ChangesModel::tr("%1 change"),
+                           ChangesModel::tr("%1 changes")),
+              {},
+              &Theme::muted};
+    case reason_column:
+      return {display(report.pass->summary), {}, &Theme::muted};
+    default:
+      return saving_cell(report.saved_bytes);
+  }
+}
+
+}  // namespace
+
+ChangesModel::ChangesModel(Optimizer& optimizer, QObject* parent)
+    : GroupedModel({{tr("Name")}, {tr("Change")}, {tr("Why")}, {tr("Size"), true}}, parent),
+      optimizer_(optimizer) {
+  connect(&optimizer, &Optimizer::changed, this, [this] { refresh_cells(); });
+}
+
+void ChangesModel::set_preview(PreviewPtr preview) {
+  const PreviewPtr still_shown = std::exchange(preview_, std::move(preview));
+  arrange();
+}
+
+void ChangesModel::set_filter(const QString& words) {
+  words_ = words.split(' ', Qt::SkipEmptyParts);
+  arrange();
+}
+
+void ChangesModel::arrange() {
+  beginResetModel();
+  sections_ = preview_ ? preview_->sections : std::vector<Preview::Section>();
+  if (!words_.isEmpty()) {
+    for (Preview::Section& section : sections_) {
+      std::erase_if(section.rows, [this](const Change* change) { return !matches(*change); });
+    }
+    std::erase_if(sections_, [](const Preview::Section& section) { return section.rows.empty(); });
+  }
+  endResetModel();
+}
+
+bool ChangesModel::matches(const Change& change) const {
+  const QString text = QString::fromStdString(change.name + '\n' + change.reason);
+  return std::ranges::all_of(
+      words_, [&](const QString& word) { return text.contains(word, Qt::CaseInsensitive); });
+}
+
+Selection ChangesModel::subject_at(const QModelIndex& index) const {
+  if (!index.isValid() || place_of(index).is_group()) return {};
+  return subject_of(*preview_->base, change_at(place_of(index)));
+}
+
+Cell ChangesModel::cell(Place place, int column) const {
+  return place.is_group() ? report_cell(*sections_[place.group].report, column)
+                          : change_cell(change_at(place), column);
+}
+
+std::optional<Qt::CheckState> ChangesModel::tick_of(const Change& change) const {
+  const Selection subject = subject_of(*preview_->base, change);
+  if (subject == Selection() || change.action == Change::Action::added) return std::nullopt;
+  if (optimizer_.keeps(subject)) return Qt::Unchecked;
+  // While the passes run again, a row that was just ticked is still a skip.
+  if (change.action == Change::Action::skipped &&
+      !is_kept(preview_->keep, *preview_->base, subject)) {
+    return std::nullopt;
+  }
+  return Qt::Checked;
+}
+
+Cell ChangesModel::change_cell(const Change& change, int column) const {
+  switch (column) {
+    case subject_column:
+      return {.text = display(change.name), .tick = tick_of(change)};
+    case action_column:
+      return action_cell(change);
+    case reason_column:
+      return {display(change.reason)};
+    default:
+      return change.bytes > 0 ? size_cell(change.bytes) : Cell();
+  }
+}
+
+void ChangesModel::set_ticked(Place place, bool ticked) {
+  optimizer_.set_kept({subject_of(*preview_->base, change_at(place))}, !ticked);
+}
+
+}  // namespace tare::ui

@@ -1,0 +1,46 @@
+// The preview, pass by pass: each thing that would change, and why. An unticked row is one that
+// the passes must keep.
+#pragma once
+
+#include <QCoreApplication>
+
+#include "ui/document/optimizer.h"
+#include "ui/models/grouped_model.h"
+
+namespace tare::ui {
+
+class ChangesModel : public GroupedModel {
+  Q_DECLARE_TR_FUNCTIONS(ChangesModel)
+
+ public:
+  ChangesModel(Optimizer& optimizer, QObject* parent);
+
+  const PreviewPtr& preview() const { return preview_; }
+  void set_preview(PreviewPtr preview);
+  /// Keeps the rows whose name or reason holds every word, in any case.
+  void set_filter(const QString& words);
+
+  const Pass* pass_at(int group) const { return sections_[group].report->pass; }
+  /// Nothing for a row that is no node or value of the open model.
+  Selection subject_at(const QModelIndex& index) const;
+
+ protected:
+  int group_count() const override { return static_cast<int>(sections_.size()); }
+  int row_count(int group) const override { return static_cast<int>(sections_[group].rows.size()); }
+  Cell cell(Place place, int column) const override;
+  void set_ticked(Place place, bool ticked) override;
+
+ private:
+  void arrange();
+  bool matches(const Change& change) const;
+  const Change& change_at(Place place) const { return *sections_[place.group].rows[place.row]; }
+  std::optional<Qt::CheckState> tick_of(const Change& change) const;
+  Cell change_cell(const Change& change, int column) const;
+
+  Optimizer& optimizer_;
+  PreviewPtr preview_;
+  std::vector<Preview::Section> sections_;
+  QStringList words_;
+};
+
+}  // namespace tare::ui

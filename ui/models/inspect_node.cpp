@@ -1,0 +1,84 @@
+// The inspector's view of a node.
+
+#include <QCoreApplication>
+
+#include "core/ir/queries.h"
+#include "ui/common/text.h"
+#include "ui/models/inspection.h"
+
+namespace tare::ui {
+namespace {
+
+class NodeFacts {
+  Q_DECLARE_TR_FUNCTIONS(Inspection)
+
+ public:
+  NodeFacts(const Knowledge& known, NodeId id)
+      : known_(known), model_(*known.model), id_(id), node_(model_.node(id)) {}
+
+  Inspection describe_node() const {
+    return {tr("Node"),
+            display(node_.op_type),
+            {general(), attributes(), ports(tr("Inputs"), true), ports(tr("Outputs"), false),
+             notes_section(*node_.notes)}};
+  }
+
+ private:
+  PropertySection general() const {
+    std::vector<Property> rows;
+    rows.push_back(
+        {tr("Name"),
+         node_.name.empty() ? Cell{tr("none"), {}, &Theme::muted} : text_cell(node_.name),
+         {},
+         {EditRequest::Kind::name}});
+    const QString domain = node_.is_standard() ? "ai.onnx" : display(node_.domain);
+    const std::optional<int64_t> version = opset_version(model_, node_.graph, node_.domain);
+    rows.push_back({tr("Opset"), {version ? domain + ' ' + QString::number(*version) : domain}});
+    if (node_.graph != main_graph) rows.push_back(graph_link(tr("Graph"), model_, node_.graph));
+    if (const GraphId body = FunctionIndex(model_).callee(node_)) {
+      rows.push_back(graph_link(tr("Calls"), model_, body));
+    }
+    return listed_section(tr("General"), rows);
+  }
+
+  PropertySection attributes() const {
+    return {tr("Attributes"), node_.attributes.size(),
+            [model = known_.model, id = id_](size_t row) {
+              const Attribute& attribute = model->node(id).attributes[row];
+              const QString name = display(attribute.name);
+              if (!attribute.graphs.empty()) return graph_link(name, *model, attribute.graphs[0]);
+              Property property{name, text_cell(describe(attribute))};
+              if (model->node(id).is("Constant") && !attribute.tensors.empty() &&
+                  model->node(id).output(0)) {
+                property.link = model->node(id).output(0);
+              } else {
+                property.edit = {EditRequest::Kind::attribute, attribute.name};
+              }
+              return property;
+            }};
+  }
+
+  PropertySection ports(const QString& title, bool inputs) const {
+    const size_t count = (inputs ? node_.inputs : node_.outputs).size();
+    return {title, count, [known = known_, id = id_, inputs](size_t row) {
+              const Node& node = known.model->node(id);
+              const ValueId value = inputs ? node.inputs[row] : node.outputs[row];
+              const QString name = QString::number(row);
+              return value ? known.value_link(name, value)
+                           : Property{name, {tr("omitted"), {}, &Theme::muted}};
+            }};
+  }
+
+  const Knowledge& known_;
+  const Model& model_;
+  NodeId id_;
+  const Node& node_;
+};
+
+}  // namespace
+
+Inspection inspect_node(const Knowledge& known, NodeId id) {
+  return NodeFacts(known, id).describe_node();
+}
+
+}  // namespace tare::ui

@@ -1,0 +1,44 @@
+#include "ui/models/properties.h"
+
+#include <QCoreApplication>
+
+#include "core/ir/queries.h"
+#include "ui/common/text.h"
+
+namespace tare::ui {
+
+PropertySection listed_section(QString title, std::vector<Property> rows) {
+  const size_t count = rows.size();
+  return {std::move(title), count, [rows = std::move(rows)](size_t row) { return rows[row]; }};
+}
+
+Cell text_cell(std::string_view text) {
+  constexpr size_t longest_cell = 400;
+  constexpr size_t longest_tooltip = 4000;
+  const size_t end = std::min(text.find('\n'), longest_cell);
+  return {display(text.substr(0, end)) + (end < text.size() ? "…" : ""),
+          display_lines(text.substr(0, longest_tooltip))};
+}
+
+Property node_link(QString name, const Model& model, NodeId node) {
+  return {std::move(name), {display(node_label(model, node))}, node};
+}
+
+Property graph_link(QString name, const Model& model, GraphId graph) {
+  return {std::move(name), {display(graph_label(model, graph))}, graph};
+}
+
+PropertySection notes_section(const Notes& notes, const EditRequest& edit) {
+  const auto entries = std::make_shared<std::vector<Entry>>(notes.metadata);
+  if (notes.doc && !notes.doc->empty()) {
+    const QString title = QCoreApplication::translate("Properties", "Description");
+    entries->insert(entries->begin(), {title.toStdString(), *notes.doc});
+  }
+  return {QCoreApplication::translate("Properties", "Metadata"), entries->size(),
+          [entries, edit](size_t row) {
+            const Entry& entry = (*entries)[row];
+            return Property{display(entry.key), text_cell(entry.value), {}, edit};
+          }};
+}
+
+}  // namespace tare::ui

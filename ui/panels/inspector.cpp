@@ -1,0 +1,90 @@
+#include "ui/panels/inspector.h"
+
+#include <QTabBar>
+#include <QTabWidget>
+
+#include "ui/common/text.h"
+#include "ui/common/widgets.h"
+#include "ui/panels/properties_view.h"
+
+namespace tare::ui {
+namespace {
+
+const Mark* find_mark(const Marks& marks, const Selection& selection) {
+  if (const auto* node = std::get_if<NodeId>(&selection); node && marks.nodes.contains(*node)) {
+    return &marks.nodes.at(*node);
+  }
+  const auto* value = std::get_if<ValueId>(&selection);
+  return value && marks.values.contains(*value) ? &marks.values.at(*value) : nullptr;
+}
+
+}  // namespace
+
+Inspector::Inspector(Document& document, DuplicateScan& scan)
+    : document_(document),
+      scan_(scan),
+      kind_(make_label({}, "muted")),
+      title_(new ElidedLabel),
+      edit_(make_icon_button("edit", tr("Edit the selection"))),
+      tabs_(new QTabWidget),
+      details_(new PropertiesView(tr("Details of the selection"))) {
+  fill_with_surface(this);
+  details_->setObjectName("details");
+  tabs_->setObjectName("inspector_tabs");
+  tabs_->addTab(details_, tr("Details"));
+  QVBoxLayout* column = make_column(this);
+  column->addLayout(make_heading());
+  column->addWidget(tabs_, 1);
+
+  soon_.setSingleShot(true);
+  connect(&soon_, &QTimer::timeout, this, &Inspector::show_selection);
+  const auto schedule = [this] { soon_.start(0); };
+  connect(&document, &Document::model_changed, this, schedule);
+  connect(&document, &Document::selection_changed, this, schedule);
+  connect(&document, &Document::marks_changed, this, schedule);
+  connect(&document, &Document::types_changed, this, schedule);
+  connect(&scan, &DuplicateScan::changed, this, schedule);
+  connect(details_, &PropertiesView::link_followed, &document, &Document::reveal);
+  connect(details_, &PropertiesView::edit_requested, this, &Inspector::edit_requested);
+}
+
+void Inspector::set_edit_menu(QMenu* menu) {
+  edit_->setMenu(menu);
+}
+
+QLayout* Inspector::make_heading() {
+  title_->setObjectName("inspector_title");
+  scale_font(title_, 1.1);
+  edit_->setPopupMode(QToolButton::InstantPopup);
+  QHBoxLayout* row = make_row(nullptr, {10, 5, 4, 1}, 8);
+  row->addWidget(title_);
+  row->addWidget(kind_);
+  row->addStretch();
+  row->addWidget(edit_);
+  return row;
+}
+
+void Inspector::show_selection() {
+  const Selection& selection = document_.selection();
+  Inspection inspection;
+  if (document_.model()) {
+    inspection = inspect({document_.model(), document_.types(), scan_.result()}, selection);
+    add_preview_mark(inspection.properties);
+  }
+  kind_->setText(inspection.kind);
+  title_->setText(inspection.title);
+  details_->show_properties(std::move(inspection.properties), selection == shown_);
+  shown_ = selection;
+}
+
+void Inspector::add_preview_mark(Properties& properties) const {
+  const Mark* mark = find_mark(*document_.marks(), document_.selection());
+  if (!mark) return;
+  const bool goes = mark->action == Change::Action::removed;
+  const Cell reason{display(mark->reason), {}, goes ? &Theme::danger : &Theme::warning};
+  properties.insert(
+      properties.begin(),
+      listed_section(tr("Preview"), {{goes ? tr("Would go") : tr("Would change"), reason}}));
+}
+
+}  // namespace tare::ui

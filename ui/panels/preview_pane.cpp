@@ -1,0 +1,91 @@
+#include "ui/panels/preview_pane.h"
+
+#include <QScrollBar>
+
+#include "ui/common/row_view.h"
+#include "ui/common/state_stack.h"
+#include "ui/common/text.h"
+#include "ui/common/widgets.h"
+#include "ui/models/changes_model.h"
+
+namespace tare::ui {
+
+PreviewPane::PreviewPane(Document& document, Optimizer& optimizer)
+    : optimizer_(optimizer),
+      model_(new ChangesModel(optimizer, this)),
+      view_(new RowView(model_, tr("Preview of the changes"))),
+      states_(new StateStack(view_)),
+      summary_(new ElidedLabel("muted", Qt::ElideRight)) {
+  view_->setObjectName("changes");
+  view_->set_column_widths({0, 16, 0, 12});
+  QVBoxLayout* column = make_column(this);
+  column->addLayout(make_heading());
+  column->addWidget(states_, 1);
+
+  connect(view_, &RowView::chosen, this, [this, &document](const QModelIndex& index) {
+    if (index.parent().isValid()) document.reveal(model_->subject_at(index));
+  });
+  connect(view_, &QTreeView::collapsed, this,
+          [this](const QModelIndex& index) { folded_.insert(model_->pass_at(index.row())); });
+  connect(view_, &QTreeView::expanded, this,
+          [this](const QModelIndex& index) { folded_.erase(model_->pass_at(index.row())); });
+  connect(model_, &QAbstractItemModel::modelReset, this, &PreviewPane::unfold_passes);
+  connect(states_, &StateStack::retry_requested, &optimizer, &Optimizer::restart);
+  connect(&optimizer, &Optimizer::changed, this, &PreviewPane::follow_optimizer);
+  hide();
+}
+
+QLayout* PreviewPane::make_heading() {
+  QLineEdit* filter = make_filter(tr("Filter changes"));
+  filter->setFixedWidth(170);
+  connect(filter, &QLineEdit::textChanged, model_, &ChangesModel::set_filter);
+  QToolButton* close = make_icon_button("close", tr("Close the preview"));
+  connect(close, &QToolButton::clicked, this, [this] { optimizer_.set_shown(false); });
+
+  QHBoxLayout* row = make_row(nullptr, {10, 4, 4, 4}, 8);
+  row->addWidget(make_label(tr("Preview"), "heading"));
+  row->addWidget(summary_, 1);
+  row->addWidget(filter);
+  row->addWidget(close);
+  return row;
+}
+
+void PreviewPane::follow_optimizer() {
+  const PreviewPtr preview = optimizer_.shown() ? optimizer_.preview() : nullptr;
+  setVisible(optimizer_.shown());
+  if (preview != model_->preview()) list(preview);
+  summary_->setText(optimizer_.running() ? tr("Updating…")
+                                         : tr("Nothing changes until you apply."));
+
+  if (const auto& failure = optimizer_.failure()) {
+    states_->show_message(tr("No preview"), sentence(failure->message), true);
+  } else if (!preview) {
+    states_->show_message(tr("Running the passes…"));
+  } else if (preview->sections.empty()) {
+    states_->show_message(tr("Nothing to change"), tr("The chosen passes find nothing to do."));
+  } else {
+    states_->show_content();
+  }
+}
+
+/// Unticking a row replaces the list, and the user should not lose their place.
+void PreviewPane::list(const PreviewPtr& preview) {
+  const int scrolled = view_->verticalScrollBar()->value();
+  const bool had_current = view_->currentIndex().isValid();
+  const GroupedModel::Place current = GroupedModel::place_of(view_->currentIndex());
+  model_->set_preview(preview);
+  if (had_current) {
+    const QModelIndex group = model_->index(current.group, 0);
+    view_->setCurrentIndex(current.is_group() ? group : model_->index(current.row, 0, group));
+  }
+  view_->doItemsLayout();
+  view_->verticalScrollBar()->setValue(scrolled);
+}
+
+void PreviewPane::unfold_passes() {
+  for (int group = 0; group < model_->rowCount(); ++group) {
+    if (!folded_.contains(model_->pass_at(group))) view_->expand(model_->index(group, 0));
+  }
+}
+
+}  // namespace tare::ui

@@ -1,0 +1,177 @@
+#include "ui/shell/file_commands.h"
+
+#include <QDir>
+#include <QFileInfo>
+
+#include "core/io/reader.h"
+#include "core/io/writer.h"
+#include "ui/common/text.h"
+#include "ui/shell/notices.h"
+
+namespace tare::ui {
+
+FileQuestion model_file_question(const QString& title, const std::filesystem::path& start) {
+  return {title, from_path(start), FileCommands::tr("ONNX models (*.onnx)"), "onnx"};
+}
+
+FileCommands::FileCommands(QWidget* window, Document& document, Optimizer& optimizer,
+                           RecentFiles& recent, NoticeBar& notices)
+    : window_(window),
+      document_(document),
+      optimizer_(optimizer),
+      recent_(recent),
+      notices_(notices),
+      open_job_(document.jobs()),
+      save_job_(document.jobs()) {}
+
+bool FileCommands::can_save() const {
+  return document_.model() && !document_.model()->origin().data_missing && !saving() && !opening();
+}
+
+void FileCommands::ask_and_open() {
+  const std::filesystem::path last = to_path(RecentFiles::paths().value(0));
+  ask_file_to_open(window_, model_file_question(tr("Open a Model"), last.parent_path()),
+                   [this](const QString& path) { open(to_path(path)); });
+}
+
+void FileCommands::open(const std::filesystem::path& path) {
+  if (saving()) {
+    after_save_ = [this, path] { open(path); };
+    return;
+  }
+  notices_.hide();
+  optimize_when_open_ = false;
+  open_job_.set_title(tr("Opening %1").arg(file_name(path)));
+  open_job_.start(
+      [path](Progress& progress) {
+        Snapshot model = read_model(path, progress, {.allow_missing_data = true});
+        progress.check();
+        return model;
+      },
+      [this](const Snapshot& model) { offer(model); },
+      [this, path](const JobFailure& failure) {
+        if (failure.cancelled) return;
+        notices_.post(failure_notice(tr("Could not open %1").arg(file_name(path)), failure));
+      });
+}
+
+/// The question comes after the reading, so that a file that does not open costs nothing.
+void FileCommands::offer(const Snapshot& model) {
+  const bool had_changes = document_.modified();
+  when_safe_to_drop([this, model, had_changes] {
+    if (had_changes && !document_.modified()) {
+      // The save may have replaced the very file that was read.
+      open(model->origin().path);
+    } else {
+      adopt(model);
+    }
+  });
+}
+
+void FileCommands::adopt(const Snapshot& model) {
+  document_.open(model);
+  recent_.add(from_path(document_.path()));
+  if (const std::optional<Notice> notice = origin_notice(model->origin())) notices_.post(*notice);
+  if (std::exchange(optimize_when_open_, false)) optimize_and_save();
+}
+
+void FileCommands::close() {
+  when_safe_to_drop([this] {
+    notices_.hide();
+    document_.open(nullptr);
+  });
+}
+
+void FileCommands::when_safe_to_drop(const Then& then) {
+  if (saving()) {
+    after_save_ = [this, then] { when_safe_to_drop(then); };
+  } else if (!document_.modified()) {
+    then();
+  } else {
+    ask(window_, tr("Save the changes to %1?").arg(file_name(document_.path())),
+        tr("They are lost if you do not save them."),
+        {{tr("&Save"), QMessageBox::AcceptRole, [this, then] { save(then); }},
+         {tr("&Discard"), QMessageBox::DestructiveRole, then}});
+  }
+}
+
+void FileCommands::save(const Then& then) {
+  save_to(document_.path(), then);
+}
+
+void FileCommands::ask_and_save() {
+  ask_file_to_save(window_, model_file_question(tr("Save the Model As"), document_.path()),
+                   [this](const QString& path) { save_to(to_path(path), {}); });
+}
+
+void FileCommands::save_to(const std::filesystem::path& path, const Then& then) {
+  const Snapshot model = document_.model();
+  after_save_ = then;
+  save_job_.set_title(tr("Saving %1").arg(file_name(path)));
+  save_job_.start(
+      [model, path](Progress& progress) {
+        WritePlan plan = plan_write(model, path);
+        const uint64_t bytes = plan.total_bytes();
+        return saved_notice(path, bytes, tare::save(std::move(plan), progress));
+      },
+      [this, model, path](const Notice& notice) { finish_save(model, path, notice); },
+      report_failed_save(path));
+}
+
+void FileCommands::optimize_and_save() {
+  optimize_when_open_ = opening();
+  if (!can_save()) return;
+  const std::filesystem::path path = optimizer_.target();
+  const QFileInfo file(from_path(path));
+  if (!QFileInfo(file.path()).isWritable()) {
+    ask_where_to_optimize(to_path(QDir::homePath()) / path.filename());
+  } else if (file.exists() || file.isSymLink()) {
+    ask(window_, tr("Replace %1?").arg(file_name(path)),
+        tr("A file of that name already exists beside the model."),
+        {{tr("&Replace"), QMessageBox::AcceptRole, [this, path] { optimize_to(path); }},
+         {tr("Save &As…"), QMessageBox::ActionRole,
+          [this, path] { ask_where_to_optimize(path); }}});
+  } else {
+    optimize_to(path);
+  }
+}
+
+void FileCommands::ask_where_to_optimize(const std::filesystem::path& suggestion) {
+  ask_file_to_save(window_, model_file_question(tr("Save the Optimized Model As"), suggestion),
+                   [this](const QString& path) { optimize_to(to_path(path)); });
+}
+
+void FileCommands::optimize_to(const std::filesystem::path& path) {
+  notices_.hide();
+  save_job_.set_title(tr("Optimizing and saving %1").arg(file_name(path)));
+  save_job_.start(
+      [model = document_.model(), recipe = optimizer_.recipe(), path](Progress& progress) {
+        const PreviewPtr preview = make_preview(model, recipe, path, progress);
+        const std::vector<std::string> notes = tare::save(preview->outcome.plan, progress);
+        return std::pair(preview, optimized_notice(preview->outcome, notes));
+      },
+      [this, path](const std::pair<PreviewPtr, Notice>& result) {
+        const auto& [preview, notice] = result;
+        // An edit or an undo made meanwhile stays, and counts as unsaved.
+        if (document_.model() == preview->base) optimizer_.adopt(*preview);
+        finish_save(preview->outcome.model, path, notice);
+      },
+      report_failed_save(path));
+}
+
+void FileCommands::finish_save(const Snapshot& model, const std::filesystem::path& path,
+                               const Notice& notice) {
+  document_.mark_saved(model, path);
+  recent_.add(from_path(path));
+  notices_.post(notice);
+  if (const Then then = std::exchange(after_save_, {})) then();
+}
+
+JobFailed FileCommands::report_failed_save(const std::filesystem::path& path) {
+  return [this, path](const JobFailure& failure) {
+    after_save_ = {};
+    notices_.post(failure_notice(tr("%1 was not saved").arg(file_name(path)), failure));
+  };
+}
+
+}  // namespace tare::ui

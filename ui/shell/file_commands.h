@@ -1,0 +1,63 @@
+// Opening and saving, with the questions that go with them. Both run in the background, and one
+// that fails or is cancelled leaves the document and the files as they were.
+#pragma once
+
+#include <QObject>
+#include <functional>
+
+#include "ui/common/notice_bar.h"
+#include "ui/common/question.h"
+#include "ui/document/optimizer.h"
+#include "ui/shell/recent_files.h"
+
+namespace tare::ui {
+
+/// For choosing a model's file.
+FileQuestion model_file_question(const QString& title, const std::filesystem::path& start);
+
+class FileCommands : public QObject {
+  Q_OBJECT
+
+ public:
+  using Then = std::function<void()>;
+
+  FileCommands(QWidget* window, Document& document, Optimizer& optimizer, RecentFiles& recent,
+               NoticeBar& notices);
+
+  bool opening() const { return open_job_.running(); }
+  bool saving() const { return save_job_.running(); }
+  bool can_save() const;
+
+  void ask_and_open();
+  void open(const std::filesystem::path& path);
+  void close();
+  /// `then` is called only if the save succeeded.
+  void save(const Then& then = {});
+  void ask_and_save();
+  /// While a model is being opened, this waits for it.
+  void optimize_and_save();
+
+  /// Calls `then` once nothing would be lost: after a running save, or after asking.
+  void when_safe_to_drop(const Then& then);
+
+ private:
+  void offer(const Snapshot& model);
+  void adopt(const Snapshot& model);
+  void save_to(const std::filesystem::path& path, const Then& then);
+  void ask_where_to_optimize(const std::filesystem::path& suggestion);
+  void optimize_to(const std::filesystem::path& path);
+  void finish_save(const Snapshot& model, const std::filesystem::path& path, const Notice& notice);
+  JobFailed report_failed_save(const std::filesystem::path& path);
+
+  QWidget* window_;
+  Document& document_;
+  Optimizer& optimizer_;
+  RecentFiles& recent_;
+  NoticeBar& notices_;
+  Job open_job_;
+  Job save_job_;
+  bool optimize_when_open_ = false;
+  Then after_save_;
+};
+
+}  // namespace tare::ui

@@ -1,0 +1,139 @@
+#include "ui/shell/main_window.h"
+
+#include <QCloseEvent>
+#include <QMimeData>
+#include <QScreen>
+#include <QSettings>
+#include <QStackedWidget>
+
+#include "ui/common/icons.h"
+#include "ui/common/text.h"
+#include "ui/common/widgets.h"
+#include "ui/shell/status_bar.h"
+#include "ui/shell/welcome_view.h"
+#include "ui/shell/workspace.h"
+
+namespace tare::ui {
+namespace {
+
+QString dropped_file(const QMimeData& data) {
+  return data.urls().size() == 1 ? data.urls().front().toLocalFile() : QString();
+}
+
+}  // namespace
+
+MainWindow::MainWindow() {
+  const int stored_theme = std::clamp(QSettings().value("theme").toInt(), 0, 2);
+  ThemeSwitch::instance().choose(static_cast<ThemeChoice>(stored_theme));
+  setWindowIcon(application_icon());
+  setAcceptDrops(true);
+  setContextMenuPolicy(Qt::NoContextMenu);
+
+  make_file_actions();
+  make_history_actions();
+  make_optimize_actions();
+  make_views();
+  make_menus();
+  make_toolbar();
+  restore_settings();
+
+  connect(&document_, &Document::file_changed, this, &MainWindow::refresh);
+  connect(&document_, &Document::selection_changed, this, &MainWindow::refresh);
+  connect(&document_.history(), &QUndoStack::indexChanged, this, &MainWindow::refresh);
+  connect(&document_.jobs(), &Jobs::changed, this, &MainWindow::refresh);
+  connect(&optimizer_, &Optimizer::changed, this, &MainWindow::refresh);
+  refresh();
+}
+
+MainWindow::~MainWindow() {
+  // The views refer to the members, which would otherwise be destroyed before them.
+  delete statusBar();
+  delete takeCentralWidget();
+}
+
+void MainWindow::make_views() {
+  welcome_ = new WelcomeView(open_, recent_);
+  connect(welcome_, &WelcomeView::file_chosen, this,
+          [this](const QString& path) { open(to_path(path)); });
+  workspace_ = new Workspace(document_, scan_, optimizer_, preview_, apply_);
+  views_ = new QStackedWidget;
+  views_->addWidget(welcome_);
+  views_->addWidget(workspace_);
+
+  auto* centre = new QWidget;
+  QVBoxLayout* column = make_column(centre);
+  column->addWidget(notices_);
+  column->addWidget(views_, 1);
+  setCentralWidget(centre);
+  setStatusBar(new StatusBar(document_, optimizer_));
+}
+
+void MainWindow::restore_settings() {
+  const QSettings settings;
+  if (!restoreGeometry(settings.value("geometry").toByteArray())) {
+    resize(QSize(1440, 900).boundedTo(screen()->availableSize() - QSize(16, 48)));
+  }
+  workspace_->restoreState(settings.value("docks").toByteArray());
+}
+
+void MainWindow::store_settings() const {
+  QSettings settings;
+  settings.setValue("geometry", saveGeometry());
+  // Docks that were never shown have no sizes yet.
+  if (workspace_->was_shown()) settings.setValue("docks", workspace_->saveState());
+}
+
+void MainWindow::refresh() {
+  const bool is_open = document_.model() != nullptr;
+  views_->setCurrentWidget(is_open ? static_cast<QWidget*>(workspace_) : welcome_);
+  welcome_->set_opening(files_.opening());
+  // Qt reads "[*]" as the place of the modified marker, and a doubled one as itself.
+  setWindowTitle(is_open
+                     ? tr("%1[*] – Tare").arg(file_name(document_.path()).replace("[*]", "[*][*]"))
+                     : tr("Tare[*]"));
+  setWindowModified(document_.modified());
+
+  actions_.refresh();
+  preview_->setChecked(optimizer_.shown());
+  const QUndoStack& history = document_.history();
+  const auto shortened = [this](const QString& label) {
+    return menu_text(fontMetrics().elidedText(label, Qt::ElideRight, 240));
+  };
+  undo_->setText(tr("&Undo %1").arg(shortened(history.undoText())).trimmed());
+  redo_->setText(tr("&Redo %1").arg(shortened(history.redoText())).trimmed());
+}
+
+bool MainWindow::event(QEvent* event) {
+  ThemeSwitch& themes = ThemeSwitch::instance();
+  if (event->type() == QEvent::ThemeChange && themes.choice() == ThemeChoice::system) {
+    themes.choose(ThemeChoice::system);
+  }
+  return QMainWindow::event(event);
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+  if (may_close_ || !(document_.modified() || files_.saving())) {
+    store_settings();
+    return;
+  }
+  event->ignore();
+  files_.when_safe_to_drop([this] {
+    may_close_ = true;
+    close();
+  });
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+  if (dropped_file(*event->mimeData()).isEmpty()) return;
+  // A proposed move would have the file manager delete the model.
+  event->setDropAction(Qt::CopyAction);
+  event->accept();
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+  event->setDropAction(Qt::CopyAction);
+  event->accept();
+  open(to_path(dropped_file(*event->mimeData())));
+}
+
+}  // namespace tare::ui

@@ -1,0 +1,78 @@
+// The window: it owns the document and the commands, and shows the welcome view or the workspace.
+#pragma once
+
+#include <QMainWindow>
+
+#include "ui/common/actions.h"
+#include "ui/document/optimizer.h"
+#include "ui/shell/file_commands.h"
+#include "ui/shell/recent_files.h"
+
+class QStackedWidget;
+
+namespace tare::ui {
+
+class WelcomeView;
+class Workspace;
+
+class MainWindow : public QMainWindow {
+  Q_OBJECT
+
+ public:
+  MainWindow();
+  ~MainWindow() override;
+
+  /// Returns at once; the model arrives in the document.
+  void open(const std::filesystem::path& path) { files_.open(path); }
+  Document& document() { return document_; }
+  Optimizer& optimizer() { return optimizer_; }
+
+ protected:
+  bool event(QEvent* event) override;
+  void closeEvent(QCloseEvent* event) override;
+  void dragEnterEvent(QDragEnterEvent* event) override;
+  void dropEvent(QDropEvent* event) override;
+
+ private:
+  // In main_window_menus.cpp.
+  void make_file_actions();
+  void make_history_actions();
+  void make_optimize_actions();
+  void make_menus();
+  void fill_file_menu(QMenu* menu);
+  void fill_recent_menu(QMenu* menu);
+  void fill_edit_menu(QMenu* menu);
+  void fill_view_menu(QMenu* menu);
+  void fill_theme_menu(QMenu* menu);
+  void fill_help_menu(QMenu* menu);
+  void make_toolbar();
+
+  void make_views();
+  void restore_settings();
+  void store_settings() const;
+  void refresh();
+
+  Document document_;
+  DuplicateScan scan_{document_};
+  Optimizer optimizer_{document_, scan_};
+  RecentFiles recent_;
+  NoticeBar* notices_ = new NoticeBar;
+  FileCommands files_{this, document_, optimizer_, recent_, *notices_};
+  ActionSet actions_{this};
+
+  QAction* open_ = nullptr;
+  QAction* save_ = nullptr;
+  QAction* save_as_ = nullptr;
+  QAction* undo_ = nullptr;
+  QAction* redo_ = nullptr;
+  QAction* preview_ = nullptr;
+  QAction* apply_ = nullptr;
+  QAction* optimize_and_save_ = nullptr;
+
+  QStackedWidget* views_ = nullptr;
+  WelcomeView* welcome_ = nullptr;
+  Workspace* workspace_ = nullptr;
+  bool may_close_ = false;
+};
+
+}  // namespace tare::ui

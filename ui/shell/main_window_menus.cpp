@@ -1,0 +1,203 @@
+// The main window's actions, menus and toolbar.
+
+#include <QActionGroup>
+#include <QMenuBar>
+#include <QSettings>
+#include <QToolBar>
+
+#include "ui/common/icons.h"
+#include "ui/common/text.h"
+#include "ui/common/widgets.h"
+#include "ui/graph/graph_page.h"
+#include "ui/shell/help.h"
+#include "ui/shell/main_window.h"
+#include "ui/shell/workspace.h"
+
+namespace tare::ui {
+
+void MainWindow::make_file_actions() {
+  open_ = actions_.add({.name = "open",
+                        .text = tr("&Open…"),
+                        .icon = "open",
+                        .keys = {QKeySequence::Open},
+                        .hint = tr("Open a model"),
+                        .run = [this] { files_.ask_and_open(); }});
+  save_ = actions_.add({.name = "save",
+                        .text = tr("&Save"),
+                        .icon = "save",
+                        .keys = {QKeySequence::Save},
+                        .hint = tr("Save the model over its file"),
+                        .enabled = [this] { return files_.can_save() && document_.modified(); },
+                        .run = [this] { files_.save(); }});
+  save_as_ = actions_.add({.name = "save_as",
+                           .text = tr("Save &As…"),
+                           .keys = {tr("Ctrl+Shift+S")},
+                           .hint = tr("Save the model under another name"),
+                           .enabled = [this] { return files_.can_save(); },
+                           .run = [this] { files_.ask_and_save(); }});
+}
+
+void MainWindow::make_history_actions() {
+  undo_ = actions_.add({.name = "undo",
+                        .icon = "undo",
+                        .keys = {QKeySequence::Undo},
+                        .hint = tr("Undo the last change"),
+                        .enabled = [this] { return document_.history().canUndo(); },
+                        .run = [this] { document_.history().undo(); }});
+  undo_->setIconText(tr("Undo"));
+  redo_ = actions_.add({.name = "redo",
+                        .icon = "redo",
+                        .keys = {tr("Ctrl+Shift+Z"), tr("Ctrl+Y")},
+                        .hint = tr("Make the undone change again"),
+                        .enabled = [this] { return document_.history().canRedo(); },
+                        .run = [this] { document_.history().redo(); }});
+  redo_->setIconText(tr("Redo"));
+}
+
+void MainWindow::make_optimize_actions() {
+  preview_ = actions_.add(
+      {.name = "preview",
+       .text = tr("&Preview"),
+       .keys = {tr("Ctrl+Shift+P")},
+       .hint = tr("List what the passes would change, and mark it in the graph"),
+       .enabled = [this] { return document_.model() && !document_.model()->origin().data_missing; },
+       .run = [this] { optimizer_.set_shown(!optimizer_.shown()); }});
+  preview_->setCheckable(true);
+  apply_ = actions_.add({.name = "apply",
+                         .text = tr("&Apply"),
+                         .icon = "check",
+                         .keys = {tr("Ctrl+Shift+A")},
+                         .hint = tr("Make these changes to the open model, without saving it"),
+                         .enabled = [this] { return optimizer_.can_apply(); },
+                         .run = [this] { optimizer_.apply(); }});
+  optimize_and_save_ = actions_.add(
+      {.name = "optimize_and_save",
+       .text = tr("&Optimize && Save"),
+       .icon = "optimize",
+       .keys = {tr("Ctrl+Shift+O")},
+       .hint = tr("Run the chosen passes and save NAME.optimized.onnx beside the model"),
+       .enabled = [this] { return files_.can_save() || files_.opening(); },
+       .run = [this] { files_.optimize_and_save(); }});
+}
+
+void MainWindow::make_menus() {
+  fill_file_menu(menuBar()->addMenu(tr("&File")));
+  fill_edit_menu(menuBar()->addMenu(tr("&Edit")));
+  fill_view_menu(menuBar()->addMenu(tr("&View")));
+  menuBar()->addMenu(tr("&Optimize"))->addActions({preview_, apply_, optimize_and_save_});
+  fill_help_menu(menuBar()->addMenu(tr("&Help")));
+}
+
+void MainWindow::fill_file_menu(QMenu* menu) {
+  menu->addAction(open_);
+  QMenu* recent = menu->addMenu(tr("Open &Recent"));
+  connect(recent, &QMenu::aboutToShow, this, [this, recent] { fill_recent_menu(recent); });
+  menu->addSeparator();
+  menu->addActions({save_, save_as_, optimize_and_save_});
+  menu->addSeparator();
+  menu->addActions(workspace_->graph().export_actions());
+  menu->addSeparator();
+  menu->addAction(actions_.add({.name = "close",
+                                .text = tr("&Close"),
+                                .keys = {tr("Ctrl+W")},
+                                .hint = tr("Close the model"),
+                                .enabled = [this] { return document_.model() != nullptr; },
+                                .run = [this] { files_.close(); }}));
+  menu->addAction(actions_.add({.name = "quit",
+                                .text = tr("&Quit"),
+                                .keys = {tr("Ctrl+Q")},
+                                .hint = tr("Leave Tare"),
+                                .run = [this] { close(); }}));
+}
+
+void MainWindow::fill_recent_menu(QMenu* menu) {
+  menu->clear();
+  const QStringList paths = RecentFiles::paths();
+  for (const QString& path : paths) {
+    const QString label = fontMetrics().elidedText(display(path.toStdString()), Qt::ElideLeft, 480);
+    menu->addAction(menu_text(label), this, [this, path] { open(to_path(path)); });
+  }
+  menu->addSeparator();
+  menu->addAction(tr("Clear the List"), &recent_, &RecentFiles::clear)->setDisabled(paths.empty());
+}
+
+void MainWindow::fill_edit_menu(QMenu* menu) {
+  menu->addActions({undo_, redo_});
+  menu->addSeparator();
+  menu->addAction(workspace_->graph().find_action());
+}
+
+void MainWindow::fill_view_menu(QMenu* menu) {
+  menu->addActions(workspace_->page_actions());
+  menu->addAction(actions_.add({.name = "model_properties",
+                                .text = tr("Model P&roperties"),
+                                .keys = {tr("Ctrl+Return"), tr("Ctrl+Enter")},
+                                .hint = tr("Show the model itself in the inspector"),
+                                .enabled = [this] { return document_.model() != nullptr; },
+                                .run =
+                                    [this] {
+                                      document_.select({});
+                                      workspace_->show_inspector();
+                                    }}));
+  menu->addSeparator();
+  menu->addActions(workspace_->graph().view_actions());
+  menu->addSeparator();
+  QMenu* panels = menu->addMenu(tr("&Panels"));
+  panels->addActions(workspace_->dock_actions());
+  panels->addSeparator();
+  panels->addAction(tr("&Reset Layout"), workspace_, &Workspace::reset_layout);
+  fill_theme_menu(menu->addMenu(tr("&Theme")));
+}
+
+void MainWindow::fill_theme_menu(QMenu* menu) {
+  auto* group = new QActionGroup(menu);
+  const auto add = [&](ThemeChoice choice, const char* name, const QString& text) {
+    QAction* action = menu->addAction(text, this, [choice] {
+      QSettings().setValue("theme", static_cast<int>(choice));
+      ThemeSwitch::instance().choose(choice);
+    });
+    action->setObjectName(name);
+    action->setCheckable(true);
+    action->setChecked(ThemeSwitch::instance().choice() == choice);
+    group->addAction(action);
+  };
+  add(ThemeChoice::system, "system_theme", tr("Follow the &System"));
+  add(ThemeChoice::light, "light_theme", tr("&Light"));
+  add(ThemeChoice::dark, "dark_theme", tr("&Dark"));
+}
+
+void MainWindow::fill_help_menu(QMenu* menu) {
+  menu->addAction(actions_.add({.name = "shortcuts",
+                                .text = tr("&Keyboard Shortcuts"),
+                                .keys = {QKeySequence::HelpContents},
+                                .hint = tr("List the keyboard shortcuts"),
+                                .run = [this] { show_shortcuts(this, *menuBar()); }}));
+  menu->addAction(actions_.add({.name = "about",
+                                .text = tr("&About Tare"),
+                                .hint = tr("Show the version and the licences"),
+                                .run = [this] { show_about(this); }}));
+}
+
+void MainWindow::make_toolbar() {
+  QToolBar* bar = addToolBar(tr("Toolbar"));
+  bar->setObjectName("main_toolbar");
+  bar->setMovable(false);
+  bar->setIconSize({16, 16});
+  bar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+  open_->setIconText(tr("Open"));
+  bar->addActions({open_, save_});
+  bar->addSeparator();
+  bar->addActions({undo_, redo_});
+  bar->addSeparator();
+  bar->addAction(workspace_->graph().find_action());
+
+  auto* gap = new QWidget;
+  gap->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+  bar->addWidget(gap);
+  QPushButton* button = make_button(optimize_and_save_, tr("Optimize && Save"));
+  button->setProperty("primary", true);
+  button->setIcon(icon("optimize", &Theme::on_accent));
+  bar->addWidget(button);
+}
+
+}  // namespace tare::ui

@@ -1,0 +1,67 @@
+#include "ui/shell/notices.h"
+
+#include "ui/common/text.h"
+
+namespace tare::ui {
+namespace {
+
+QStringList sentences(const std::vector<std::string>& texts) {
+  QStringList lines;
+  for (const std::string& text : texts) lines << sentence(display(text));
+  return lines;
+}
+
+QString folder_sentence(const std::filesystem::path& path) {
+  return NoticeBar::tr("It is in %1.").arg(display(path.parent_path().string()));
+}
+
+QString work_sentence(const Outcome& outcome) {
+  std::vector<Change> changes;
+  QStringList passes;
+  for (const PassReport& report : outcome.passes) {
+    if (report.changes.empty()) continue;
+    changes.insert(changes.end(), report.changes.begin(), report.changes.end());
+    passes << display(report.pass->name);
+  }
+  if (changes.empty()) return NoticeBar::tr("The chosen passes found nothing to change.");
+  return sentence(NoticeBar::tr("%1 (%2)").arg(display(summarize(changes)), passes.join(", ")));
+}
+
+}  // namespace
+
+Notice failure_notice(const QString& title, const JobFailure& failure) {
+  return {failure.cancelled ? Notice::Kind::warning : Notice::Kind::error,
+          title,
+          {sentence(display_lines(failure.message.toStdString()))}};
+}
+
+std::optional<Notice> origin_notice(const Origin& origin) {
+  if (origin.warnings.empty() && !origin.data_missing) return std::nullopt;
+  const QString title =
+      origin.data_missing
+          ? NoticeBar::tr(
+                "Weights of %1 are missing. You can look at it, but not change or save it")
+          : NoticeBar::tr("%1 opened with warnings");
+  return Notice{Notice::Kind::warning, title.arg(file_name(origin.path)),
+                sentences(origin.warnings)};
+}
+
+Notice saved_notice(const std::filesystem::path& path, uint64_t bytes,
+                    const std::vector<std::string>& notes) {
+  return {Notice::Kind::success,
+          NoticeBar::tr("Saved %1: %2").arg(file_name(path), size_text(bytes)),
+          QStringList(folder_sentence(path)) + sentences(notes)};
+}
+
+Notice optimized_notice(const Outcome& outcome, const std::vector<std::string>& notes) {
+  const uint64_t before = outcome.before.file_bytes;
+  const uint64_t after = outcome.after.file_bytes;
+  const std::filesystem::path& path = outcome.plan.target;
+  return {
+      Notice::Kind::success,
+      NoticeBar::tr("Saved %1: %2 → %3 (%4)")
+          .arg(file_name(path), size_text(before), size_text(after), change_text(before, after)),
+      QStringList(work_sentence(outcome) + ' ' + folder_sentence(path)) + sentences(notes)};
+}
+
+}  // namespace tare::ui

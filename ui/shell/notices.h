@@ -1,0 +1,19 @@
+// What the window says after opening or saving a model.
+#pragma once
+
+#include <optional>
+
+#include "core/pipeline/optimize.h"
+#include "ui/common/notice_bar.h"
+#include "ui/jobs/jobs.h"
+
+namespace tare::ui {
+
+Notice failure_notice(const QString& title, const JobFailure& failure);
+/// Nothing for a model that opened without a warning.
+std::optional<Notice> origin_notice(const Origin& origin);
+Notice saved_notice(const std::filesystem::path& path, uint64_t bytes,
+                    const std::vector<std::string>& notes);
+Notice optimized_notice(const Outcome& outcome, const std::vector<std::string>& notes);
+
+}  // namespace tare::ui

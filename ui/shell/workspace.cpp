@@ -1,0 +1,123 @@
+#include "ui/shell/workspace.h"
+
+#include <QDockWidget>
+#include <QSplitter>
+#include <QTabWidget>
+#include <QUndoView>
+
+#include "ui/common/text.h"
+#include "ui/common/widgets.h"
+#include "ui/graph/graph_page.h"
+#include "ui/graph/layer_panel.h"
+#include "ui/panels/duplicates_page.h"
+#include "ui/panels/inspector.h"
+#include "ui/panels/optimize_panel.h"
+#include "ui/panels/preview_pane.h"
+
+namespace tare::ui {
+namespace {
+
+QWidget* make_history(Document& document) {
+  auto* view = new QUndoView(&document.history());
+  view->setObjectName("history");
+  view->setAccessibleName(Workspace::tr("History"));
+  view->setEmptyLabel(Workspace::tr("As opened"));
+  view->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  return view;
+}
+
+QWidget* stack_vertically(QWidget* upper, QWidget* lower) {
+  auto* splitter = new QSplitter(Qt::Vertical);
+  splitter->setHandleWidth(1);
+  splitter->setChildrenCollapsible(false);
+  splitter->addWidget(upper);
+  splitter->addWidget(lower);
+  splitter->setSizes({6200, 3800});
+  return splitter;
+}
+
+}  // namespace
+
+Workspace::Workspace(Document& document, DuplicateScan& scan, Optimizer& optimizer,
+                     QAction* preview, QAction* apply)
+    : tabs_(new QTabWidget),
+      graph_(new GraphPage(document)),
+      duplicates_(new DuplicatesPage(document, scan, optimizer)),
+      inspector_(new Inspector(document, scan)),
+      layers_dock_(make_dock(new LayerPanel(*graph_), tr("Layers"), "layers_dock")),
+      history_dock_(make_dock(make_history(document), tr("History"), "history_dock")),
+      inspector_dock_(make_dock(inspector_, tr("Inspector"), "inspector_dock")),
+      optimize_dock_(make_dock(new OptimizePanel(optimizer, preview, apply), tr("Optimize"),
+                               "optimize_dock")) {
+  setWindowFlags(Qt::Widget);
+  setContextMenuPolicy(Qt::NoContextMenu);
+  tabs_->setObjectName("pages");
+  add_page(graph_, tr("Graph"));
+  add_page(duplicates_, tr("Duplicates"));
+  setCentralWidget(stack_vertically(tabs_, new PreviewPane(document, optimizer)));
+  reset_layout();
+
+  const auto show_graph = [this] { tabs_->setCurrentWidget(graph_); };
+  connect(graph_, &GraphPage::raise_requested, this, show_graph);
+  connect(&document, &Document::reveal_requested, this, show_graph);
+  connect(&document, &Document::model_changed, this, [show_graph](bool fresh) {
+    if (fresh) show_graph();
+  });
+  connect(&scan, &DuplicateScan::changed, this, [this, &scan] { label_duplicates(scan); });
+}
+
+QList<QAction*> Workspace::dock_actions() const {
+  return {layers_dock_->toggleViewAction(), history_dock_->toggleViewAction(),
+          inspector_dock_->toggleViewAction(), optimize_dock_->toggleViewAction()};
+}
+
+void Workspace::show_inspector() {
+  inspector_dock_->show();
+  inspector_dock_->raise();
+}
+
+void Workspace::reset_layout() {
+  for (QDockWidget* dock : {layers_dock_, history_dock_, inspector_dock_, optimize_dock_}) {
+    const bool left = dock == layers_dock_ || dock == history_dock_;
+    removeDockWidget(dock);
+    addDockWidget(left ? Qt::LeftDockWidgetArea : Qt::RightDockWidgetArea, dock);
+    dock->show();
+  }
+  const int digit = fontMetrics().horizontalAdvance('0');
+  resizeDocks({layers_dock_, inspector_dock_}, {30 * digit, 43 * digit}, Qt::Horizontal);
+  resizeDocks({layers_dock_, history_dock_}, {520, 140}, Qt::Vertical);
+  resizeDocks({inspector_dock_, optimize_dock_}, {350, 310}, Qt::Vertical);
+}
+
+void Workspace::showEvent(QShowEvent* event) {
+  was_shown_ = true;
+  QMainWindow::showEvent(event);
+}
+
+void Workspace::add_page(QWidget* page, const QString& title) {
+  const int index = tabs_->addTab(page, title);
+  auto* action = new QAction(title, this);
+  action->setShortcut(QKeySequence(QString("Ctrl+%1").arg(index + 1)));
+  connect(action, &QAction::triggered, this, [this, page] { tabs_->setCurrentWidget(page); });
+  page_actions_ << action;
+}
+
+QDockWidget* Workspace::make_dock(QWidget* content, const QString& title, const char* name) {
+  auto* dock = new QDockWidget(title, this);
+  dock->setObjectName(name);
+  dock->setFeatures(QDockWidget::DockWidgetClosable | QDockWidget::DockWidgetMovable);
+  QLabel* heading = make_label(title);
+  heading->setObjectName("dock_title");
+  dock->setTitleBarWidget(heading);
+  dock->setWidget(content);
+  return dock;
+}
+
+void Workspace::label_duplicates(const DuplicateScan& scan) {
+  const std::shared_ptr<const Copies>& copies = scan.result();
+  const uint64_t wasted = copies ? copies->equal_bytes + copies->transposed_bytes : 0;
+  tabs_->setTabText(tabs_->indexOf(duplicates_),
+                    wasted > 0 ? tr("Duplicates · %1").arg(size_text(wasted)) : tr("Duplicates"));
+}
+
+}  // namespace tare::ui

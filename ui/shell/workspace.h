@@ -1,0 +1,53 @@
+// The views of an open model: tabs in the middle with the preview under them, and docks around.
+#pragma once
+
+#include <QMainWindow>
+
+#include "ui/document/optimizer.h"
+
+class QTabWidget;
+
+namespace tare::ui {
+
+class DuplicatesPage;
+class GraphPage;
+class Inspector;
+
+class Workspace : public QMainWindow {
+  Q_OBJECT
+
+ public:
+  Workspace(Document& document, DuplicateScan& scan, Optimizer& optimizer, QAction* preview,
+            QAction* apply);
+
+  GraphPage& graph() const { return *graph_; }
+  Inspector& inspector() const { return *inspector_; }
+  /// One for each tab, to bring it to the front.
+  const QList<QAction*>& page_actions() const { return page_actions_; }
+  /// One for each dock, to show or hide it.
+  QList<QAction*> dock_actions() const;
+  void show_inspector();
+  void reset_layout();
+  bool was_shown() const { return was_shown_; }
+
+ protected:
+  void showEvent(QShowEvent* event) override;
+
+ private:
+  void add_page(QWidget* page, const QString& title);
+  QDockWidget* make_dock(QWidget* content, const QString& title, const char* name);
+  void label_duplicates(const DuplicateScan& scan);
+
+  QTabWidget* tabs_;
+  GraphPage* graph_;
+  DuplicatesPage* duplicates_;
+  Inspector* inspector_;
+  QDockWidget* layers_dock_;
+  QDockWidget* history_dock_;
+  QDockWidget* inspector_dock_;
+  QDockWidget* optimize_dock_;
+  QList<QAction*> page_actions_;
+  bool was_shown_ = false;
+};
+
+}  // namespace tare::ui
