@@ -25,8 +25,10 @@ template <typename Subject>
 void add_mark(std::unordered_map<Subject, Mark>& marks, const Model& model, Subject subject,
               const Change& change) {
   if (!model.contains(subject)) return;
-  if (change.action == Change::Action::removed || !marks.contains(subject)) {
-    marks[subject] = {change.action, change.reason};
+  if (change.action == Change::Action::removed) {
+    marks[subject] = {Change::Action::removed, change.reason};
+  } else {
+    marks.try_emplace(subject, Mark{Change::Action::changed, change.reason});
   }
 }
 

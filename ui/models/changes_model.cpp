@@ -1,11 +1,18 @@
 #include "ui/models/changes_model.h"
 
+#include "core/ir/queries.h"
 #include "ui/common/text.h"
 
 namespace tare::ui {
 namespace {
 
-enum ChangeColumn : uint8_t { subject_column, action_column, reason_column, bytes_column };
+enum ChangeColumn : uint8_t {
+  subject_column,
+  graph_column,
+  action_column,
+  reason_column,
+  bytes_column
+};
 
 Cell action_cell(const Change& change) {
   const QString subject = display(subject_name(change.subject));
@@ -16,6 +23,8 @@ Cell action_cell(const Change& change) {
       return {ChangesModel::tr("Add %1").arg(subject), {}, &Theme::good};
     case Change::Action::changed:
       return {ChangesModel::tr("Change %1").arg(subject), {}, &Theme::warning};
+    case Change::Action::moved:
+      return {ChangesModel::tr("Move %1").arg(subject), {}, &Theme::warning};
     case Change::Action::skipped:
       break;
   }
@@ -26,6 +35,8 @@ Cell report_cell(const PassReport& report, int column) {
   switch (column) {
     case subject_column:
       return {.text = display(report.pass->name), .bold = true};
+    case graph_column:
+      return {};
     case action_column:
       return {counted_text(report.changes.size(), ChangesModel::tr("%1 change"),
                            ChangesModel::tr("%1 changes")),
@@ -41,7 +52,8 @@ Cell report_cell(const PassReport& report, int column) {
 }  // namespace
 
 ChangesModel::ChangesModel(Optimizer& optimizer, QObject* parent)
-    : GroupedModel({{tr("Name")}, {tr("Change")}, {tr("Why")}, {tr("Size"), true}}, parent),
+    : GroupedModel({{tr("Name")}, {tr("Graph")}, {tr("Change")}, {tr("Why")}, {tr("Size"), true}},
+                   parent),
       optimizer_(optimizer) {
   connect(&optimizer, &Optimizer::changed, this, [this] { refresh_cells(); });
 }
@@ -100,6 +112,11 @@ Cell ChangesModel::change_cell(const Change& change, int column) const {
   switch (column) {
     case subject_column:
       return {.text = display(change.name), .tick = tick_of(change)};
+    case graph_column: {
+      const Model& model = *preview_->base;
+      if (!model.contains(change.graph)) return {};
+      return {display(graph_label(model, change.graph)), {}, &Theme::muted};
+    }
     case action_column:
       return action_cell(change);
     case reason_column:

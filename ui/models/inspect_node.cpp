@@ -2,12 +2,20 @@
 
 #include <QCoreApplication>
 
+#include "core/analysis/debug_notes.h"
 #include "core/ir/queries.h"
+#include "core/onnx/schemas.h"
 #include "ui/common/text.h"
 #include "ui/models/inspection.h"
 
 namespace tare::ui {
 namespace {
+
+QString port_name(const OperatorSchema* schema, bool is_input, size_t index) {
+  std::string name;
+  if (schema) name = is_input ? schema->input_name(index) : schema->output_name(index);
+  return name.empty() ? QString::number(index) : display(name);
+}
 
 class NodeFacts {
   Q_DECLARE_TR_FUNCTIONS(Inspection)
@@ -38,6 +46,10 @@ class NodeFacts {
     if (const GraphId body = FunctionIndex(model_).callee(node_)) {
       rows.push_back(graph_link(tr("Calls"), model_, body));
     }
+    if (const std::optional<SourceLocation> source = source_location(node_)) {
+      const std::string place = source->file + ':' + std::to_string(source->line);
+      rows.push_back({tr("Source"), {display(place), text_cell(source->trace).tooltip}});
+    }
     return listed_section(tr("General"), rows);
   }
 
@@ -63,7 +75,7 @@ class NodeFacts {
     return {title, count, [known = known_, id = id_, inputs](size_t row) {
               const Node& node = known.model->node(id);
               const ValueId value = inputs ? node.inputs[row] : node.outputs[row];
-              const QString name = QString::number(row);
+              const QString name = port_name(find_schema(*known.model, id), inputs, row);
               return value ? known.value_link(name, value)
                            : Property{name, {tr("omitted"), {}, &Theme::muted}};
             }};

@@ -5,6 +5,7 @@
 
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
+#include "ui/panels/operator_docs.h"
 #include "ui/panels/properties_view.h"
 
 namespace tare::ui {
@@ -27,11 +28,13 @@ Inspector::Inspector(Document& document, DuplicateScan& scan)
       title_(new ElidedLabel),
       edit_(make_icon_button("edit", tr("Edit the selection"))),
       tabs_(new QTabWidget),
-      details_(new PropertiesView(tr("Details of the selection"))) {
+      details_(new PropertiesView(tr("Details of the selection"))),
+      docs_(new OperatorDocs) {
   fill_with_surface(this);
   details_->setObjectName("details");
   tabs_->setObjectName("inspector_tabs");
   tabs_->addTab(details_, tr("Details"));
+  tabs_->addTab(docs_, tr("Documentation"));
   QVBoxLayout* column = make_column(this);
   column->addLayout(make_heading());
   column->addWidget(tabs_, 1);
@@ -75,6 +78,19 @@ void Inspector::show_selection() {
   title_->setText(inspection.title);
   details_->show_properties(std::move(inspection.properties), selection == shown_);
   shown_ = selection;
+  show_docs();
+}
+
+void Inspector::show_docs() {
+  const auto* node = std::get_if<NodeId>(&document_.selection());
+  const OperatorSchema* schema = node ? find_schema(*document_.model(), *node) : nullptr;
+  if (schema) docs_->show_schema(*schema);
+  offer_tab(docs_, schema != nullptr);
+}
+
+void Inspector::offer_tab(QWidget* page, bool offered) {
+  if (!offered && tabs_->currentWidget() == page) tabs_->setCurrentWidget(details_);
+  tabs_->setTabVisible(tabs_->indexOf(page), offered);
 }
 
 void Inspector::add_preview_mark(Properties& properties) const {

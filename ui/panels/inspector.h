@@ -13,6 +13,7 @@ class QToolButton;
 
 namespace tare::ui {
 
+class OperatorDocs;
 class PropertiesView;
 
 class Inspector : public QWidget {
@@ -31,6 +32,8 @@ class Inspector : public QWidget {
  private:
   QLayout* make_heading();
   void show_selection();
+  void show_docs();
+  void offer_tab(QWidget* page, bool offered);
   void add_preview_mark(Properties& properties) const;
 
   Document& document_;
@@ -40,6 +43,7 @@ class Inspector : public QWidget {
   QToolButton* edit_;
   QTabWidget* tabs_;
   PropertiesView* details_;
+  OperatorDocs* docs_;
   Selection shown_;
   /// One change sends several signals, and a click on a link must not replace the list under it.
   QTimer soon_;

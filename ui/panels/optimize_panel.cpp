@@ -20,12 +20,13 @@ OptimizePanel::OptimizePanel(Optimizer& optimizer, QAction* preview, QAction* ap
       release_(new QPushButton),
       preview_(make_button(preview, tr("Preview"))) {
   fill_with_surface(this);
+  setMinimumWidth(40 * fontMetrics().horizontalAdvance('0'));
   auto* passes = new RowView(new PassesModel(optimizer, this), tr("Passes"));
   passes->setObjectName("passes");
   passes->setRootIsDecorated(false);
   passes->setHeaderHidden(true);
-  passes->setSelectionMode(QAbstractItemView::NoSelection);
-  passes->set_column_widths({0, 15, 12});
+  passes->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  passes->set_column_widths({0, 14, 11});
 
   QVBoxLayout* column = make_column(this);
   column->addLayout(make_preset_row());

@@ -17,7 +17,7 @@ PreviewPane::PreviewPane(Document& document, Optimizer& optimizer)
       states_(new StateStack(view_)),
       summary_(new ElidedLabel("muted", Qt::ElideRight)) {
   view_->setObjectName("changes");
-  view_->set_column_widths({0, 16, 0, 12});
+  view_->set_column_widths({0, 14, 14, 0, 11});
   QVBoxLayout* column = make_column(this);
   column->addLayout(make_heading());
   column->addWidget(states_, 1);

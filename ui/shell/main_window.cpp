@@ -73,14 +73,13 @@ void MainWindow::restore_settings() {
   if (!restoreGeometry(settings.value("geometry").toByteArray())) {
     resize(QSize(1440, 900).boundedTo(screen()->availableSize() - QSize(16, 48)));
   }
-  workspace_->restoreState(settings.value("docks").toByteArray());
+  workspace_->set_layout_state(settings.value("docks").toByteArray());
 }
 
 void MainWindow::store_settings() const {
   QSettings settings;
   settings.setValue("geometry", saveGeometry());
-  // Docks that were never shown have no sizes yet.
-  if (workspace_->was_shown()) settings.setValue("docks", workspace_->saveState());
+  settings.setValue("docks", workspace_->layout_state());
 }
 
 void MainWindow::refresh() {

@@ -83,14 +83,25 @@ void Workspace::reset_layout() {
     addDockWidget(left ? Qt::LeftDockWidgetArea : Qt::RightDockWidgetArea, dock);
     dock->show();
   }
+  size_docks();
+}
+
+QByteArray Workspace::layout_state() const {
+  return was_shown_ ? saveState() : stored_state_;
+}
+
+void Workspace::size_docks() {
   const int digit = fontMetrics().horizontalAdvance('0');
-  resizeDocks({layers_dock_, inspector_dock_}, {30 * digit, 43 * digit}, Qt::Horizontal);
-  resizeDocks({layers_dock_, history_dock_}, {520, 140}, Qt::Vertical);
-  resizeDocks({inspector_dock_, optimize_dock_}, {350, 310}, Qt::Vertical);
+  const int optimize_height = std::min(height() / 2, 23 * fontMetrics().height());
+  resizeDocks({layers_dock_, inspector_dock_}, {32 * digit, 45 * digit}, Qt::Horizontal);
+  resizeDocks({layers_dock_, history_dock_}, {height() * 4 / 5, height() / 5}, Qt::Vertical);
+  resizeDocks({inspector_dock_, optimize_dock_}, {height() - optimize_height, optimize_height},
+              Qt::Vertical);
 }
 
 void Workspace::showEvent(QShowEvent* event) {
-  was_shown_ = true;
+  // Docks take sizes only once there is room to share out.
+  if (!std::exchange(was_shown_, true) && !restoreState(stored_state_)) size_docks();
   QMainWindow::showEvent(event);
 }
 

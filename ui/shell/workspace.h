@@ -28,7 +28,9 @@ class Workspace : public QMainWindow {
   QList<QAction*> dock_actions() const;
   void show_inspector();
   void reset_layout();
-  bool was_shown() const { return was_shown_; }
+  /// For the settings.
+  QByteArray layout_state() const;
+  void set_layout_state(QByteArray state) { stored_state_ = std::move(state); }
 
  protected:
   void showEvent(QShowEvent* event) override;
@@ -36,6 +38,7 @@ class Workspace : public QMainWindow {
  private:
   void add_page(QWidget* page, const QString& title);
   QDockWidget* make_dock(QWidget* content, const QString& title, const char* name);
+  void size_docks();
   void label_duplicates(const DuplicateScan& scan);
 
   QTabWidget* tabs_;
@@ -47,6 +50,7 @@ class Workspace : public QMainWindow {
   QDockWidget* inspector_dock_;
   QDockWidget* optimize_dock_;
   QList<QAction*> page_actions_;
+  QByteArray stored_state_;
   bool was_shown_ = false;
 };
 

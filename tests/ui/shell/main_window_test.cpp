@@ -42,7 +42,7 @@ TEST_F(MainWindowTest, OpensPreviewsAppliesUndoesRedoesAndSaves) {
   settle();
   auto& changes = find<QAbstractItemView>("changes");
   EXPECT_TRUE(changes.isVisible());
-  EXPECT_THAT(text_of(row_with(changes, "w2"), 2), HasSubstr("w1"));
+  EXPECT_THAT(text_of(row_with(changes, "w2"), 3), HasSubstr("w1"));
   EXPECT_TRUE(document().marks()->nodes.contains(testing::node_named(model(), "dead")));
   EXPECT_EQ(document().model(), opened);
   EXPECT_FALSE(window_->isWindowModified());
