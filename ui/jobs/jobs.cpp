@@ -71,7 +71,6 @@ Jobs::RunPtr Jobs::launch(QString title, Task task, JobFailed failed) {
     run->execute(task);
     QMetaObject::invokeMethod(this, [this, run] { finish(run); }, Qt::QueuedConnection);
   });
-  emit changed();
   return run;
 }
 
@@ -108,6 +107,7 @@ bool Job::running() const {
 void Job::launch(Jobs::Task task, JobFailed failed) {
   drop();
   run_ = jobs_.launch(title_, std::move(task), std::move(failed));
+  emit jobs_.changed();
 }
 
 }  // namespace tare::ui
