@@ -25,6 +25,14 @@ struct ReportArguments {
   bool json = false;
 };
 
+struct ExtractArguments {
+  std::string model;
+  std::string output;
+  std::vector<std::string> inputs;
+  std::vector<std::string> outputs;
+};
+
+ExitStatus run_extract(const ExtractArguments& arguments, Console& console);
 ExitStatus run_optimize(const OptimizeArguments& arguments, Console& console);
 ExitStatus run_duplicates(const ReportArguments& arguments, Console& console);
 ExitStatus run_inspect(const ReportArguments& arguments, Console& console);

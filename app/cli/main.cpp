@@ -59,6 +59,19 @@ void declare_optimize(CLI::App& app, Command& chosen) {
   add_json(command, given->json);
 }
 
+void declare_extract(CLI::App& app, Command& chosen) {
+  const auto [command, given] = add_command(
+      app, chosen, "extract", "Write the part between chosen values as a new model", run_extract);
+  add_model(command, given->model);
+  add_list(command, "--inputs", given->inputs, "NAMES",
+           "Where the part begins (default: the model's inputs)");
+  add_list(command, "--outputs", given->outputs, "NAMES",
+           "Where it ends (default: the model's outputs)");
+  command->add_option("-o,--output", given->output, "Where to write it")
+      ->required()
+      ->type_name("OUT");
+}
+
 void declare_report(CLI::App& app, Command& chosen, const char* name, const char* summary,
                     ExitStatus (*run)(const ReportArguments&, Console&)) {
   const auto [command, given] = add_command(app, chosen, name, summary, run);
@@ -83,6 +96,7 @@ ExitStatus run(int argc, char** argv) {
   declare_report(app, chosen, "inspect", "Say what is in a model", run_inspect);
   declare_report(app, chosen, "duplicates", "List the weights that are stored more than once",
                  run_duplicates);
+  declare_extract(app, chosen);
   app.add_subcommand("passes", "List the passes and presets")->callback([&] {
     chosen = run_passes;
   });

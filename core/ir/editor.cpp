@@ -47,13 +47,13 @@ void drop_stray_infos(ModelBuilder& builder, std::span<const ValueId> exposed) {
   }
 }
 
+}  // namespace
+
 bool can_hold_initializers(const Model& model, GraphId graph) {
   // Up to IR 3 an initializer must be an input too, which only the main graph can afford.
   return graph == main_graph ||
          (model.graph(graph).kind == Graph::Kind::nested && model.ir_version() >= 4);
 }
-
-}  // namespace
 
 Editor::Editor(Snapshot base) : base_(std::move(base)), builder_(*base_) {}
 
@@ -120,8 +120,7 @@ void Editor::store_constant(ValueId value, TensorPtr tensor) {
   const GraphId graph = model().value(value).graph;
   if (can_hold_initializers(model(), graph)) {
     edit().edit(value).producer = {};
-    edit().set_initializer(value, std::move(tensor));
-    note_initializer_change(value);
+    set_initializer(value, std::move(tensor), nullptr);
     return;
   }
   insert_node({.op_type = "Constant",
@@ -130,6 +129,17 @@ void Editor::store_constant(ValueId value, TensorPtr tensor) {
                .graph = graph},
               builder_.first_node(graph));
   exposed_.push_back(value);
+}
+
+void Editor::set_initializer(ValueId value, TensorPtr dense, SparseTensorPtr sparse) {
+  edit().set_initializer(value, std::move(dense), std::move(sparse));
+  note_initializer_change(value);
+}
+
+GraphId Editor::add_graph(GraphId parent, std::optional<std::string> name) {
+  const GraphId graph = edit().add_graph(Graph::Kind::nested, parent);
+  edit().edit(graph).name = std::move(name);
+  return graph;
 }
 
 void Editor::note_read(ValueId value, GraphId from) {
@@ -185,6 +195,11 @@ void Editor::set_attribute(NodeId node, Attribute attribute) {
   std::vector<Attribute>& attributes = edit().edit(node).attributes;
   const auto old = std::ranges::find(attributes, attribute.name, &Attribute::name);
   (old == attributes.end() ? attributes.emplace_back() : *old) = std::move(attribute);
+}
+
+void Editor::remove_attribute(NodeId node, std::string_view name) {
+  std::erase_if(edit().edit(node).attributes,
+                [&](const Attribute& each) { return each.name == name; });
 }
 
 void Editor::rename(NodeId node, std::string name) {
@@ -277,7 +292,12 @@ void Editor::set_notes(GraphId graph, Notes notes) {
 }
 
 void Editor::set_inputs(GraphId graph, std::vector<ValueInfo> inputs) {
+  const Shared<std::vector<ValueInfo>> before = model().graph(graph).inputs;
   edit().set_graph_inputs(graph, std::move(inputs));
+  for (const ValueInfo& old : *before) {
+    const Value& value = model().value(old.value);
+    if (!value.is_input && !value.is_initializer() && !value.producer) edit().remove(old.value);
+  }
 }
 
 void Editor::set_outputs(GraphId graph, std::vector<ValueInfo> outputs) {

@@ -22,6 +22,8 @@ struct Edit {
   std::vector<Change> changes;
 };
 
+bool can_hold_initializers(const Model& model, GraphId graph);
+
 class Editor {
  public:
   explicit Editor(Snapshot base);
@@ -38,6 +40,15 @@ class Editor {
   /// Adds an initializer, or a leading Constant node where the graph cannot have one.
   ValueId add_constant(GraphId graph, std::string name, TensorPtr tensor);
 
+  /// The same for a value that exists. A node that produced it must then be removed.
+  void store_constant(ValueId value, TensorPtr tensor);
+  /// Gives a value without a producer an initializer, in a graph that may have one.
+  void set_initializer(ValueId value, TensorPtr dense, SparseTensorPtr sparse);
+  /// An empty graph, for the attribute of a node that will be added to `parent`.
+  GraphId add_graph(GraphId parent, std::optional<std::string> name);
+  /// Adds a node without a record of its own.
+  NodeId insert_node(Node node, NodeId before);
+
   void set_input(NodeId node, size_t index, ValueId value);
   void set_inputs(NodeId node, const std::vector<ValueId>& values);
   /// Makes every node that reads `from` read `to`. Graph outputs stay as they are.
@@ -52,6 +63,7 @@ class Editor {
   void move_constant_to_front(ValueId weight);
   /// Adds the attribute, or replaces the one of its name.
   void set_attribute(NodeId node, Attribute attribute);
+  void remove_attribute(NodeId node, std::string_view name);
   void rename(NodeId node, std::string name);
   void rename(ValueId value, std::string name);
 
@@ -68,6 +80,7 @@ class Editor {
   void set_functions(std::vector<Function> functions);
   void set_notes(NodeId node, Notes notes);
   void set_notes(GraphId graph, Notes notes);
+  /// An input that is left out, and has no initializer, is removed.
   void set_inputs(GraphId graph, std::vector<ValueInfo> inputs);
   void set_outputs(GraphId graph, std::vector<ValueInfo> outputs);
   void set_value_infos(GraphId graph, std::vector<ValueInfo> infos);
@@ -84,8 +97,7 @@ class Editor {
  private:
   ModelBuilder& edit();
   void drop_weight(ValueId weight);
-  NodeId insert_node(Node node, NodeId before);
-  void store_constant(ValueId value, TensorPtr tensor);
+
   void note_read(ValueId value, GraphId from);
   void note_initializer_change(ValueId value);
   void settle_constant_inputs();

@@ -15,6 +15,7 @@ namespace tare {
 struct Recipe {
   std::vector<const Pass*> passes;
   KeepList keep;
+  OptionValues options;
 };
 
 struct Totals {

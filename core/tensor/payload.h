@@ -41,6 +41,7 @@ struct PayloadFacts {
   uint64_t twin_set = 0;
   /// The serial of a payload that was compared and found to be this one's transpose.
   uint64_t transpose_of = 0;
+  std::shared_ptr<const struct Statistics> statistics;
 };
 
 class Payload {

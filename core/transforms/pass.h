@@ -1,6 +1,9 @@
 // What a pass is: a description, and a function that reads analyses and calls the Editor.
 #pragma once
 
+#include <map>
+#include <span>
+#include <string>
 #include <string_view>
 
 #include "core/base/progress.h"
@@ -17,12 +20,35 @@ enum class Fidelity : uint8_t {
 
 std::string_view fidelity_name(Fidelity fidelity);
 
+class Backend;
+
+struct PassOption {
+  enum class Kind : uint8_t { integer, real, choice, text };
+
+  std::string_view name;
+  std::string_view summary;
+  Kind kind = Kind::text;
+  std::string_view default_value;
+  /// For a choice, the values separated by commas.
+  std::string_view choices;
+  /// For a number, its range.
+  double least = 0;
+  double most = 0;
+};
+
+/// Values by "pass.option".
+using OptionValues = std::map<std::string, std::string, std::less<>>;
+
 struct PassContext {
   Editor& editor;
   /// The editor's model, which follows its edits.
   const Model& model;
   const KeepList& keep;
   Progress& progress;
+  /// Every option of this pass by its own name, checked, with defaults filled in.
+  OptionValues options;
+  /// Runs operators. Null if there is no runtime.
+  Backend* backend = nullptr;
 
   /// Whether the user asked to keep this node or value; if so, records the skip.
   template <typename Subject>
@@ -51,6 +77,7 @@ struct Pass {
     /// One sentence on what it is and why exporters do it.
     std::string_view explanation;
   } finding;
+  std::span<const PassOption> options;
 };
 
 }  // namespace tare

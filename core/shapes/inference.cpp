@@ -1,0 +1,285 @@
+#include <algorithm>
+#include <charconv>
+#include <unordered_map>
+
+#include "core/ir/functions.h"
+#include "core/ir/queries.h"
+#include "core/ir/scopes.h"
+#include "core/onnx/node_inference.h"
+#include "core/shapes/rules.h"
+
+namespace tare {
+namespace {
+
+/// No real tensor has more dimensions, and facts are copied from node to node.
+constexpr size_t highest_rank = 64;
+
+class Inference {
+ public:
+  Inference(const Model& model, const InferenceOptions& options, Progress& progress)
+      : model_(model),
+        options_(options),
+        progress_(progress),
+        functions_(model),
+        math_(facts_.expressions),
+        call_budget_(100'000 + 20 * model.node_count()) {
+    facts_.by_value.resize(model.value_limit());
+  }
+
+  Facts run() && {
+    progress_.begin("Inferring shapes", model_.node_count());
+    walk(main_graph, {});
+    for (const Function& function : model_.functions()) {
+      // What holds for every caller seen is worth showing, but proves nothing about the body.
+      walk(function.body,
+           options_.trust == Trust::proof ? std::vector<Fact>{} : call_inputs_[function.body]);
+    }
+    return std::move(facts_);
+  }
+
+ private:
+  Fact& fact(ValueId value) { return facts_.by_value[value.index]; }
+
+  std::vector<Fact> walk(GraphId id, std::vector<Fact> inputs) {
+    const Graph& graph = model_.graph(id);
+    inputs.resize(graph.inputs->size());
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      const ValueInfo& input = (*graph.inputs)[i];
+      const bool is_fed =
+          id == main_graph || (graph.owner && needs_equal_captures(model_.node(graph.owner)));
+      fact(input.value) =
+          is_fed ? input_fact(*input.type) : with_declaration(std::move(inputs[i]), input.value);
+    }
+    for (const ValueId weight : model_.initializers(id)) {
+      if (!is_overridable(model_, weight)) fact(weight) = weight_fact(weight);
+    }
+    const int64_t opset = opset_version(model_, id).value_or(0);
+    for (const NodeId node : model_.nodes(id)) {
+      progress_.advance(callers_.empty() ? 1 : 0);
+      visit(node, opset);
+    }
+    std::vector<Fact> outputs;
+    for (const ValueInfo& output : *graph.outputs) outputs.push_back(fact(output.value));
+    return outputs;
+  }
+
+  Fact weight_fact(ValueId weight) {
+    if (const TensorPtr tensor = constant_tensor(model_, weight)) return tensor_fact(*tensor);
+    return input_fact(*known_type(model_, weight));
+  }
+
+  void visit(NodeId id, int64_t opset) {
+    const Node& stored = model_.node(id);
+    if (stored.inputs.empty() && is_weight(model_, stored.output(0))) {
+      fact(stored.output(0)) = weight_fact(stored.output(0));
+      return;
+    }
+    std::optional<Node> bound;
+    const bool refers = std::ranges::any_of(stored.attributes, &Attribute::is_reference);
+    if (refers && !callers_.empty()) bound = with_caller_attributes(stored);
+    const Node& node = bound ? *bound : stored;
+
+    std::vector<GraphId> unvisited = stored.subgraphs();
+    std::vector<Fact> outputs;
+    if (refers && !bound) {
+      // An attribute that refers to the caller's has no known value.
+    } else if (const GraphId body = functions_.callee(node)) {
+      outputs = call(node, body);
+    } else if (node.is("If") && unvisited.size() == 2) {
+      const std::vector<Fact> first = walk(unvisited[0], {});
+      outputs = either(first, walk(unvisited[1], {}));
+      unvisited.clear();
+    } else {
+      outputs = infer_operator(id, {node, opset, facts_}, unvisited);
+    }
+    for (const GraphId graph : unvisited) walk(graph, {});
+
+    outputs.resize(node.outputs.size());
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      if (node.outputs[i])
+        fact(node.outputs[i]) = with_declaration(std::move(outputs[i]), node.outputs[i]);
+    }
+  }
+
+  std::vector<Fact> infer_operator(NodeId id, const NodeView& view,
+                                   std::vector<GraphId>& unvisited) {
+    std::vector<InferenceInput> inputs;
+    for (const ValueId input : view.node.inputs)
+      inputs.push_back({encoded(facts_[input]), small_data(input)});
+    NodeInference inferred =
+        infer_node(model_, view.node, inputs, [&](GraphId graph, const std::vector<Type>& types) {
+          std::vector<Type> result;
+          if (std::erase(unvisited, graph) == 0) return result;
+          for (const Fact& output : walk(graph, decoded(types))) result.push_back(encoded(output));
+          return result;
+        });
+
+    std::vector<Fact> outputs = decoded(inferred.outputs);
+    if (view.node.is_standard() && !outputs.empty() &&
+        outputs[0].element != ElementType::undefined) {
+      ShapeRuleResult rule = apply_shape_rule(view, math_, options_.trust);
+      inferred.problem = std::move(rule.problem);
+      if (rule.dims) outputs[0].dims = std::move(rule.dims);
+      outputs[0].items = evaluate_items(view, outputs[0], math_);
+    }
+    if (!inferred.problem.empty() && callers_.empty())
+      facts_.problems.push_back({id, std::move(inferred.problem)});
+    return outputs;
+  }
+
+  TensorPtr small_data(ValueId value) const {
+    if (facts_[value].items) return facts_[value].as_tensor();
+    const TensorPtr tensor = constant_tensor(model_, value);
+    return tensor && tensor->bytes() <= small_tensor_bytes ? tensor : nullptr;
+  }
+
+  std::vector<Fact> call(const Node& node, GraphId body) {
+    const size_t cost = model_.nodes(body).size() + 1;
+    const bool recursive = std::ranges::count(callers_, body, &Caller::body) > 0;
+    if (recursive || cost > call_budget_ || callers_.size() >= 32) return {};
+    call_budget_ -= cost;
+    std::vector<Fact> inputs;
+    for (const ValueId input : node.inputs) inputs.push_back(facts_[input]);
+    const auto [seen, is_first] = call_inputs_.try_emplace(body, inputs);
+    if (!is_first) seen->second = either(seen->second, inputs);
+
+    callers_.push_back({&node, body});
+    std::vector<Fact> outputs = walk(body, std::move(inputs));
+    callers_.pop_back();
+    return outputs;
+  }
+
+  Node with_caller_attributes(Node node) const {
+    const Caller& caller = callers_.back();
+    node.attributes =
+        bind_attributes(node.attributes, *caller.node, *function_of(model_, caller.body));
+    return node;
+  }
+
+  /// What holds whichever of the two a value is.
+  std::vector<Fact> either(std::vector<Fact> left, const std::vector<Fact>& right) {
+    left.resize(std::min(left.size(), right.size()));
+    for (size_t i = 0; i < left.size(); ++i) {
+      Fact& merged = left[i];
+      const Fact& other = right[i];
+      if (merged.element != other.element)
+        merged = {.element = merged.is_known() ? merged.element : other.element};
+      if (merged.other) merged.other = without_shapes(*merged.other);
+      if (merged.items != other.items || merged.dims != other.dims) merged.items.reset();
+      if (merged.rank() != other.rank()) merged.dims.reset();
+      for (size_t axis = 0; axis < merged.rank().value_or(0); ++axis) {
+        if ((*merged.dims)[axis] != (*other.dims)[axis])
+          (*merged.dims)[axis] = math_.unknown_size();
+      }
+    }
+    return left;
+  }
+
+  static Type without_shapes(const Type& type) {
+    Type bare{type.kind, type.element};
+    if (type.inner) bare.inner = without_shapes(*type.inner);
+    return bare;
+  }
+
+  Expr declared_dim(const Dim& dim, bool is_input) {
+    if (dim.size.value_or(-1) >= 0) return *dim.size;
+    if (const auto set = options_.sizes.find(dim.symbol); set != options_.sizes.end())
+      return set->second;
+    if (is_input && options_.other_sizes) return *options_.other_sizes;
+    if (dim.symbol.empty() || options_.trust == Trust::proof) return math_.unknown_size();
+    const auto [named, is_new] = named_sizes_.try_emplace(dim.symbol);
+    if (is_new) named->second = math_.unknown_size(dim.symbol);
+    return named->second;
+  }
+
+  template <typename DimOf>
+  Fact to_fact(const Type& type, DimOf dim_of) {
+    if (type.kind == Type::Kind::unknown) return {};
+    // The elements of a sequence need not share their sizes, whatever they are called.
+    if (type.kind != Type::Kind::tensor)
+      return {.other = options_.trust == Trust::proof ? without_shapes(type) : type};
+    Fact result{type.element};
+    if (!type.shape || type.shape->size() > highest_rank) return result;
+    result.dims.emplace();
+    for (const Dim& dim : *type.shape) result.dims->push_back(dim_of(dim));
+    return result;
+  }
+
+  Fact input_fact(const Type& type) {
+    return to_fact(type, [&](const Dim& dim) { return declared_dim(dim, true); });
+  }
+
+  Fact with_declaration(Fact inferred, ValueId value) {
+    const Shared<Type>& type = model_.value(value).type;
+    if (!type || (inferred.is_known() && options_.trust != Trust::declarations)) return inferred;
+    const Fact declared = to_fact(*type, [&](const Dim& dim) {
+      return options_.trust == Trust::declarations ? declared_dim(dim, false)
+                                                   : math_.unknown_size();
+    });
+    if (!inferred.is_known()) return declared;
+    if (!inferred.dims && !inferred.other) inferred.dims = declared.dims;
+    for (size_t axis = 0; inferred.rank() == declared.rank() && axis < inferred.rank().value_or(0);
+         ++axis) {
+      Expr& dim = (*inferred.dims)[axis];
+      if (!dim.number() && math_.name(dim).empty()) dim = (*declared.dims)[axis];
+    }
+    return inferred;
+  }
+
+  /// libonnx carries a formula through as a dimension's name.
+  static Type encoded(const Fact& known) {
+    if (known.other) return *known.other;
+    if (!known.is_known()) return {};
+    Type type{Type::Kind::tensor, known.element};
+    if (!known.dims) return type;
+    type.shape.emplace();
+    for (const Expr dim : *known.dims) {
+      type.shape->push_back(
+          {dim.number(), dim.number() ? "" : formula_mark + std::to_string(dim.formula())});
+    }
+    return type;
+  }
+
+  std::vector<Fact> decoded(const std::vector<Type>& types) {
+    std::vector<Fact> result;
+    result.reserve(types.size());
+    for (const Type& type : types) {
+      result.push_back(to_fact(type, [&](const Dim& dim) {
+        uint32_t formula = 0;
+        if (dim.symbol.starts_with(formula_mark)) {
+          std::from_chars(dim.symbol.data() + 1, dim.symbol.data() + dim.symbol.size(), formula);
+        }
+        const Expr carried = Expr::of_formula(formula);
+        return formula != 0 && math_.is_valid(carried) ? carried : declared_dim(dim, false);
+      }));
+      if (result.back().other) result.back().other = without_shapes(*result.back().other);
+    }
+    return result;
+  }
+
+  struct Caller {
+    const Node* node;
+    GraphId body;
+  };
+  static constexpr char formula_mark = '\x01';
+
+  const Model& model_;
+  const InferenceOptions& options_;
+  Progress& progress_;
+  FunctionIndex functions_;
+  Facts facts_;
+  Expressions& math_;
+  std::unordered_map<std::string, Expr> named_sizes_;
+  std::vector<Caller> callers_;
+  std::unordered_map<GraphId, std::vector<Fact>> call_inputs_;
+  /// Nodes that may still be visited on behalf of a call, since nested calls can multiply.
+  size_t call_budget_;
+};
+
+}  // namespace
+
+Facts infer_facts(const Model& model, const InferenceOptions& options, Progress& progress) {
+  return Inference(model, options, progress).run();
+}
+
+}  // namespace tare
