@@ -20,8 +20,20 @@ struct OptimizeArguments {
   bool json = false;
 };
 
-struct ReportArguments {
+struct DuplicatesArguments {
   std::string model;
+  bool json = false;
+};
+
+struct InspectArguments {
+  std::string model;
+  std::vector<std::string> dims;
+  bool json = false;
+};
+
+struct DiffArguments {
+  std::string left;
+  std::string right;
   bool json = false;
 };
 
@@ -34,8 +46,9 @@ struct ExtractArguments {
 
 ExitStatus run_extract(const ExtractArguments& arguments, Console& console);
 ExitStatus run_optimize(const OptimizeArguments& arguments, Console& console);
-ExitStatus run_duplicates(const ReportArguments& arguments, Console& console);
-ExitStatus run_inspect(const ReportArguments& arguments, Console& console);
+ExitStatus run_duplicates(const DuplicatesArguments& arguments, Console& console);
+ExitStatus run_inspect(const InspectArguments& arguments, Console& console);
+ExitStatus run_diff(const DiffArguments& arguments, Console& console);
 ExitStatus run_passes(Console& console);
 
 }  // namespace tare::cli

@@ -3,7 +3,7 @@
 
 namespace tare::cli {
 
-ExitStatus run_duplicates(const ReportArguments& arguments, Console& console) {
+ExitStatus run_duplicates(const DuplicatesArguments& arguments, Console& console) {
   const Snapshot model = console.open(arguments.model);
   const DuplicatesReport report{*model, find_duplicates(*model, console.progress())};
   console.print(arguments.json ? to_json(report) : to_text(report));

@@ -72,9 +72,26 @@ void declare_extract(CLI::App& app, Command& chosen) {
       ->type_name("OUT");
 }
 
-void declare_report(CLI::App& app, Command& chosen, const char* name, const char* summary,
-                    ExitStatus (*run)(const ReportArguments&, Console&)) {
-  const auto [command, given] = add_command(app, chosen, name, summary, run);
+void declare_inspect(CLI::App& app, Command& chosen) {
+  const auto [command, given] = add_command(
+      app, chosen, "inspect", "Say what is in a model, why it is so large, and what could be saved",
+      run_inspect);
+  add_model(command, given->model);
+  add_list(command, "--dim", given->dims, "NAME=N", "An input size for the estimate of memory");
+  add_json(command, given->json);
+}
+
+void declare_diff(CLI::App& app, Command& chosen) {
+  const auto [command, given] = add_command(
+      app, chosen, "diff", "List the nodes and weights in which two models differ", run_diff);
+  add_model(command, given->left, "A");
+  add_model(command, given->right, "B");
+  add_json(command, given->json);
+}
+
+void declare_duplicates(CLI::App& app, Command& chosen) {
+  const auto [command, given] = add_command(
+      app, chosen, "duplicates", "List the weights that are stored more than once", run_duplicates);
   add_model(command, given->model);
   add_json(command, given->json);
 }
@@ -89,13 +106,13 @@ ExitStatus run(int argc, char** argv) {
   CLI::App app("Inspect and optimize ONNX models.", "tare");
   app.set_version_flag("--version", fmt::format("tare {}", version()));
   app.require_subcommand(0, 1);
-  app.footer("Exit status: 0 done, 1 refused or failed, 2 wrong usage.");
+  app.footer("Exit status: 0 done, 1 refused or failed, 2 wrong usage, 3 the models differ.");
 
   Command chosen;
   declare_optimize(app, chosen);
-  declare_report(app, chosen, "inspect", "Say what is in a model", run_inspect);
-  declare_report(app, chosen, "duplicates", "List the weights that are stored more than once",
-                 run_duplicates);
+  declare_inspect(app, chosen);
+  declare_duplicates(app, chosen);
+  declare_diff(app, chosen);
   declare_extract(app, chosen);
   app.add_subcommand("passes", "List the passes and presets")->callback([&] {
     chosen = run_passes;

@@ -61,6 +61,17 @@ void pair_up(const std::vector<Matrix>& matrices, std::vector<TransposeGroup>& g
   }
 }
 
+/// A table that is only looked up in would otherwise be transposed whole for a few rows.
+int claim_to_stay(const Model& model, const std::vector<ValueId>& side) {
+  int claim = 0;
+  for (const ValueId weight : side) {
+    if (has_custom_reader(model, weight)) return 3;
+    for (const Use& use : model.value(weight).uses)
+      claim = std::max(claim, model.node(use.node).is("Gather") ? 2 : 1);
+  }
+  return claim;
+}
+
 bool has_both_orientations(const Candidates& bucket) {
   return std::ranges::any_of(bucket, [&](const Candidate& each) {
     return each.tensor->dims[0] == bucket[0].tensor->dims[1];
@@ -97,6 +108,10 @@ std::vector<TransposeGroup> find_transposes(const Model& model, Progress& progre
   for (const Candidates& bucket : buckets)
     pair_up(distinct_matrices(bucket, progress), groups, progress);
   std::ranges::sort(groups, {}, [](const TransposeGroup& group) { return group.left[0]; });
+  for (TransposeGroup& group : groups) {
+    if (claim_to_stay(model, group.right) > claim_to_stay(model, group.left))
+      std::swap(group.left, group.right);
+  }
   return groups;
 }
 

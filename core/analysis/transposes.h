@@ -8,7 +8,8 @@
 
 namespace tare {
 
-/// Every weight on one side is the transpose of every weight on the other.
+/// Every weight on one side is the transpose of every weight on the other. The left side is the
+/// one that is better kept.
 struct TransposeGroup {
   std::vector<ValueId> left;
   std::vector<ValueId> right;

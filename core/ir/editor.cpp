@@ -204,6 +204,7 @@ void Editor::remove_attribute(NodeId node, std::string_view name) {
 
 void Editor::rename(NodeId node, std::string name) {
   edit().edit(node).name = std::move(name);
+  edit().edit(node).stated &= Node::states_domain;
   added_.push_back(node);
 }
 

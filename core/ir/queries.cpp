@@ -45,13 +45,6 @@ TensorPtr attribute_as_tensor(const Attribute& attribute) {
   }
 }
 
-SparseTensorPtr stored_sparse_tensor(const Model& model, ValueId value) {
-  const Attribute* attribute = constant_attribute(model, value);
-  if (attribute && !attribute->rare->sparse_tensors.empty())
-    return attribute->rare->sparse_tensors[0];
-  return model.value(value).sparse_initializer;
-}
-
 std::string function_key(std::string_view domain, std::string_view name,
                          std::string_view overload) {
   if (is_standard_domain(domain)) domain = "";
@@ -76,6 +69,18 @@ TensorPtr stored_tensor(const Model& model, ValueId value) {
   if (!value) return nullptr;
   const Attribute* attribute = constant_attribute(model, value);
   return attribute ? attribute_as_tensor(*attribute) : model.value(value).initializer;
+}
+
+SparseTensorPtr stored_sparse_tensor(const Model& model, ValueId value) {
+  const Attribute* attribute = constant_attribute(model, value);
+  if (attribute && !attribute->rare->sparse_tensors.empty())
+    return attribute->rare->sparse_tensors[0];
+  return model.value(value).sparse_initializer;
+}
+
+bool has_custom_reader(const Model& model, ValueId value) {
+  return std::ranges::any_of(model.value(value).uses,
+                             [&](const Use& use) { return !model.node(use.node).is_standard(); });
 }
 
 TensorPtr constant_tensor(const Model& model, ValueId value) {

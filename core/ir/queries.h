@@ -17,6 +17,10 @@ namespace tare {
 TensorPtr stored_tensor(const Model& model, ValueId value);
 /// As stored_tensor(), but null unless the value is the same on every run and is understood.
 TensorPtr constant_tensor(const Model& model, ValueId value);
+/// The same for a sparse tensor.
+SparseTensorPtr stored_sparse_tensor(const Model& model, ValueId value);
+/// Kernels of custom operators often insist that a weight is stored, not computed.
+bool has_custom_reader(const Model& model, ValueId value);
 /// Whether it is an initializer or the output of a Constant node.
 bool is_weight(const Model& model, ValueId value);
 /// The size of a weight's elements, dense or sparse; 0 for other values.

@@ -8,6 +8,7 @@
 #include "core/base/text.h"
 #include "core/ir/queries.h"
 #include "core/ir/validate.h"
+#include "core/shapes/facts.h"
 
 namespace tare {
 namespace {
@@ -36,12 +37,23 @@ void file_changes(std::vector<Change> changes, PassReport& report) {
   }
 }
 
+uint64_t filled_bytes(const Node& fill, const TensorPtr& shape) {
+  const auto dims = shape ? tensor_fact(*shape).numbers() : std::nullopt;
+  const Attribute* value = fill.attribute("value");
+  const ElementType type =
+      value && !value->tensors.empty() ? value->tensors[0]->type : ElementType::float32;
+  return dims ? packed_bytes(type, element_count(*dims).value_or(0)) : 0;
+}
+
 /// The weights that a runtime computes once from stored ones, and then holds beside them.
 uint64_t rebuilt_bytes(const Model& model, const std::vector<ValueId>& stored) {
   uint64_t bytes = 0;
   for (const ValueId weight : stored) {
     for (const Use& use : model.value(weight).uses) {
-      if (model.node(use.node).is("Transpose")) bytes += weight_bytes(model, weight);
+      const Node& reader = model.node(use.node);
+      if (reader.is("Transpose") && model.value(weight).uses.size() > 1)
+        bytes += weight_bytes(model, weight);
+      if (reader.is("ConstantOfShape")) bytes += filled_bytes(reader, stored_tensor(model, weight));
     }
   }
   return bytes;

@@ -15,7 +15,11 @@
   PASS(identity, lossless)     \
   PASS(dedup, lossless)        \
   PASS(tie, lossless)          \
-  PASS(cse, lossless)
+  PASS(cse, lossless)          \
+  PASS(regenerate, smallest)   \
+  PASS(repack, smallest)       \
+  PASS(strip_metadata, smallest) \
+  PASS(shorten_names, smallest)
 // clang-format on
 
 namespace tare {
@@ -26,7 +30,7 @@ TARE_PASSES(TARE_DECLARE)
 namespace {
 
 /// Each preset includes the passes of those before it.
-enum class Tier : uint8_t { none, lossless, on_request };
+enum class Tier : uint8_t { none, lossless, smallest, on_request };
 
 struct Registration {
   const Pass* pass;

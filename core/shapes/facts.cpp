@@ -40,6 +40,10 @@ Fact tensor_fact(const Tensor& tensor) {
   return fact;
 }
 
+std::string dimension_key(const std::string& input, size_t axis, const Dim& dim) {
+  return dim.symbol.empty() ? input + "[" + std::to_string(axis) + "]" : dim.symbol;
+}
+
 const Fact& Facts::operator[](ValueId value) const {
   static const Fact nothing;
   return value.index < by_value.size() ? by_value[value.index] : nothing;

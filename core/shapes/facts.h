@@ -49,11 +49,12 @@ enum class Trust : uint8_t {
 
 struct InferenceOptions {
   Trust trust = Trust::declarations;
-  /// Sizes for the named dimensions of inputs.
+  /// Sizes for the open dimensions of inputs, by dimension_key().
   std::map<std::string, int64_t> sizes;
-  /// The size of all other dimensions that the main graph's inputs leave open.
-  std::optional<int64_t> other_sizes;
 };
+
+/// A dimension's name, or "INPUT[AXIS]" if it has none.
+std::string dimension_key(const std::string& input, size_t axis, const Dim& dim);
 
 struct InferenceProblem {
   NodeId node;

@@ -47,8 +47,8 @@ class Inference {
       const ValueInfo& input = (*graph.inputs)[i];
       const bool is_fed =
           id == main_graph || (graph.owner && needs_equal_captures(model_.node(graph.owner)));
-      fact(input.value) =
-          is_fed ? input_fact(*input.type) : with_declaration(std::move(inputs[i]), input.value);
+      fact(input.value) = is_fed ? input_fact(input.value, *input.type)
+                                 : with_declaration(std::move(inputs[i]), input.value);
     }
     for (const ValueId weight : model_.initializers(id)) {
       if (!is_overridable(model_, weight)) fact(weight) = weight_fact(weight);
@@ -65,7 +65,7 @@ class Inference {
 
   Fact weight_fact(ValueId weight) {
     if (const TensorPtr tensor = constant_tensor(model_, weight)) return tensor_fact(*tensor);
-    return input_fact(*known_type(model_, weight));
+    return input_fact(weight, *known_type(model_, weight));
   }
 
   void visit(NodeId id, int64_t opset) {
@@ -181,11 +181,11 @@ class Inference {
     return bare;
   }
 
-  Expr declared_dim(const Dim& dim, bool is_input) {
+  Expr declared_dim(const Dim& dim) {
     if (dim.size.value_or(-1) >= 0) return *dim.size;
     if (const auto set = options_.sizes.find(dim.symbol); set != options_.sizes.end())
       return set->second;
-    if (is_input && options_.other_sizes) return *options_.other_sizes;
+
     if (dim.symbol.empty() || options_.trust == Trust::proof) return math_.unknown_size();
     const auto [named, is_new] = named_sizes_.try_emplace(dim.symbol);
     if (is_new) named->second = math_.unknown_size(dim.symbol);
@@ -205,16 +205,19 @@ class Inference {
     return result;
   }
 
-  Fact input_fact(const Type& type) {
-    return to_fact(type, [&](const Dim& dim) { return declared_dim(dim, true); });
+  Fact input_fact(ValueId input, const Type& type) {
+    return to_fact(type, [&](const Dim& dim) {
+      const auto set = options_.sizes.find(
+          dimension_key(model_.value(input).name, &dim - type.shape->data(), dim));
+      return set == options_.sizes.end() ? declared_dim(dim) : set->second;
+    });
   }
 
   Fact with_declaration(Fact inferred, ValueId value) {
     const Shared<Type>& type = model_.value(value).type;
     if (!type || (inferred.is_known() && options_.trust != Trust::declarations)) return inferred;
     const Fact declared = to_fact(*type, [&](const Dim& dim) {
-      return options_.trust == Trust::declarations ? declared_dim(dim, false)
-                                                   : math_.unknown_size();
+      return options_.trust == Trust::declarations ? declared_dim(dim) : math_.unknown_size();
     });
     if (!inferred.is_known()) return declared;
     if (!inferred.dims && !inferred.other) inferred.dims = declared.dims;
@@ -250,7 +253,7 @@ class Inference {
           std::from_chars(dim.symbol.data() + 1, dim.symbol.data() + dim.symbol.size(), formula);
         }
         const Expr carried = Expr::of_formula(formula);
-        return formula != 0 && math_.is_valid(carried) ? carried : declared_dim(dim, false);
+        return formula != 0 && math_.is_valid(carried) ? carried : declared_dim(dim);
       }));
       if (result.back().other) result.back().other = without_shapes(*result.back().other);
     }

@@ -167,6 +167,7 @@ bool same_content(const Tensor& left, const Tensor& right, Progress& progress) {
       left.bytes() != right.bytes()) {
     return false;
   }
+  if (left.data == right.data) return true;
   if (left.data->in_memory() && right.data->in_memory()) {
     return *left.data->in_memory() == *right.data->in_memory();
   }

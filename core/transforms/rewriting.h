@@ -30,6 +30,8 @@ std::vector<GraphId> reading_graphs(const Model& model, std::span<const ValueId>
 
 inline constexpr const char* longer_name_reason =
     "its readers would spell out a longer name, and the file would grow";
+inline constexpr const char* custom_reader_reason =
+    "a custom operator reads it, and may need it stored";
 inline constexpr const char* unequal_capture_reason =
     "a search operator's subgraphs must all read the same outer values";
 

@@ -12,34 +12,12 @@
 namespace tare {
 namespace {
 
-bool any_reader(const Model& model, ValueId weight, bool (*test)(const Node&)) {
-  return std::ranges::any_of(model.value(weight).uses,
-                             [&](const Use& use) { return test(model.node(use.node)); });
-}
-
-/// Kernels of custom operators often insist on a stored weight.
-bool must_stay_stored(const Model& model, ValueId weight) {
-  return any_reader(model, weight, [](const Node& reader) { return !reader.is_standard(); });
-}
-
-/// A table that is only looked up in would otherwise be transposed whole for a few rows.
-int claim_to_stay(const Model& model, const std::vector<ValueId>& side) {
-  int claim = 0;
-  for (const ValueId weight : side) {
-    if (must_stay_stored(model, weight)) return 3;
-    if (any_reader(model, weight, [](const Node& reader) { return reader.is("Gather"); }))
-      claim = 2;
-    if (model.value(weight).is_used()) claim = std::max(claim, 1);
-  }
-  return claim;
-}
-
 /// Why `derived` cannot be computed from `source`, or null.
 const char* tie_obstacle(const Model& model, ValueId source, ValueId derived) {
   const GraphId graph = model.value(derived).graph;
   const GraphId home = common_graph(model, model.value(source).graph, graph);
   if (!home) return "a function cannot see values outside itself";
-  if (must_stay_stored(model, derived)) return "a custom operator reads it, and may need it stored";
+  if (has_custom_reader(model, derived)) return custom_reader_reason;
   if (!operator_accepts(model, graph, "Transpose", 0, stored_tensor(model, derived)->type)) {
     return "Transpose does not take its type at this opset";
   }
@@ -83,9 +61,6 @@ void run_tie(const PassContext& context) {
     std::erase_if(group.left, is_fixed);
     std::erase_if(group.right, is_fixed);
     if (group.left.empty() || group.right.empty()) continue;
-    if (claim_to_stay(context.model, group.right) > claim_to_stay(context.model, group.left)) {
-      std::swap(group.left, group.right);
-    }
     for (const ValueId derived : group.right) tie_weight(context, group.left, derived);
   }
 }

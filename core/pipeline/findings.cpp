@@ -1,0 +1,106 @@
+#include "core/pipeline/findings.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "core/analysis/debug_notes.h"
+#include "core/pipeline/registry.h"
+
+namespace tare {
+namespace {
+
+Finding finding_for(const Pass& pass, uint64_t saving, std::vector<const Pass*> passes) {
+  const bool described = !pass.finding.kind.empty();
+  return {.kind = std::string(described ? pass.finding.kind : pass.name),
+          .title = std::string(described ? pass.finding.title : pass.name),
+          .explanation =
+              described ? std::string(pass.finding.explanation) : fmt::format("{}.", pass.summary),
+          .saving_bytes = saving,
+          .fidelity = pass.fidelity,
+          .file_size_only = pass.file_size_only,
+          .passes = std::move(passes)};
+}
+
+std::vector<const Pass*> in_running_order(const std::vector<const Pass*>& wanted) {
+  std::vector<const Pass*> ordered;
+  std::ranges::copy_if(all_passes(), std::back_inserter(ordered),
+                       [&](const Pass* pass) { return std::ranges::count(wanted, pass) > 0; });
+  return ordered;
+}
+
+class Pricer {
+ public:
+  Pricer(const Ledger& ledger, Progress& progress)
+      : progress_(progress),
+        target_(ledger.model->origin().path.empty() ? "model.onnx" : ledger.model->origin().path),
+        base_(ledger.model),
+        base_bytes_(plan_write(base_, target_).total_bytes()) {
+    const uint64_t stale = ledger.by_kind()[static_cast<size_t>(ByteKind::unreferenced)];
+    if (stale == 0 || base_bytes_ >= ledger.total_bytes()) return;
+    findings_.push_back({.kind = "stale-bytes",
+                         .title = "Stale bytes in data files",
+                         .explanation = "No tensor refers to these bytes; ONNX's own tools append "
+                                        "to an existing data file when a model is saved again.",
+                         .saving_bytes = ledger.total_bytes() - base_bytes_});
+  }
+
+  /// With `builds_on`, later passes are priced on top of this one.
+  void price(const Pass& pass, bool builds_on) {
+    const Outcome outcome = run(base_, {&pass});
+    if (outcome.after.file_bytes >= base_bytes_) return;
+    std::vector<const Pass*> passes = base_passes_;
+    passes.push_back(&pass);
+    findings_.push_back(finding_for(pass, base_bytes_ - outcome.after.file_bytes, passes));
+    if (!builds_on) return;
+    base_ = outcome.model;
+    base_bytes_ = outcome.after.file_bytes;
+    base_passes_ = std::move(passes);
+  }
+
+  Outcome run(const Snapshot& model, std::vector<const Pass*> passes) const {
+    return optimize(model, {std::move(passes)}, target_, progress_);
+  }
+
+  std::vector<Finding> take_findings() { return std::move(findings_); }
+
+ private:
+  Progress& progress_;
+  std::filesystem::path target_;
+  Snapshot base_;
+  uint64_t base_bytes_;
+  std::vector<const Pass*> base_passes_;
+  std::vector<Finding> findings_;
+};
+
+}  // namespace
+
+SizeReport explain_size(Ledger ledger, Progress& progress) {
+  const Snapshot model = ledger.model;
+  if (model->origin().data_missing) return {.ledger = ledger, .after = ledger};
+
+  Pricer pricer(ledger, progress);
+  const std::array foundations{&find_pass("prune"), &find_pass("dedup"), &find_pass("tie")};
+  for (const Pass* pass : foundations) pricer.price(*pass, true);
+  for (const Pass* pass : all_passes()) {
+    if (pass->fidelity != Fidelity::lossy && std::ranges::count(foundations, pass) == 0)
+      pricer.price(*pass, false);
+  }
+
+  std::vector<Finding> findings = pricer.take_findings();
+  std::ranges::stable_sort(findings, std::greater(), &Finding::saving_bytes);
+  std::vector<const Pass*> passes;
+  for (Finding& finding : findings) {
+    std::ranges::copy(finding.passes, std::back_inserter(passes));
+    const std::string home = finding.kind == "debug-metadata" ? exposed_home_folder(*model) : "";
+    if (!home.empty())
+      finding.warning = fmt::format("The stack traces expose local paths, such as {}.", home);
+  }
+  passes = in_running_order(passes);
+  // Even with no pass to run, the result is what saving would write, without stale bytes.
+  Snapshot fixed = pricer.run(model, passes).model;
+  if (fixed == model && !findings.empty()) fixed = ModelBuilder(*model).snapshot();
+  return {std::move(ledger), std::move(findings), std::move(passes), make_ledger(fixed, progress)};
+}
+
+}  // namespace tare
