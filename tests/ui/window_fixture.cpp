@@ -52,6 +52,20 @@ std::string WindowFixture::notice() const {
   return find<NoticeBar>().text().toStdString();
 }
 
+NodeId WindowFixture::select_node(std::string_view name) {
+  const NodeId node = testing::node_named(model(), name);
+  document().select(node);
+  settle();
+  return node;
+}
+
+ValueId WindowFixture::select_value(std::string_view name) {
+  const ValueId value = testing::value_named(model(), name);
+  document().select(value);
+  settle();
+  return value;
+}
+
 void WindowFixture::trigger(const QString& action) {
   ASSERT_TRUE(find<QAction>(action).isEnabled()) << action.toStdString();
   find<QAction>(action).trigger();
@@ -89,6 +103,11 @@ void WindowFixture::choose_file(const std::filesystem::path& path) {
   chooser->findChild<QLineEdit*>("fileNameEdit")->setText(from_path(path));
   static_cast<QDialog*>(chooser)->accept();
   settle();
+}
+
+void WindowFixture::choose_existing_file(const std::filesystem::path& path) {
+  find<QFileDialog>().setOption(QFileDialog::DontConfirmOverwrite);
+  choose_file(path);
 }
 
 QModelIndex WindowFixture::row_with(const QAbstractItemView& view, const QString& text) {

@@ -25,6 +25,8 @@ class WindowFixture : public ::testing::Test {
   Document& document() { return window_->document(); }
   const Model& model() { return *document().model(); }
   std::string notice() const;
+  NodeId select_node(std::string_view name);
+  ValueId select_value(std::string_view name);
 
   template <typename T>
   T& find(const QString& name = {}) const {
@@ -41,6 +43,8 @@ class WindowFixture : public ::testing::Test {
   /// Clicks the dialog's button of that label.
   void answer(const QString& label);
   void choose_file(const std::filesystem::path& path);
+  /// In a dialog for saving, without its question about replacing.
+  void choose_existing_file(const std::filesystem::path& path);
 
   /// The first row, at any depth, that has a cell with this text.
   static QModelIndex row_with(const QAbstractItemView& view, const QString& text);

@@ -5,6 +5,8 @@
 #include <QHeaderView>
 #include <QKeyEvent>
 
+#include "ui/common/widgets.h"
+
 namespace tare::ui {
 
 RowView::RowView(QAbstractItemModel* model, const QString& name) {
@@ -36,6 +38,10 @@ void RowView::copy_row() const {
     cells << currentIndex().siblingAtColumn(column).data().toString();
   }
   QApplication::clipboard()->setText(cells.join('\t').trimmed());
+}
+
+bool RowView::event(QEvent* event) {
+  return claims_copy_key(event) || QTreeView::event(event);
 }
 
 void RowView::keyPressEvent(QKeyEvent* event) {

@@ -21,6 +21,7 @@ class RowView : public QTreeView {
   void chosen(const QModelIndex& index);
 
  protected:
+  bool event(QEvent* event) override;
   void keyPressEvent(QKeyEvent* event) override;
   void mouseReleaseEvent(QMouseEvent* event) override;
 };

@@ -96,6 +96,13 @@ void fill_with_surface(QWidget* widget) {
   widget->setProperty("surface", true);
 }
 
+bool claims_copy_key(QEvent* event) {
+  if (event->type() != QEvent::ShortcutOverride) return false;
+  if (!static_cast<QKeyEvent*>(event)->matches(QKeySequence::Copy)) return false;
+  event->accept();
+  return true;
+}
+
 ElidedLabel::ElidedLabel(const char* role, Qt::TextElideMode mode) : mode_(mode) {
   setTextFormat(Qt::PlainText);
   setProperty("role", role);

@@ -28,6 +28,9 @@ void scale_font(QWidget* widget, double factor, bool bold = true);
 /// Gives a widget the background of a panel.
 void fill_with_surface(QWidget* widget);
 
+/// For the event() of a widget that copies by itself: keeps the key from the window's action.
+bool claims_copy_key(QEvent* event);
+
 /// One line that is cut in the middle when it does not fit, and then has all of it as a tooltip.
 class ElidedLabel : public QLabel {
  public:

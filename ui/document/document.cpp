@@ -1,5 +1,7 @@
 #include "ui/document/document.h"
 
+#include "core/shapes/types.h"
+
 namespace tare::ui {
 
 /// Undo and redo are the same swap.
@@ -73,6 +75,21 @@ void Document::show(Snapshot model, bool fresh) {
   emit marks_changed();
   if (deselected) emit selection_changed();
   emit file_changed();
+  infer();
+}
+
+void Document::infer() {
+  inference_.drop();
+  if (!model_) return;
+  // If inference fails, the views go on showing the types that the file declares.
+  inference_.start(
+      [model = model_](Progress& progress) {
+        return std::make_shared<const Types>(infer_types(*model, progress));
+      },
+      [this](std::shared_ptr<const Types> types) {
+        types_ = std::move(types);
+        emit types_changed();
+      });
 }
 
 }  // namespace tare::ui

@@ -67,8 +67,10 @@ class Document : public QObject {
   class Step;
 
   void show(Snapshot model, bool fresh);
+  void infer();
 
   Jobs jobs_;
+  Job inference_{jobs_};
   QUndoStack history_;
   Snapshot model_;
   Snapshot saved_;

@@ -9,4 +9,10 @@ bool exists(const Model& model, const Selection& selection) {
   return true;
 }
 
+ValueId result_of(const Model& model, const Selection& selection) {
+  if (const auto* node = std::get_if<NodeId>(&selection)) return model.node(*node).output(0);
+  const auto* value = std::get_if<ValueId>(&selection);
+  return value ? *value : ValueId();
+}
+
 }  // namespace tare::ui

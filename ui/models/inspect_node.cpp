@@ -3,8 +3,10 @@
 #include <QCoreApplication>
 
 #include "core/analysis/debug_notes.h"
+#include "core/edits/hand_edits.h"
 #include "core/ir/queries.h"
 #include "core/onnx/schemas.h"
+#include "core/shapes/types.h"
 #include "ui/common/text.h"
 #include "ui/models/inspection.h"
 
@@ -27,8 +29,8 @@ class NodeFacts {
   Inspection describe_node() const {
     return {tr("Node"),
             display(node_.op_type),
-            {general(), attributes(), ports(tr("Inputs"), true), ports(tr("Outputs"), false),
-             notes_section(*node_.notes)}};
+            {general(), problems(), attributes(), ports(tr("Inputs"), true),
+             ports(tr("Outputs"), false), notes_section(*node_.notes)}};
   }
 
  private:
@@ -63,22 +65,37 @@ class NodeFacts {
               if (model->node(id).is("Constant") && !attribute.tensors.empty() &&
                   model->node(id).output(0)) {
                 property.link = model->node(id).output(0);
-              } else {
+              } else if (editable_text(attribute)) {
                 property.edit = {EditRequest::Kind::attribute, attribute.name};
               }
               return property;
             }};
   }
 
-  PropertySection ports(const QString& title, bool inputs) const {
-    const size_t count = (inputs ? node_.inputs : node_.outputs).size();
-    return {title, count, [known = known_, id = id_, inputs](size_t row) {
-              const Node& node = known.model->node(id);
-              const ValueId value = inputs ? node.inputs[row] : node.outputs[row];
-              const QString name = port_name(find_schema(*known.model, id), inputs, row);
-              return value ? known.value_link(name, value)
-                           : Property{name, {tr("omitted"), {}, &Theme::muted}};
-            }};
+  /// Under each value stands its type, where that is known.
+  PropertySection ports(const QString& title, bool are_inputs) const {
+    const OperatorSchema* schema = find_schema(model_, id_);
+    std::vector<Property> rows;
+    for (size_t index = 0; const ValueId value : are_inputs ? node_.inputs : node_.outputs) {
+      const QString name = port_name(schema, are_inputs, index++);
+      if (!value) {
+        rows.push_back({name, {tr("omitted"), {}, &Theme::muted}});
+        continue;
+      }
+      rows.push_back(known_.value_link(name, value));
+      const QString type = known_.type_text(value);
+      if (!type.isEmpty()) rows.push_back({{}, {type, {}, &Theme::muted}});
+    }
+    return listed_section(title, rows);
+  }
+
+  PropertySection problems() const {
+    if (!known_.types) return {};
+    std::vector<Property> rows;
+    for (const InferenceProblem& problem : known_.types->problems()) {
+      if (problem.node == id_) rows.push_back({tr("Problem"), text_cell(problem.message)});
+    }
+    return listed_section(tr("Type inference"), rows);
   }
 
   const Knowledge& known_;

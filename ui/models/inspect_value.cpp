@@ -53,9 +53,7 @@ class ValueFacts {
   Property type() const {
     const QString text = known_.type_text(id_);
     Property row{tr("Type"), text.isEmpty() ? Cell{tr("unknown"), {}, &Theme::muted} : Cell{text}};
-    if (value_.is_input && value_.graph == main_graph && value_.type->shape) {
-      row.edit = {EditRequest::Kind::shape};
-    }
+    if (has_editable_shape(model_, id_)) row.edit = {EditRequest::Kind::shape};
     return row;
   }
 

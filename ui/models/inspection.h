@@ -27,6 +27,9 @@ struct Inspection {
   Properties properties;
 };
 
+/// Whether it is an input of the model that has axes to fix or free.
+bool has_editable_shape(const Model& model, ValueId id);
+
 Inspection inspect(const Knowledge& known, const Selection& selection);
 
 Inspection inspect_model(const Knowledge& known);

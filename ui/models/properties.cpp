@@ -9,7 +9,8 @@ namespace tare::ui {
 
 PropertySection listed_section(QString title, std::vector<Property> rows) {
   const size_t count = rows.size();
-  return {std::move(title), count, [rows = std::move(rows)](size_t row) { return rows[row]; }};
+  return {std::move(title), count, [rows = std::move(rows)](size_t row) { return rows[row]; },
+          false};
 }
 
 Cell text_cell(std::string_view text) {

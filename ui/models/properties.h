@@ -33,6 +33,8 @@ struct PropertySection {
   size_t count = 0;
   /// Owns what it reads.
   std::function<Property(size_t)> row;
+  /// Whether a long one says how many rows it has.
+  bool is_counted = true;
 };
 
 using Properties = std::vector<PropertySection>;

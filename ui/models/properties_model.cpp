@@ -31,7 +31,7 @@ Cell PropertiesModel::cell(Place place, int column) const {
   const PropertySection& section = sections_[place.group];
   if (place.is_group()) {
     if (column != key_column) return {};
-    const bool is_counted = place.group > 0 && section.count > most_uncounted;
+    const bool is_counted = section.is_counted && section.count > most_uncounted;
     return {.text = is_counted ? QString("%1 (%2)").arg(section.title, count_text(section.count))
                                : section.title,
             .bold = true};

@@ -2,9 +2,8 @@
 // is refused, the dialog stays open with the reason.
 #pragma once
 
-#include <functional>
-
 #include <QDialog>
+#include <functional>
 
 #include "core/ir/editor.h"
 #include "ui/document/document.h"

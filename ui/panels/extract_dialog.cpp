@@ -11,15 +11,6 @@
 namespace tare::ui {
 namespace {
 
-/// The value that the selection stands for, if any.
-ValueId selected_result(const Document& document) {
-  if (const auto* node = std::get_if<NodeId>(&document.selection())) {
-    return document.model()->node(*node).output(0);
-  }
-  const auto* value = std::get_if<ValueId>(&document.selection());
-  return value ? *value : ValueId();
-}
-
 class ExtractDialog : public EditDialog {
  public:
   ExtractDialog(QWidget* parent, Document& document, std::function<void(const Snapshot&)> extracted)
@@ -27,13 +18,16 @@ class ExtractDialog : public EditDialog {
         extracted_(std::move(extracted)),
         inputs_(new ValueChoiceModel({document.model(), document.types()}, this)),
         outputs_(new ValueChoiceModel({document.model(), document.types()}, this)) {
-    add_note(tr("The nodes that compute the ticked outputs from the ticked inputs become a new "
-                "model. The open model stays as it is."));
-    const ValueId selected = selected_result(document);
+    add_note(
+        tr("The nodes that compute the ticked outputs from the ticked inputs become a new "
+           "model. The open model stays as it is."));
+    const ValueId selected = result_of(model(), document.selection());
     const bool is_input = selected && model().value(selected).is_input;
     QHBoxLayout* lists = make_row(nullptr, {}, 14);
-    lists->addLayout(make_list(inputs_, tr("Inputs"), "inputs", is_input ? selected : ValueId()), 1);
-    lists->addLayout(make_list(outputs_, tr("Outputs"), "outputs", is_input ? ValueId() : selected), 1);
+    lists->addLayout(make_list(inputs_, tr("Inputs"), "inputs", is_input ? selected : ValueId()),
+                     1);
+    lists->addLayout(make_list(outputs_, tr("Outputs"), "outputs", is_input ? ValueId() : selected),
+                     1);
     form().addRow(lists);
     resize(124 * fontMetrics().horizontalAdvance('0'), 34 * fontMetrics().height());
   }

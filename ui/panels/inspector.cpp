@@ -1,12 +1,14 @@
 #include "ui/panels/inspector.h"
 
-#include <QTabBar>
 #include <QTabWidget>
 
+#include "core/ir/queries.h"
+#include "core/tensor/numbers.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 #include "ui/panels/operator_docs.h"
 #include "ui/panels/properties_view.h"
+#include "ui/panels/weight_panes.h"
 
 namespace tare::ui {
 namespace {
@@ -29,12 +31,18 @@ Inspector::Inspector(Document& document, DuplicateScan& scan)
       edit_(make_icon_button("edit", tr("Edit the selection"))),
       tabs_(new QTabWidget),
       details_(new PropertiesView(tr("Details of the selection"))),
-      docs_(new OperatorDocs) {
+      docs_(new OperatorDocs),
+      statistics_(new StatisticsPane(document.jobs())),
+      heat_map_(new HeatMapPane(document.jobs())),
+      values_(new ValuesPane(document.jobs())) {
   fill_with_surface(this);
   details_->setObjectName("details");
   tabs_->setObjectName("inspector_tabs");
   tabs_->addTab(details_, tr("Details"));
   tabs_->addTab(docs_, tr("Documentation"));
+  tabs_->addTab(statistics_, tr("Statistics"));
+  tabs_->addTab(heat_map_, tr("Heat Map"));
+  tabs_->addTab(values_, tr("Values"));
   QVBoxLayout* column = make_column(this);
   column->addLayout(make_heading());
   column->addWidget(tabs_, 1);
@@ -79,6 +87,7 @@ void Inspector::show_selection() {
   details_->show_properties(std::move(inspection.properties), selection == shown_);
   shown_ = selection;
   show_docs();
+  show_weight();
 }
 
 void Inspector::show_docs() {
@@ -86,6 +95,18 @@ void Inspector::show_docs() {
   const OperatorSchema* schema = node ? find_schema(*document_.model(), *node) : nullptr;
   if (schema) docs_->show_schema(*schema);
   offer_tab(docs_, schema != nullptr);
+}
+
+void Inspector::show_weight() {
+  const auto* value = std::get_if<ValueId>(&document_.selection());
+  TensorPtr tensor = value ? stored_tensor(*document_.model(), *value) : nullptr;
+  if (tensor && (tensor->count() == 0 || tensor->opaque)) tensor = nullptr;
+  const TensorPtr numbers = tensor && is_numeric(*tensor) ? tensor : nullptr;
+  for (const auto& [pane, shown] : {std::pair(statistics_, numbers), std::pair(heat_map_, numbers),
+                                    std::pair(values_, tensor)}) {
+    pane->set_tensor(shown);
+    offer_tab(pane, shown != nullptr);
+  }
 }
 
 void Inspector::offer_tab(QWidget* page, bool offered) {

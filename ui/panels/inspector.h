@@ -15,6 +15,7 @@ namespace tare::ui {
 
 class OperatorDocs;
 class PropertiesView;
+class WeightPane;
 
 class Inspector : public QWidget {
   Q_OBJECT
@@ -33,6 +34,7 @@ class Inspector : public QWidget {
   QLayout* make_heading();
   void show_selection();
   void show_docs();
+  void show_weight();
   void offer_tab(QWidget* page, bool offered);
   void add_preview_mark(Properties& properties) const;
 
@@ -44,6 +46,9 @@ class Inspector : public QWidget {
   QTabWidget* tabs_;
   PropertiesView* details_;
   OperatorDocs* docs_;
+  WeightPane* statistics_;
+  WeightPane* heat_map_;
+  WeightPane* values_;
   Selection shown_;
   /// One change sends several signals, and a click on a link must not replace the list under it.
   QTimer soon_;

@@ -63,7 +63,8 @@ class MetadataDialog : public EditDialog {
       table_->editItem(table_->currentItem());
     });
     QToolButton* remove = make_icon_button("remove", tr("Remove the selected property"));
-    connect(remove, &QToolButton::clicked, this, [this] { table_->removeRow(table_->currentRow()); });
+    connect(remove, &QToolButton::clicked, this,
+            [this] { table_->removeRow(table_->currentRow()); });
 
     QHBoxLayout* buttons = make_row();
     buttons->addWidget(add);

@@ -36,7 +36,8 @@ class RemoveOutputDialog : public EditDialog {
         },
         [this](const Outcome& outcome) { show_outcome(outcome); },
         [this](const JobFailure& failure) {
-          for (QWidget* part : std::initializer_list<QWidget*>{freed_, totals_, prune_}) part->hide();
+          for (QWidget* part : std::initializer_list<QWidget*>{freed_, totals_, prune_})
+            part->hide();
           refuse(failure.message);
         });
   }
@@ -54,7 +55,8 @@ class RemoveOutputDialog : public EditDialog {
 
   HandEdit edit() const override {
     const bool prunes = prune_->isChecked();
-    const QString label = prunes ? tr("Remove the output %1 and prune") : tr("Remove the output %1");
+    const QString label =
+        prunes ? tr("Remove the output %1 and prune") : tr("Remove the output %1");
     return {label.arg(display(model().value(output_).name)),
             [output = output_, target = target_, prunes](const Snapshot& base, Progress& progress) {
               const Edit removal = remove_output(base, output);

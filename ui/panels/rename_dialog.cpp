@@ -36,8 +36,9 @@ class RenameDialog : public EditDialog {
               }};
     }
     const NodeId node = std::get<NodeId>(subject_);
-    return {tr("Rename %1 to %2").arg(display(node_label(model(), node)), display(name)),
-            [node, name](const Snapshot& base, Progress&) { return rename_node(base, node, name); }};
+    return {
+        tr("Rename %1 to %2").arg(display(node_label(model(), node)), display(name)),
+        [node, name](const Snapshot& base, Progress&) { return rename_node(base, node, name); }};
   }
 
   Selection subject_;

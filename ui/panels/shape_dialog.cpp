@@ -21,8 +21,9 @@ class ShapeDialog : public EditDialog {
       field->selectAll();
       axes_.push_back({field, text});
     }
-    add_note(tr("A number fixes the axis, and a name or nothing frees it. Axes that share a name "
-                "change together, in all inputs and outputs."));
+    add_note(
+        tr("A number fixes the axis, and a name or nothing frees it. Axes that share a name "
+           "change together, in all inputs and outputs."));
   }
 
  private:

@@ -11,6 +11,7 @@
 #include "core/tensor/numbers.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
+#include "ui/common/widgets.h"
 
 namespace tare::ui {
 namespace {
@@ -130,7 +131,8 @@ void ValueGrid::fit_scroll_bars() {
 }
 
 void ValueGrid::move_to(Position position) {
-  current_ = {std::min(position.row, extent_.row - 1), std::min(position.column, extent_.column - 1)};
+  current_ = {std::min(position.row, extent_.row - 1),
+              std::min(position.column, extent_.column - 1)};
   scroll_to_cell(*verticalScrollBar(), current_.row, extent_.row, page().row);
   scroll_to_cell(*horizontalScrollBar(), current_.column, extent_.column, page().column);
   viewport()->update();
@@ -143,7 +145,8 @@ void ValueGrid::read_shown() {
         Block block{first};
         if (first.column >= extent.column) return block;
         const uint64_t columns = std::min(size.column + 1, extent.column - first.column);
-        for (uint64_t row = first.row; row < std::min(first.row + size.row + 1, extent.row); ++row) {
+        for (uint64_t row = first.row; row < std::min(first.row + size.row + 1, extent.row);
+             ++row) {
           block.rows.push_back(element_texts(*tensor, row * extent.column + first.column, columns));
         }
         return block;
@@ -153,6 +156,10 @@ void ValueGrid::read_shown() {
         viewport()->update();
       },
       [this](const JobFailure& failure) { emit failed(failure.message); });
+}
+
+bool ValueGrid::event(QEvent* event) {
+  return claims_copy_key(event) || QAbstractScrollArea::event(event);
 }
 
 void ValueGrid::paintEvent(QPaintEvent*) {
@@ -186,8 +193,9 @@ void ValueGrid::paint_row(QPainter& painter, uint64_t row, uint64_t first_column
     if (current_ == Position{row, column}) painter.fillRect(cell, theme().selected);
     const QRect area = cell.adjusted(0, 0, -cell_padding, 0);
     // The end of a number holds its exponent.
-    painter.drawText(area, Qt::AlignRight | Qt::AlignVCenter,
-                     fontMetrics().elidedText(text_at({row, column}), Qt::ElideMiddle, area.width()));
+    painter.drawText(
+        area, Qt::AlignRight | Qt::AlignVCenter,
+        fontMetrics().elidedText(text_at({row, column}), Qt::ElideMiddle, area.width()));
   }
 }
 

@@ -4,9 +4,8 @@
 // It is not a QTableView, whose headers take memory for every row and overflow at 2^31 pixels.
 #pragma once
 
-#include <optional>
-
 #include <QAbstractScrollArea>
+#include <optional>
 
 #include "core/tensor/tensor.h"
 #include "ui/jobs/jobs.h"
@@ -37,6 +36,7 @@ class ValueGrid : public QAbstractScrollArea {
   void failed(const QString& message);
 
  protected:
+  bool event(QEvent* event) override;
   void paintEvent(QPaintEvent* event) override;
   void resizeEvent(QResizeEvent* event) override;
   void scrollContentsBy(int dx, int dy) override;

@@ -1,8 +1,8 @@
 #include "ui/panels/weight_charts.h"
 
+#include <QToolTip>
 #include <cmath>
 
-#include <QToolTip>
 #include <qcustomplot.h>
 
 #include "ui/common/text.h"
@@ -157,8 +157,8 @@ void HistogramChart::fill() {
 QString HistogramChart::tooltip_at(double x, double /*y*/) const {
   const double bin = std::floor((x - first_edge()) / bin_width());
   if (!(bin >= 0 && bin < static_cast<double>(statistics_.histogram.size()))) return {};
-  const QString count =
-      counted_text(statistics_.histogram[static_cast<size_t>(bin)], tr("%1 value"), tr("%1 values"));
+  const QString count = counted_text(statistics_.histogram[static_cast<size_t>(bin)],
+                                     tr("%1 value"), tr("%1 values"));
   if (statistics_.min == statistics_.max) return count;
   const double from = first_edge() + bin * bin_width();
   return tr("%1 from %2 to %3").arg(count, number_text(from), number_text(from + bin_width()));
@@ -186,19 +186,19 @@ void HeatMapChart::show_map(HeatMap map) {
 }
 
 void HeatMapChart::fill() {
-  QCPColorMapData& data = *cells_->data();
-  data.clear();
+  QCPColorMapData& grid = *cells_->data();
+  grid.clear();
   if (map_.values.empty()) return;
   // A single row or column would be drawn with no thickness, so it is drawn twice.
   const size_t columns = std::max<size_t>(map_.columns, 2);
   const size_t rows = std::max<size_t>(map_.rows, 2);
   const QCPRange range = colour_range(map_.values);
-  data.setSize(static_cast<int>(columns), static_cast<int>(rows));
-  data.setRange(cell_centres(map_.source_columns, columns), cell_centres(map_.source_rows, rows));
+  grid.setSize(static_cast<int>(columns), static_cast<int>(rows));
+  grid.setRange(cell_centres(map_.source_columns, columns), cell_centres(map_.source_rows, rows));
   for (size_t row = 0; row < rows; ++row) {
     for (size_t column = 0; column < columns; ++column) {
       const double value = map_.values[row % map_.rows * map_.columns + column % map_.columns];
-      data.setCell(static_cast<int>(column), static_cast<int>(row),
+      grid.setCell(static_cast<int>(column), static_cast<int>(row),
                    std::clamp(value, range.lower, range.upper));
     }
   }

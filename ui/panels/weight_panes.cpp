@@ -112,7 +112,9 @@ void StatisticsPane::show_statistics(const Statistics& statistics) {
 }
 
 HeatMapPane::HeatMapPane(Jobs& jobs)
-    : WeightPane(jobs), caption_(new ElidedLabel("muted", Qt::ElideRight)), chart_(new HeatMapChart) {
+    : WeightPane(jobs),
+      caption_(new ElidedLabel("muted", Qt::ElideRight)),
+      chart_(new HeatMapChart) {
   caption_->setObjectName("heat_map_caption");
   caption_->setContentsMargins(10, 6, 10, 0);
   QVBoxLayout* column = make_column(content_);
@@ -127,8 +129,9 @@ void HeatMapPane::read(const TensorPtr& tensor) {
       },
       [this](HeatMap map) {
         const bool is_whole = map.rows == map.source_rows && map.columns == map.source_columns;
-        caption_->setText((is_whole ? tr("As a %1 × %2 matrix") : tr("Sampled from a %1 × %2 matrix"))
-                              .arg(count_text(map.source_rows), count_text(map.source_columns)));
+        caption_->setText(
+            (is_whole ? tr("As a %1 × %2 matrix") : tr("Sampled from a %1 × %2 matrix"))
+                .arg(count_text(map.source_rows), count_text(map.source_columns)));
         chart_->show_map(std::move(map));
         states_->show_content();
       },

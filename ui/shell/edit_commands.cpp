@@ -10,6 +10,7 @@
 #include "core/ir/queries.h"
 #include "core/tensor/numbers.h"
 #include "ui/common/text.h"
+#include "ui/models/inspection.h"
 #include "ui/panels/edit_dialogs.h"
 #include "ui/shell/notices.h"
 
@@ -93,13 +94,15 @@ void EditCommands::add_node_actions() {
 }
 
 void EditCommands::add_interface_actions() {
-  add_for_selection(
-      {.name = "set_shape",
-       .text = tr("Set Input &Shape…"),
-       .hint = tr("Fix or free the dimensions of the selected input"),
-       .enabled =
-           [this] { return can_edit() && value() && has_editable_shape(*document_.model(), value()); },
-       .run = [this] { request({EditRequest::Kind::shape}); }});
+  add_for_selection({.name = "set_shape",
+                     .text = tr("Set Input &Shape…"),
+                     .hint = tr("Fix or free the dimensions of the selected input"),
+                     .enabled =
+                         [this] {
+                           return can_edit() && value() &&
+                                  has_editable_shape(*document_.model(), value());
+                         },
+                     .run = [this] { request({EditRequest::Kind::shape}); }});
   add_for_selection({.name = "make_output",
                      .text = tr("Make &Output"),
                      .hint = tr("Make the selected value an output of the model"),
@@ -221,7 +224,8 @@ void EditCommands::make_output() {
 }
 
 void EditCommands::ask_to_replace_weight() {
-  ask_file_to_open(window_, array_question(tr("Replace the Weight"), document_.path().parent_path()),
+  ask_file_to_open(window_,
+                   array_question(tr("Replace the Weight"), document_.path().parent_path()),
                    [this, model = document_.model(), id = result()](const QString& file) {
                      if (document_.model() != model) return;
                      run({tr("Replace %1").arg(display(model->value(id).name)),

@@ -107,6 +107,28 @@ void FileCommands::ask_and_save() {
 void FileCommands::save_to(const std::filesystem::path& path, const Then& then) {
   const Snapshot model = document_.model();
   after_save_ = then;
+  write(model, path,
+        [this, model, path](const Notice& notice) { finish_save(model, path, notice); });
+}
+
+void FileCommands::ask_and_save_part(const Snapshot& part) {
+  const auto suggestion = std::filesystem::path(document_.path()).replace_extension(".part.onnx");
+  ask_file_to_save(window_, model_file_question(tr("Save the Part As"), suggestion),
+                   [this, part](const QString& file) {
+                     const std::filesystem::path path = to_path(file);
+                     write(part, path, [this, part, path](const Notice& notice) {
+                       // Saved over the open model's file, it leaves that model unsaved.
+                       std::error_code ignored;
+                       if (equivalent(path, document_.path(), ignored)) {
+                         document_.mark_saved(part, document_.path());
+                       }
+                       announce_save(path, notice);
+                     });
+                   });
+}
+
+void FileCommands::write(const Snapshot& model, const std::filesystem::path& path,
+                         const std::function<void(const Notice&)>& written) {
   save_job_.set_title(tr("Saving %1").arg(file_name(path)));
   save_job_.start(
       [model, path](Progress& progress) {
@@ -114,8 +136,7 @@ void FileCommands::save_to(const std::filesystem::path& path, const Then& then) 
         const uint64_t bytes = plan.total_bytes();
         return saved_notice(path, bytes, tare::save(std::move(plan), progress));
       },
-      [this, model, path](const Notice& notice) { finish_save(model, path, notice); },
-      report_failed_save(path));
+      written, report_failed_save(path));
 }
 
 void FileCommands::optimize_and_save() {
@@ -162,6 +183,10 @@ void FileCommands::optimize_to(const std::filesystem::path& path) {
 void FileCommands::finish_save(const Snapshot& model, const std::filesystem::path& path,
                                const Notice& notice) {
   document_.mark_saved(model, path);
+  announce_save(path, notice);
+}
+
+void FileCommands::announce_save(const std::filesystem::path& path, const Notice& notice) {
   recent_.add(from_path(path));
   notices_.post(notice);
   if (const Then then = std::exchange(after_save_, {})) then();

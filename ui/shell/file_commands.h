@@ -34,6 +34,8 @@ class FileCommands : public QObject {
   /// `then` is called only if the save succeeded.
   void save(const Then& then = {});
   void ask_and_save();
+  /// Saves another model than the open one.
+  void ask_and_save_part(const Snapshot& part);
   /// While a model is being opened, this waits for it.
   void optimize_and_save();
 
@@ -44,9 +46,12 @@ class FileCommands : public QObject {
   void offer(const Snapshot& model);
   void adopt(const Snapshot& model);
   void save_to(const std::filesystem::path& path, const Then& then);
+  void write(const Snapshot& model, const std::filesystem::path& path,
+             const std::function<void(const Notice&)>& written);
   void ask_where_to_optimize(const std::filesystem::path& suggestion);
   void optimize_to(const std::filesystem::path& path);
   void finish_save(const Snapshot& model, const std::filesystem::path& path, const Notice& notice);
+  void announce_save(const std::filesystem::path& path, const Notice& notice);
   JobFailed report_failed_save(const std::filesystem::path& path);
 
   QWidget* window_;

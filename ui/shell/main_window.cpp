@@ -1,6 +1,7 @@
 #include "ui/shell/main_window.h"
 
 #include <QCloseEvent>
+#include <QMenu>
 #include <QMimeData>
 #include <QScreen>
 #include <QSettings>
@@ -9,6 +10,8 @@
 #include "ui/common/icons.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
+#include "ui/graph/graph_page.h"
+#include "ui/panels/inspector.h"
 #include "ui/shell/status_bar.h"
 #include "ui/shell/welcome_view.h"
 #include "ui/shell/workspace.h"
@@ -56,6 +59,10 @@ void MainWindow::make_views() {
   connect(welcome_, &WelcomeView::file_chosen, this,
           [this](const QString& path) { open(to_path(path)); });
   workspace_ = new Workspace(document_, scan_, optimizer_, preview_, apply_);
+  workspace_->inspector().set_edit_menu(edits_.selection_menu());
+  connect(&workspace_->inspector(), &Inspector::edit_requested, &edits_, &EditCommands::request);
+  connect(&workspace_->graph(), &GraphPage::context_menu_requested, this,
+          [this](const QPoint& position) { edits_.selection_menu()->popup(position); });
   views_ = new QStackedWidget;
   views_->addWidget(welcome_);
   views_->addWidget(workspace_);

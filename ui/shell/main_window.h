@@ -5,6 +5,7 @@
 
 #include "ui/common/actions.h"
 #include "ui/document/optimizer.h"
+#include "ui/shell/edit_commands.h"
 #include "ui/shell/file_commands.h"
 #include "ui/shell/recent_files.h"
 
@@ -59,6 +60,7 @@ class MainWindow : public QMainWindow {
   NoticeBar* notices_ = new NoticeBar;
   FileCommands files_{this, document_, optimizer_, recent_, *notices_};
   ActionSet actions_{this};
+  EditCommands edits_{this, document_, actions_, files_, *notices_};
 
   QAction* open_ = nullptr;
   QAction* save_ = nullptr;

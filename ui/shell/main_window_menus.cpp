@@ -125,6 +125,8 @@ void MainWindow::fill_edit_menu(QMenu* menu) {
   menu->addActions({undo_, redo_});
   menu->addSeparator();
   menu->addAction(workspace_->graph().find_action());
+  menu->addSeparator();
+  edits_.add_to(menu);
 }
 
 void MainWindow::fill_view_menu(QMenu* menu) {
