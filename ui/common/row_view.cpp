@@ -4,10 +4,27 @@
 #include <QClipboard>
 #include <QHeaderView>
 #include <QKeyEvent>
+#include <QStyledItemDelegate>
 
 #include "ui/common/widgets.h"
 
 namespace tare::ui {
+namespace {
+
+class ElidingDelegate : public QStyledItemDelegate {
+ public:
+  using QStyledItemDelegate::QStyledItemDelegate;
+
+ protected:
+  void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
+    QStyledItemDelegate::initStyleOption(option, index);
+    const QVariant mode =
+        index.model()->headerData(index.column(), Qt::Horizontal, RowView::elide_role);
+    if (mode.isValid()) option->textElideMode = static_cast<Qt::TextElideMode>(mode.toInt());
+  }
+};
+
+}  // namespace
 
 RowView::RowView(QAbstractItemModel* model, const QString& name) {
   setModel(model);
@@ -15,6 +32,7 @@ RowView::RowView(QAbstractItemModel* model, const QString& name) {
   setUniformRowHeights(true);
   setAllColumnsShowFocus(true);
   setTextElideMode(Qt::ElideMiddle);
+  setItemDelegate(new ElidingDelegate(this));
   setIndentation(16);
   setEditTriggers(NoEditTriggers);
   header()->setStretchLastSection(false);
@@ -38,6 +56,13 @@ void RowView::copy_row() const {
     cells << currentIndex().siblingAtColumn(column).data().toString();
   }
   QApplication::clipboard()->setText(cells.join('\t').trimmed());
+}
+
+void RowView::dataChanged(const QModelIndex& first, const QModelIndex& last,
+                          const QList<int>& roles) {
+  // The base class would measure every row of the range to find what to repaint.
+  if (first == last) QTreeView::dataChanged(first, last, roles);
+  viewport()->update();
 }
 
 bool RowView::event(QEvent* event) {

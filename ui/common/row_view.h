@@ -9,6 +9,9 @@ class RowView : public QTreeView {
   Q_OBJECT
 
  public:
+  /// The header data that says where a column's text is cut short.
+  static constexpr int elide_role = Qt::UserRole;
+
   RowView(QAbstractItemModel* model, const QString& name);
 
   /// In widths of a digit. Columns given 0 share the remaining space.
@@ -21,6 +24,8 @@ class RowView : public QTreeView {
   void chosen(const QModelIndex& index);
 
  protected:
+  void dataChanged(const QModelIndex& first, const QModelIndex& last,
+                   const QList<int>& roles) override;
   bool event(QEvent* event) override;
   void keyPressEvent(QKeyEvent* event) override;
   void mouseReleaseEvent(QMouseEvent* event) override;

@@ -6,14 +6,6 @@
 namespace tare::ui {
 namespace {
 
-enum ChangeColumn : uint8_t {
-  subject_column,
-  graph_column,
-  action_column,
-  reason_column,
-  bytes_column
-};
-
 Cell action_cell(const Change& change) {
   const QString subject = display(subject_name(change.subject));
   switch (change.action) {
@@ -33,16 +25,16 @@ Cell action_cell(const Change& change) {
 
 Cell report_cell(const PassReport& report, int column) {
   switch (column) {
-    case subject_column:
+    case ChangesModel::subject_column:
       return {.text = display(report.pass->name), .bold = true};
-    case graph_column:
+    case ChangesModel::graph_column:
       return {};
-    case action_column:
+    case ChangesModel::action_column:
       return {counted_text(report.changes.size(), ChangesModel::tr("%1 change"),
                            ChangesModel::tr("%1 changes")),
               {},
               &Theme::muted};
-    case reason_column:
+    case ChangesModel::reason_column:
       return {display(report.pass->summary), {}, &Theme::muted};
     default:
       return saving_cell(report.saved_bytes);
@@ -52,7 +44,11 @@ Cell report_cell(const PassReport& report, int column) {
 }  // namespace
 
 ChangesModel::ChangesModel(Optimizer& optimizer, QObject* parent)
-    : GroupedModel({{tr("Name")}, {tr("Graph")}, {tr("Change")}, {tr("Why")}, {tr("Size"), true}},
+    : GroupedModel({{tr("Name")},
+                    {tr("Graph")},
+                    {tr("Change"), false, Qt::ElideRight},
+                    {tr("Why"), false, Qt::ElideRight},
+                    {tr("Size"), true}},
                    parent),
       optimizer_(optimizer) {
   connect(&optimizer, &Optimizer::changed, this, [this] { refresh_cells(); });

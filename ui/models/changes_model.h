@@ -13,6 +13,8 @@ class ChangesModel : public GroupedModel {
   Q_DECLARE_TR_FUNCTIONS(ChangesModel)
 
  public:
+  enum Field : uint8_t { subject_column, graph_column, action_column, reason_column, bytes_column };
+
   ChangesModel(Optimizer& optimizer, QObject* parent);
 
   const PreviewPtr& preview() const { return preview_; }

@@ -2,6 +2,7 @@
 
 #include <QFont>
 
+#include "ui/common/row_view.h"
 #include "ui/common/text.h"
 
 namespace tare::ui {
@@ -109,12 +110,13 @@ QVariant GroupedModel::headerData(int section, Qt::Orientation orientation, int 
   if (orientation != Qt::Horizontal || section < 0 || section >= columnCount()) return {};
   if (role == Qt::DisplayRole) return columns_[section].title;
   if (role == Qt::TextAlignmentRole) return alignment_of(columns_[section]);
+  if (role == RowView::elide_role) return static_cast<int>(columns_[section].elide);
   return {};
 }
 
 void GroupedModel::refresh_cells() {
-  // Views repaint all that is visible for any range of more than one cell.
-  if (rowCount() > 0) emit dataChanged(index(0, 0), index(0, columnCount() - 1));
+  // A RowView repaints the rows under the groups too, which saves a signal for each group.
+  if (rowCount() > 0) emit dataChanged(index(0, 0), index(rowCount() - 1, columnCount() - 1));
 }
 
 }  // namespace tare::ui

@@ -30,6 +30,8 @@ class GroupedModel : public QAbstractItemModel {
   struct Column {
     QString title;
     bool numeric = false;
+    /// Scoped names differ at their ends, so they lose their starts.
+    Qt::TextElideMode elide = Qt::ElideLeft;
   };
   struct Place {
     int group = 0;

@@ -49,7 +49,8 @@ class NodeFacts {
       rows.push_back(graph_link(tr("Calls"), model_, body));
     }
     if (const std::optional<SourceLocation> source = source_location(node_)) {
-      const std::string place = source->file + ':' + std::to_string(source->line);
+      const std::string file = source->file.substr(source->file.find_last_of("/\\") + 1);
+      const std::string place = file + ':' + std::to_string(source->line);
       rows.push_back({tr("Source"), {display(place), text_cell(source->trace).tooltip}});
     }
     return listed_section(tr("General"), rows);

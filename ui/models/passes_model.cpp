@@ -6,7 +6,9 @@
 namespace tare::ui {
 
 PassesModel::PassesModel(Optimizer& optimizer, QObject* parent)
-    : GroupedModel({{tr("Pass")}, {tr("Changes"), true}, {tr("Saving"), true}}, parent),
+    : GroupedModel(
+          {{tr("Pass"), false, Qt::ElideRight}, {tr("Changes"), true}, {tr("Saving"), true}},
+          parent),
       optimizer_(optimizer) {
   connect(&optimizer, &Optimizer::changed, this, [this] { refresh_cells(); });
 }

@@ -13,7 +13,8 @@ constexpr size_t most_uncounted = 7;
 
 }  // namespace
 
-PropertiesModel::PropertiesModel(QObject* parent) : GroupedModel({{}, {}, {}}, parent) {}
+PropertiesModel::PropertiesModel(QObject* parent)
+    : GroupedModel({{.elide = Qt::ElideMiddle}, {.elide = Qt::ElideMiddle}, {}}, parent) {}
 
 void PropertiesModel::set_properties(Properties properties) {
   beginResetModel();

@@ -6,7 +6,8 @@
 namespace tare::ui {
 
 ValueChoiceModel::ValueChoiceModel(Knowledge known, QObject* parent)
-    : GroupedModel({{tr("Value")}, {tr("Type")}}, parent), known_(std::move(known)) {
+    : GroupedModel({{tr("Value")}, {tr("Type"), false, Qt::ElideRight}}, parent),
+      known_(std::move(known)) {
   const Model& model = *known_.model;
   for (const ValueInfo& input : *model.graph(main_graph).inputs) all_.push_back(input.value);
   for (const NodeId node : model.nodes(main_graph)) {

@@ -65,6 +65,7 @@ QLineEdit* EditDialog::add_field(const QString& label, const std::string& text,
   field->setMaxLength(INT_MAX);
   field->setText(QString::fromStdString(text));
   form_->addRow(label, field);
+  if (!focusWidget()) field->setFocus();
   return field;
 }
 

@@ -17,7 +17,7 @@ PreviewPane::PreviewPane(Document& document, Optimizer& optimizer)
       states_(new StateStack(view_)),
       summary_(new ElidedLabel("muted", Qt::ElideRight)) {
   view_->setObjectName("changes");
-  view_->set_column_widths({0, 14, 14, 0, 11});
+  view_->set_column_widths({0, 11, 14, 0, 11});
   QVBoxLayout* column = make_column(this);
   column->addLayout(make_heading());
   column->addWidget(states_, 1);
@@ -74,6 +74,7 @@ void PreviewPane::list(const PreviewPtr& preview) {
   const bool had_current = view_->currentIndex().isValid();
   const GroupedModel::Place current = GroupedModel::place_of(view_->currentIndex());
   model_->set_preview(preview);
+  view_->setColumnHidden(ChangesModel::graph_column, preview && preview->base->graph_limit() == 1);
   if (had_current) {
     const QModelIndex group = model_->index(current.group, 0);
     view_->setCurrentIndex(current.is_group() ? group : model_->index(current.row, 0, group));

@@ -31,6 +31,7 @@ PropertiesView::PropertiesView(PropertiesModel* model, const QString& name)
   setMouseTracking(true);
   setIconSize({14, 14});
   header()->setMinimumSectionSize(0);
+  header()->setResizeContentsPrecision(0);
   header()->setSectionResizeMode(1, QHeaderView::Stretch);
   header()->resizeSection(pencil_column, 22);
 
@@ -54,6 +55,7 @@ void PropertiesView::show_properties(Properties properties, bool keep_place) {
   }
   doItemsLayout();
   verticalScrollBar()->setValue(scrolled);
+  fit_names();
 }
 
 void PropertiesView::activate(const Property& property) {
@@ -65,8 +67,13 @@ void PropertiesView::activate(const Property& property) {
 }
 
 void PropertiesView::resizeEvent(QResizeEvent* event) {
-  header()->resizeSection(0, std::min(width() * 2 / 5, 220));
+  fit_names();
   RowView::resizeEvent(event);
+}
+
+void PropertiesView::fit_names() {
+  const int least = 12 * fontMetrics().horizontalAdvance('0');
+  header()->resizeSection(0, std::min(std::max(sizeHintForColumn(0) + 6, least), width() * 2 / 5));
 }
 
 void PropertiesView::mouseMoveEvent(QMouseEvent* event) {

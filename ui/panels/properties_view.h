@@ -28,6 +28,8 @@ class PropertiesView : public RowView {
  private:
   PropertiesView(PropertiesModel* model, const QString& name);
 
+  /// Gives the names the width that those in view need, within limits.
+  void fit_names();
   void activate(const Property& property);
 
   PropertiesModel* model_;

@@ -206,7 +206,8 @@ void HeatMapChart::fill() {
   cells_->setDataRange(range);
   show_indices(plot_->xAxis, map_.source_columns);
   show_indices(plot_->yAxis, map_.source_rows);
-  style_axis(scale_->axis());
+  // The frame of the colour bar is made of axes too.
+  for (QCPAxis* side : scale_->axis()->axisRect()->axes()) style_axis(side);
 }
 
 QString HeatMapChart::tooltip_at(double x, double y) const {

@@ -195,7 +195,6 @@ QString EditCommands::selected_name() const {
 void EditCommands::run(const HandEdit& edit) {
   const Snapshot base = document_.model();
   const QString refused = tr("Not done: %1").arg(edit.label);
-  notices_.hide();
   edit_job_.start([run = edit.run, base](Progress& progress) { return run(base, progress); },
                   [this, base, label = edit.label, refused](const Edit& edited) {
                     if (document_.model() == base) {

@@ -76,10 +76,7 @@ void FileCommands::adopt(const Snapshot& model) {
 }
 
 void FileCommands::close() {
-  when_safe_to_drop([this] {
-    notices_.hide();
-    document_.open(nullptr);
-  });
+  when_safe_to_drop([this] { document_.open(nullptr); });
 }
 
 void FileCommands::when_safe_to_drop(const Then& then) {

@@ -40,6 +40,8 @@ MainWindow::MainWindow() {
   make_toolbar();
   restore_settings();
 
+  // What a notice says of the model is no longer true once that changes.
+  connect(&document_, &Document::model_changed, notices_, &QWidget::hide);
   connect(&document_, &Document::file_changed, this, &MainWindow::refresh);
   connect(&document_, &Document::selection_changed, this, &MainWindow::refresh);
   connect(&document_.history(), &QUndoStack::indexChanged, this, &MainWindow::refresh);

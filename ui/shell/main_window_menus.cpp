@@ -182,7 +182,6 @@ void MainWindow::fill_help_menu(QMenu* menu) {
 
 void MainWindow::make_toolbar() {
   QToolBar* bar = addToolBar(tr("Toolbar"));
-  bar->setObjectName("main_toolbar");
   bar->setMovable(false);
   bar->setIconSize({16, 16});
   bar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);

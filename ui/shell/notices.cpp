@@ -37,11 +37,9 @@ Notice failure_notice(const QString& title, const JobFailure& failure) {
 
 std::optional<Notice> origin_notice(const Origin& origin) {
   if (origin.warnings.empty() && !origin.data_missing) return std::nullopt;
-  const QString title =
-      origin.data_missing
-          ? NoticeBar::tr(
-                "Weights of %1 are missing. You can look at it, but not change or save it")
-          : NoticeBar::tr("%1 opened with warnings");
+  const QString title = origin.data_missing
+                            ? NoticeBar::tr("%1 can be looked at, but not changed or saved")
+                            : NoticeBar::tr("%1 opened with warnings");
   return Notice{Notice::Kind::warning, title.arg(file_name(origin.path)),
                 sentences(origin.warnings)};
 }

@@ -2,6 +2,7 @@
 #include <QComboBox>
 #include <QLabel>
 #include <QLineEdit>
+#include <QPaintEvent>
 #include <QTabWidget>
 #include <QTreeView>
 
@@ -104,6 +105,23 @@ TEST_F(OptimizeTest, EveryRegisteredPassIsListedAndCanBeLeftOut) {
   trigger("apply");
   EXPECT_EQ(weight_names().size(), 4);
   EXPECT_EQ(model().node_count(), 4);
+}
+
+TEST_F(OptimizeTest, ANewRecipeRepaintsEveryRow) {
+  struct PaintWatch : QObject {
+    QRegion painted;
+    bool eventFilter(QObject*, QEvent* event) override {
+      if (event->type() == QEvent::Paint) painted += static_cast<QPaintEvent*>(event)->region();
+      return false;
+    }
+  } watch;
+  QTreeView& view = duplicates();
+  view.expandAll();
+  settle();
+  view.viewport()->installEventFilter(&watch);
+  window_->optimizer().set_kept({testing::value_named(model(), "b2")}, true);
+  const QRect last_copy = view.visualRect(row_with(view, "b2"));
+  EXPECT_TRUE(QTest::qWaitFor([&] { return watch.painted.contains(last_copy); }));
 }
 
 TEST_F(OptimizeTest, APreviewOfAnEarlierRecipeCannotBeApplied) {

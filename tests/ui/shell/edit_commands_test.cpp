@@ -87,8 +87,9 @@ class EditCommandsTest : public WindowFixture {
 TEST_F(EditCommandsTest, RenamesANode) {
   const NodeId node = select_node("act");
   press(Qt::Key_F2);
-  fill("name", "leak");
-  answer("Rename");
+  QTest::keyClicks(dialog()->focusWidget(), "leak");
+  QTest::keyClick(dialog()->focusWidget(), Qt::Key_Return);
+  settle();
   EXPECT_EQ(model().node(node).name, "leak");
   EXPECT_EQ(document().selection(), Selection(node));
   expect_one_step("Rename act to leak");

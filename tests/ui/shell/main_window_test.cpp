@@ -79,7 +79,9 @@ TEST_F(MainWindowTest, UndoAfterSavingInPlaceBringsTheWeightsBack) {
   trigger("save");
   EXPECT_EQ(weights_in("model.onnx"), 2);
 
+  EXPECT_THAT(notice(), HasSubstr("Saved model.onnx"));
   trigger("undo");
+  EXPECT_EQ(notice(), "");
   EXPECT_TRUE(window_->isWindowModified());
   trigger("save");
   EXPECT_EQ(testing::dump(read_file(folder_ / "model.onnx")), testing::dump(original));

@@ -1,0 +1,59 @@
+#include <QProcess>
+
+#include <gmock/gmock.h>
+
+#include "tests/support/models.h"
+#include "tests/ui/wasteful_model.h"
+#include "ui/common/text.h"
+
+namespace tare::ui {
+namespace {
+
+using ::testing::HasSubstr;
+
+/// Runs tare-gui with no display.
+class GuiProgramTest : public ::testing::Test {
+ protected:
+  int run(const QStringList& arguments) {
+    QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+    for (const char* name : {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"})
+      environment.remove(name);
+    QProcess process;
+    process.setProcessEnvironment(environment);
+    process.setProcessChannelMode(QProcess::MergedChannels);
+    process.setWorkingDirectory(from_path(folder_.path()));
+    process.start(from_path(testing::program("tare-gui")), arguments);
+    process.waitForFinished(-1);
+    printed_ = process.readAll().toStdString();
+    return process.exitStatus() == QProcess::NormalExit ? process.exitCode() : -1;
+  }
+
+  testing::TempFolder folder_;
+  std::string printed_;
+};
+
+TEST_F(GuiProgramTest, RendersAGraph) {
+  testing::write_file(folder_ / "modèle.onnx", testing::encode_text(wasteful_model));
+  EXPECT_EQ(run({"modèle.onnx", "--render", "graph.svg", "--expand-all"}), 0) << printed_;
+  EXPECT_THAT(testing::read_file(folder_ / "graph.svg"), HasSubstr("MatMul"));
+}
+
+TEST_F(GuiProgramTest, PrintsItsHelpAndVersion) {
+  EXPECT_EQ(run({"--help"}), 0);
+  EXPECT_THAT(printed_, HasSubstr("--render FILE"));
+  EXPECT_EQ(run({"--version"}), 0);
+  EXPECT_THAT(printed_, ::testing::StartsWith("tare-gui "));
+}
+
+TEST_F(GuiProgramTest, TellsWrongUsageFromFailure) {
+  EXPECT_EQ(run({"--draw"}), 2);
+  EXPECT_EQ(run({"--render", "graph.svg"}), 2);
+  EXPECT_EQ(run({"a.onnx", "--expand-all"}), 2);
+  EXPECT_EQ(run({"absent.onnx", "--render", "graph.svg"}), 1);
+  EXPECT_THAT(printed_, HasSubstr("absent.onnx"));
+  EXPECT_EQ(run({}), 1);
+  EXPECT_THAT(printed_, HasSubstr("no display"));
+}
+
+}  // namespace
+}  // namespace tare::ui
