@@ -1,0 +1,92 @@
+// How long the UI thread is busy when the Duplicates tab and the preview hold 100,000 rows or more.
+
+#include <QApplication>
+#include <QLineEdit>
+#include <QTest>
+#include <QTreeView>
+
+#include <benchmark/benchmark.h>
+#include <fmt/core.h>
+
+#include "tests/support/models.h"
+#include "ui/common/theme.h"
+#include "ui/panels/duplicates_page.h"
+#include "ui/panels/preview_pane.h"
+
+namespace tare::ui {
+namespace {
+
+constexpr int listed_pairs = 100'000;
+
+/// Pairs of equal weights that nothing reads.
+Snapshot model_of_pairs() {
+  std::string text = R"(ir_version: 10 opset_import { version: 21 } graph {
+    node { op_type: "Relu" input: "x" output: "y" } input { name: "x" } output { name: "y" })";
+  for (int index = 0; index < 2 * listed_pairs; ++index) {
+    text +=
+        fmt::format(R"( initializer {{ name: "layers.{}.weight" data_type: 7 int64_data: {} }})",
+                    index, index / 2);
+  }
+  return testing::load_bytes(testing::encode_proto_text(text + "}"));
+}
+
+struct Lists {
+  Document document;
+  DuplicateScan scan{document};
+  Optimizer optimizer{document, scan};
+  DuplicatesPage duplicates{document, scan, optimizer};
+  PreviewPane preview{document, optimizer};
+
+  Lists() {
+    duplicates.resize(900, 600);
+    duplicates.show();
+    preview.resize(900, 600);
+    document.open(model_of_pairs());
+    while (!document.jobs().idle()) QTest::qWait(10);
+  }
+};
+
+void add_list_step(const char* name, const std::function<void(bool odd_turn)>& step) {
+  benchmark::RegisterBenchmark(name,
+                               [step](benchmark::State& state) {
+                                 bool odd_turn = false;
+                                 for ([[maybe_unused]] auto turn : state) {
+                                   odd_turn = !odd_turn;
+                                   step(odd_turn);
+                                   QApplication::processEvents();
+                                 }
+                               })
+      ->Unit(benchmark::kMillisecond)
+      ->Iterations(6);
+}
+
+void add_list_steps(Lists& lists) {
+  add_list_step("sort_duplicates_by_name", [&](bool odd_turn) {
+    lists.duplicates.findChild<QTreeView*>()->sortByColumn(
+        0, odd_turn ? Qt::AscendingOrder : Qt::DescendingOrder);
+  });
+  add_list_step("filter_duplicates", [&](bool odd_turn) {
+    lists.duplicates.findChild<QLineEdit*>()->setText(odd_turn ? "layers" : "weight");
+  });
+  add_list_step("show_preview", [&](bool) {
+    lists.optimizer.set_shown(false);
+    lists.optimizer.set_shown(true);
+  });
+  add_list_step("filter_preview", [&](bool odd_turn) {
+    lists.optimizer.set_shown(true);
+    lists.preview.findChild<QLineEdit*>()->setText(odd_turn ? "layers.1" : "layers.2");
+  });
+}
+
+}  // namespace
+}  // namespace tare::ui
+
+int main(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv);
+  qputenv("QT_QPA_PLATFORM", "offscreen");
+  const QApplication application(argc, argv);
+  tare::ui::ThemeSwitch::instance().choose(tare::ui::ThemeChoice::light);
+  tare::ui::Lists lists;
+  tare::ui::add_list_steps(lists);
+  benchmark::RunSpecifiedBenchmarks();
+}
