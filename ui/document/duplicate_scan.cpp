@@ -1,5 +1,7 @@
 #include "ui/document/duplicate_scan.h"
 
+#include <algorithm>
+
 #include "core/analysis/duplicates.h"
 #include "core/analysis/transposes.h"
 #include "core/ir/queries.h"
@@ -30,6 +32,9 @@ std::shared_ptr<const Copies> find_copies(const Snapshot& model, Progress& progr
     copies->transposed_bytes += tensor->bytes();
     copies->groups.push_back({std::nullopt, tensor, {group.left.front(), group.right.front()}});
   }
+  std::ranges::stable_sort(copies->groups, {}, [&](const CopyGroup& group) -> const std::string& {
+    return model->value(group.copies.front()).name;
+  });
   for (CopyGroup& group : copies->groups) group.search_text = search_text_of(*model, group);
   return copies;
 }

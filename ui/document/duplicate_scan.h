@@ -23,6 +23,7 @@ struct CopyGroup {
 
 struct Copies {
   Snapshot model;
+  /// By the name of their first copy.
   std::vector<CopyGroup> groups;
   uint64_t equal_bytes = 0;
   uint64_t transposed_bytes = 0;

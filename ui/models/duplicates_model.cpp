@@ -72,7 +72,7 @@ void DuplicatesModel::arrange() {
 bool DuplicatesModel::precedes(const CopyGroup& a, const CopyGroup& b) const {
   switch (sort_column_) {
     case name_field:
-      return copies_->model->value(a.copies[0]).name < copies_->model->value(b.copies[0]).name;
+      return &a < &b;  // The scan has them in that order.
     case hash_field:
       return a.digest < b.digest;
     case tensor_field:

@@ -29,7 +29,7 @@ QWidget* DuplicatesPage::make_content(Document& document) {
 
   auto* view = new RowView(model_, tr("Duplicates"));
   view->setObjectName("duplicates");
-  view->set_column_widths({0, 17, 25, 9, 11});
+  view->set_column_widths({0, 14, 23, 7, 10});
   view->sortByColumn(DuplicatesModel::wasted_field, Qt::DescendingOrder);
   view->setSortingEnabled(true);
   // A group opens to show its copies, and a copy leads to the graph.
