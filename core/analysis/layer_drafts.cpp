@@ -58,7 +58,7 @@ void collapse_scopes(LayerDraft& draft) {
 
 void collect_operators(const LayerDraft& draft, std::unordered_set<NodeId>& nodes) {
   for (const Member& member : draft.members) {
-    if (is_kind(member, Layer::Kind::scope)) {
+    if (member.layer && !is_kind(member, Layer::Kind::holder)) {
       collect_operators(*member.layer, nodes);
     } else {
       nodes.insert(member.layer ? member.layer->layer.owner : member.node);

@@ -99,10 +99,18 @@ void CardPainter::paint_header(const QColor& fill, bool alone) const {
   if (!alone) surface_.box(header.adjusted(0, Card::header_height / 2, 0, 0), 0, fill, {});
 }
 
+/// A wide open layer keeps its title in view.
+double CardPainter::layer_title_left() const {
+  const double left = rect_.left() + Card::toggle_width;
+  if (!card_.inner) return left;
+  const double last = rect_.right() - Card::padding - text_width(Face::strong, card_.title);
+  return std::max(left, std::min(context_.visible.left() + Card::padding, last));
+}
+
 void CardPainter::paint_title(const QColor& colour) const {
   const Face face = item_.layer ? Face::strong : Face::title;
   const double width = text_width(face, card_.title);
-  double left = rect_.left() + (item_.layer ? Card::toggle_width : Card::padding);
+  double left = item_.layer ? layer_title_left() : rect_.left() + Card::padding;
   if (!item_.layer && card_.note.isEmpty()) left = rect_.center().x() - width / 2;
   context_.write(left, header_middle(), card_.title, face, colour);
   if (is_removal(mark_)) strike(left, width, header_middle(), colour);
@@ -231,9 +239,10 @@ void CardPainter::paint_heading() const {
     const QColor fill = item_.node ? header_fill() : frame_fill();
     const QColor text = ink(item_.node ? colours_.text_on(fill)
                                        : blend(colours_.theme.text, colours_.theme.muted, 0.45F));
-    const double title_end = Card::toggle_width + text_width(Face::strong, card_.title);
+    const double title_width = text_width(Face::strong, card_.title);
+    const double title_end = layer_title_left() - rect_.left() + title_width;
     if (!item_.node) {
-      surface_.box({rect_.topLeft() + QPointF(6, 6), QSizeF(title_end - 3, 15)}, 0, fill, {});
+      surface_.box({layer_title_left() - 3, rect_.top() + 6, title_width + 6, 15}, 0, fill, {});
     }
     paint_toggle(text);
     paint_title(text);

@@ -23,6 +23,7 @@ class CardPainter {
   QColor ink(const QColor& colour) const { return context_.faded(colour, dimmed_); }
   QColor header_fill() const;
   double radius() const;
+  double layer_title_left() const;
   double header_middle() const { return rect_.top() + Card::header_height / 2; }
 
   void paint_body() const;

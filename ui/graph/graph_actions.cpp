@@ -82,12 +82,9 @@ void GraphActions::add_folding() {
 
 void GraphActions::add_moves() {
   GraphNavigator* navigator = &canvas_.navigator();
-  tools_ << command({"zoom_in",
-                     tr("Zoom &In"),
-                     {tr("Ctrl++"), tr("Ctrl+="), tr("Shift+Up")},
-                     "zoom-in"},
+  tools_ << command({"zoom_in", tr("Zoom &In"), {tr("Ctrl++"), tr("Ctrl+=")}, "zoom-in"},
                     [navigator] { navigator->zoom(zoom_step); })
-         << command({"zoom_out", tr("Zoom &Out"), {tr("Ctrl+-"), tr("Shift+Down")}, "zoom-out"},
+         << command({"zoom_out", tr("Zoom &Out"), {tr("Ctrl+-")}, "zoom-out"},
                     [navigator] { navigator->zoom(1 / zoom_step); })
          << command({"fit", tr("&Fit to View"), {tr("Ctrl+0")}, "fit"},
                     [navigator] { navigator->fit(); });
@@ -104,11 +101,11 @@ void GraphActions::add_moves() {
 void GraphActions::add_highlights() {
   QAction* up = create({"highlight_upstream",
                         tr("Highlight What Fee&ds the Selection"),
-                        {tr("Alt+Up")},
+                        {tr("Alt+Shift+Up")},
                         "upstream"});
   QAction* down = create({"highlight_downstream",
                           tr("Highlight What the &Selection Feeds"),
-                          {tr("Alt+Down")},
+                          {tr("Alt+Shift+Down")},
                           "downstream"});
   auto* group = new QActionGroup(this);
   group->setExclusionPolicy(QActionGroup::ExclusionPolicy::ExclusiveOptional);

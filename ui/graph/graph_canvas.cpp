@@ -226,14 +226,20 @@ void GraphCanvas::contextMenuEvent(QContextMenuEvent* event) {
 }
 
 void GraphCanvas::keyPressEvent(QKeyEvent* event) {
-  const int key = event->key();
-  const bool plain = !(event->modifiers() & ~Qt::KeypadModifier);
-  const std::optional<QPoint> direction = arrow_direction(key);
-  if (!session_.scene() || (!plain && event != QKeySequence::Copy)) {
-    event->ignore();
-  } else if (!plain) {
+  const Qt::KeyboardModifiers modifiers = event->modifiers() & ~Qt::KeypadModifier;
+  const std::optional<QPoint> direction = arrow_direction(event->key());
+  if (session_.scene() && event == QKeySequence::Copy) {
     copy_name();
-  } else if (direction) {
+  } else if (modifiers == Qt::ShiftModifier && direction && direction->y() != 0) {
+    // Not an action's key, which would take it from every list in the window.
+    navigator_->zoom(std::pow(zoom_per_notch, -direction->y()));
+  } else {
+    event->setAccepted(session_.scene() && !modifiers && handle_plain_key(event->key()));
+  }
+}
+
+bool GraphCanvas::handle_plain_key(int key) {
+  if (const std::optional<QPoint> direction = arrow_direction(key)) {
     step(*direction);
   } else if (key == Qt::Key_Return || key == Qt::Key_Enter || key == Qt::Key_Space) {
     enter(selected_spot(), std::nullopt);
@@ -249,8 +255,9 @@ void GraphCanvas::keyPressEvent(QKeyEvent* event) {
     const QRectF bounds = session_.scene()->bounds();
     select_nearest(key == Qt::Key_Home ? bounds.topLeft() : bounds.bottomRight());
   } else {
-    event->ignore();
+    return false;
   }
+  return true;
 }
 
 void GraphCanvas::select_nearest(QPointF in_scene) {

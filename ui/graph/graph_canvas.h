@@ -50,6 +50,7 @@ class GraphCanvas : public QWidget {
   void click(QPointF point);
   void show_tooltip(const QPoint& point);
 
+  bool handle_plain_key(int key);
   void select_nearest(QPointF in_scene);
   void select_and_show(Spot spot);
   void step(QPoint direction);

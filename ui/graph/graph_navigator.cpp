@@ -132,12 +132,23 @@ void GraphNavigator::follow_scene(const ScenePtr& previous) {
   const Scene& scene = *session_.scene();
   const bool untouched =
       at_start_ && anchors.empty() && !pointer_ && previous->options() != scene.options();
-  if (anchors.empty()) anchors = resting_anchors(*previous);
+  const bool toggled = !anchors.empty();
+  if (!toggled) anchors = resting_anchors(*previous);
   Camera camera = camera_;
-  if (!untouched && hold(camera, scene, anchors)) {
-    move_to(camera);
-  } else {
+  if (untouched || !hold(camera, scene, anchors)) {
     show_start();
+    return;
+  }
+  move_to(camera);
+  if (!toggled) avoid_emptiness();
+}
+
+/// What was in view may have grown into a large layer, with no card near that point.
+void GraphNavigator::avoid_emptiness() {
+  const Scene& scene = *session_.scene();
+  const std::vector<Spot> nearest = nearest_cards(scene, visible().center(), 1);
+  if (!nearest.empty() && !scene.rect(nearest[0]).intersects(visible())) {
+    centre_on(scene.rect(nearest[0]).center());
   }
 }
 

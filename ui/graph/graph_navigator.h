@@ -56,6 +56,7 @@ class GraphNavigator : public QObject {
   void show_start();
   void show_selection();
   void follow_scene(const ScenePtr& previous);
+  void avoid_emptiness();
   std::vector<Anchor> resting_anchors(const Scene& previous) const;
   Place here(const Subject& selected) const;
   void remember(const Subject& selected);

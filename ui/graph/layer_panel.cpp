@@ -17,7 +17,7 @@ namespace tare::ui {
 namespace {
 
 /// A narrower panel gives the node counts' room to the names.
-constexpr int least_width_for_counts = 270;
+constexpr int least_width_for_counts = 280;
 
 /// Underlines a size with its share of the whole.
 class ShareDelegate : public QStyledItemDelegate {
@@ -74,6 +74,10 @@ LayerPanel::LayerPanel(GraphPage& page, QWidget* parent)
           [this](const QItemSelection& chosen) {
             if (!following_ && !chosen.empty()) choose(chosen.front().topLeft());
           });
+  // The row of the selected node's layer is marked already, so clicking it changes no selection.
+  connect(tree_, &QTreeView::clicked, this, [this](const QModelIndex& index) {
+    if (session_.selected() != model_->wiring()->subject(LayerModel::layer(index))) choose(index);
+  });
   connect(tree_, &QTreeView::activated, this, &LayerPanel::toggle);
   connect(tree_, &QWidget::customContextMenuRequested, this, &LayerPanel::show_menu);
   follow_scene(true);

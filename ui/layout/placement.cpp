@@ -16,6 +16,14 @@ double clearance(const Vertex& left, const Vertex& right) {
   return left.is_lane || right.is_lane ? 20 : 24;
 }
 
+/// Whether it enters a box in line with a fixed pin on the far side, as that box's own chain does.
+bool leads_through(const RankedGraph& graph, const Segment& segment) {
+  const std::span<const uint32_t> onward = graph.below[segment.lower];
+  return segment.lower_fixed && std::ranges::any_of(onward, [&](uint32_t i) {
+           return graph.segments[i].upper_offset == segment.lower_offset;
+         });
+}
+
 /// For each vertex, the greatest importance that a path down to it collects.
 std::vector<double> path_importance(const RankedGraph& graph, std::vector<bool>& on_main_chain) {
   const size_t count = graph.vertices.size();
@@ -25,7 +33,8 @@ std::vector<double> path_importance(const RankedGraph& graph, std::vector<bool>&
   for (const std::vector<uint32_t>& rank : graph.ranks) {
     for (uint32_t vertex : rank) {
       for (uint32_t i : graph.above[vertex]) {
-        const double collected = before[graph.segments[i].upper];
+        const Segment& segment = graph.segments[i];
+        const double collected = before[segment.upper] + (leads_through(graph, segment) ? 0.5 : 0);
         if (via[vertex] != nothing && collected <= before[vertex]) continue;
         before[vertex] = collected;
         via[vertex] = i;
@@ -152,8 +161,10 @@ class ColumnPlacer {
     }
   };
 
-  /// Until the end, a vertex's x is relative to its column.
+  /// Until the end, a vertex's x is relative to its column. Each is entered on the column's axis,
+  /// even below a box that is left off that axis: a row of such boxes must not drift sideways.
   void form_columns() {
+    std::vector<std::optional<double>> axes;
     for (const std::vector<uint32_t>& rank : graph_.ranks) {
       for (uint32_t vertex : rank) {
         const auto above = graph_.above[vertex];
@@ -162,10 +173,13 @@ class ColumnPlacer {
         if (straight == above.end()) {
           column_[vertex] = static_cast<uint32_t>(x_.size());
           x_.push_back(0);
+          axes.emplace_back();
         } else {
           const Segment& segment = graph_.segments[*straight];
           column_[vertex] = column_[segment.upper];
-          graph_.vertices[vertex].x = graph_.upper_x(segment) - segment.lower_offset;
+          std::optional<double>& axis = axes[column_[vertex]];
+          if (!axis) axis = graph_.upper_x(segment);
+          graph_.vertices[vertex].x = *axis - segment.lower_offset;
         }
       }
     }

@@ -39,7 +39,7 @@ struct Segment {
   uint32_t target = nothing;
   bool upper_fixed = false;
   bool lower_fixed = false;
-  /// Placed so that it runs straight down.
+  /// Its ends are in one column, so that it runs straight down wherever pins allow.
   bool straight = false;
 };
 

@@ -154,6 +154,14 @@ TEST(Layers, LooseOperatorsBeforeLargeLayersAreGrouped) {
   EXPECT_EQ(outline(Layers(*chain(names))), "(6){input preparation(6) a(60) b(60)}");
 }
 
+TEST(Layers, APreparationMayPrecedeALayerThatHasItsOwn) {
+  std::vector<std::string> names(6, "/mask");
+  names.insert(names.end(), 5, "/net/positions");
+  names.insert(names.end(), 120, "/net/a/op");
+  EXPECT_EQ(outline(Layers(*chain(names))),
+            "(0){input preparation(6) net(0){input preparation(5) a(120)}}");
+}
+
 TEST(Layers, KeysSurviveTheLossOfOtherLayers) {
   const Layers before(*chain({"/a/1", "/a/2", "/b/1", "/b/2", "/3"}));
   const Layers after(*chain({"/b/1", "/b/2", "/3"}));

@@ -148,6 +148,11 @@ TEST(Scene, OpeningALayerLaysOutOnlyItAndItsAncestors) {
   EXPECT_EQ(after->bounds(), open_scene(wiring->snapshot())->bounds());
 }
 
+TEST(Scene, ADeepModelIsNoWiderThanAShallowOne) {
+  EXPECT_EQ(open_scene(testing::transformer_graph(1000))->bounds().width(),
+            open_scene(testing::transformer_graph(200))->bounds().width());
+}
+
 TEST(Scene, ASmallModelOpensFlatAndALargeOneFolded) {
   const auto small = std::make_shared<Wiring>(testing::transformer_graph(60));
   EXPECT_EQ(first_folding(*small), uniform_folding(*small, true));

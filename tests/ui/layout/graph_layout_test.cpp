@@ -218,6 +218,21 @@ TEST(GraphLayout, ResidualBlocksKeepTheMainChainStraightAndCrossNothing) {
   EXPECT_EQ(crossings(drawing), 0);
 }
 
+TEST(GraphLayout, BoxesThatAreLeftOffTheirAxisDoNotDrift) {
+  Problem problem{.boxes = std::vector(20, Box{400, 100})};
+  for (uint32_t i = 1; i < 20; ++i) problem.nets.push_back({{i - 1, 350}, {{i, 50}}});
+  EXPECT_LE(lay_out(problem).width, 700);
+}
+
+TEST(GraphLayout, TheMainChainEntersABoxInLineWithWhereItLeaves) {
+  const Drawing drawing =
+      lay_out({.boxes = {{400, 100}},
+               .nets = {{{border}, {{0, 50}}}, {{border}, {{0, 200}}}, {{0, 200}, {{border}}}}});
+  EXPECT_EQ(drawing.routes[1].strands[0].points.front().x,
+            drawing.routes[2].strands[0].points.back().x);
+  EXPECT_EQ(drawing.routes[2].strands[0].points.size(), 2U);
+}
+
 TEST(GraphLayout, AValueWithThousandsOfReadersHasOneTrunk) {
   constexpr uint32_t readers = 3000;
   Problem problem{.boxes = std::vector(readers + 1, plain_box), .nets = {{{0}}}};
