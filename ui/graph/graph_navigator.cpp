@@ -44,6 +44,7 @@ void GraphNavigator::zoom_at(QPointF point, double factor) {
   const double least = std::min(camera_.zoom, least_zoom(session_.scene()->bounds(), view_));
   Camera camera{std::clamp(camera_.zoom * factor, least, Camera::most_zoom)};
   camera.pin(camera_.to_scene(point), point);
+  zoom_chosen_ = true;
   move_to(camera);
 }
 
@@ -87,7 +88,8 @@ void GraphNavigator::show_selection() {
                    scene.options().direction));
     return;
   }
-  Camera camera{detail_at(camera_.zoom) == Detail::everything ? camera_.zoom : 1};
+  const bool keeps_zoom = zoom_chosen_ && detail_at(camera_.zoom) == Detail::everything;
+  Camera camera{keeps_zoom ? camera_.zoom : 1};
   camera.pin(rect.center(), middle());
   move_to(camera);
 }
@@ -125,6 +127,7 @@ void GraphNavigator::follow_scene(const ScenePtr& previous) {
     behind_.clear();
     ahead_.clear();
     at_start_ = true;
+    zoom_chosen_ = false;
     show_start();
     emit history_changed();
     return;

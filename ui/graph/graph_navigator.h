@@ -68,6 +68,8 @@ class GraphNavigator : public QObject {
   std::optional<QPointF> pointer_;
   /// Until the user moves, the first view follows the window's size.
   bool at_start_ = true;
+  /// Until the user zooms, going to a node shows it at its actual size.
+  bool zoom_chosen_ = false;
   /// Set by toggle(), for the scene that it asked for.
   std::vector<Anchor> toggled_;
   std::vector<Place> behind_;
