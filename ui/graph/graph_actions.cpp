@@ -101,11 +101,11 @@ void GraphActions::add_moves() {
 void GraphActions::add_highlights() {
   QAction* up = create({"highlight_upstream",
                         tr("Highlight What Fee&ds the Selection"),
-                        {tr("Alt+Shift+Up")},
+                        {tr("Ctrl+Shift+Up")},
                         "upstream"});
   QAction* down = create({"highlight_downstream",
                           tr("Highlight What the &Selection Feeds"),
-                          {tr("Alt+Shift+Down")},
+                          {tr("Ctrl+Shift+Down")},
                           "downstream"});
   auto* group = new QActionGroup(this);
   group->setExclusionPolicy(QActionGroup::ExclusionPolicy::ExclusiveOptional);

@@ -47,8 +47,8 @@ void Minimap::follow_view() {
              !navigator_.visible().contains(scene->bounds().adjusted(24, 24, -24, -24)));
   if (isHidden()) return;
   const QSize room = parentWidget()->size();
-  const QSizeF most(std::min(map_length, room.width() / 3.0),
-                    std::min(map_length, room.height() / 2.0));
+  const QSizeF most(std::min(map_length, room.width() / 5.0),
+                    std::min(map_length, room.height() / 4.0));
   const QSize map = scene->bounds()
                         .size()
                         .scaled(most, Qt::KeepAspectRatio)

@@ -56,23 +56,39 @@ layout::Net net_of(const Link& link, const std::vector<Card>& cards) {
   return net;
 }
 
-bool can_bundle(const layout::Net& net, const Circuit& circuit) {
-  const auto is_free = [](const layout::Pin& pin) { return pin.box != border && !pin.offset; };
-  const auto is_group = [&](const layout::Pin& pin) {
-    return circuit.items[pin.box].layer || circuit.items[pin.box].values.size() > 1;
+/// The pins of a net, and for one from the border, the stack that its value comes from.
+using BundleKey = std::vector<std::pair<uint32_t, double>>;
+
+/// Links with the same key are drawn as one wire. Empty for a link that is drawn alone.
+BundleKey bundle_key(const Wiring& wiring, const Circuit& circuit, const Link& link,
+                     const layout::Net& net) {
+  if (net.source.offset || link.targets.back() == border) return {};
+  const auto is_group = [&](uint32_t item) {
+    return circuit.items[item].layer || circuit.items[item].values.size() > 1;
   };
-  return is_free(net.source) && std::ranges::all_of(net.targets, is_free) &&
-         (is_group(net.source) || std::ranges::all_of(net.targets, is_group));
+  BundleKey key;
+  if (link.source == border) {
+    const Spot origin = wiring.spot(link.value);
+    if (wiring.item(origin).values.size() < 2) return {};
+    key.emplace_back(origin.layer.index, origin.item);
+  }
+  if (!std::ranges::all_of(link.targets, is_group) &&
+      (link.source == border || !is_group(link.source))) {
+    return {};
+  }
+  key.emplace_back(link.source, -2);
+  for (const layout::Pin& pin : net.targets) key.emplace_back(pin.box, pin.offset.value_or(-1));
+  return key;
 }
 
-void add_wires(const Circuit& circuit, Panel& panel, layout::Problem& problem) {
-  std::map<std::pair<uint32_t, std::vector<uint32_t>>, size_t> bundles;
+void add_wires(const Wiring& wiring, Panel& panel, layout::Problem& problem) {
+  const Circuit& circuit = wiring.circuit(panel.layer);
+  std::map<BundleKey, size_t> bundles;
   panel.wires.reserve(circuit.links.size());
   for (const Link& link : circuit.links) {
     layout::Net net = net_of(link, panel.cards);
-    if (can_bundle(net, circuit)) {
-      const auto [bundle, added] =
-          bundles.try_emplace({link.source, link.targets}, panel.wires.size());
+    if (BundleKey key = bundle_key(wiring, circuit, link, net); !key.empty()) {
+      const auto [bundle, added] = bundles.try_emplace(std::move(key), panel.wires.size());
       if (!added) {
         panel.wires[bundle->second].values.push_back(link.value);
         continue;
@@ -124,14 +140,15 @@ void adopt_drawing(layout::Drawing drawing, layout::Direction direction, Panel& 
     Wire& wire = panel.wires[i];
     wire.route = std::move(drawing.routes[i]);
     wire.bounds = route_bounds(wire.route);
-    if (wire.source == border) {
-      panel.entries.push_back({wire.values[0], wire.route.strands[0].points.front().*across});
+    for (size_t k = 0; wire.source == border && k < wire.values.size(); ++k) {
+      panel.entries.push_back({wire.values[k], wire.route.strands[0].points.front().*across});
     }
     for (const layout::Strand& strand : wire.route.strands) {
       if (strand.target == layout::Strand::none || wire.targets[strand.target] != border) continue;
       panel.exits.push_back({wire.values[0], strand.points.back().*across});
     }
   }
+  std::ranges::sort(panel.entries, {}, &Panel::Port::value);
 }
 
 }  // namespace
@@ -209,7 +226,7 @@ std::shared_ptr<const Panel> Scene::lay_out_panel(LayerId layer) const {
     problem.boxes.push_back(
         {card.rect.width(), card.rect.height(), importance(*wiring_, item, card)});
   }
-  add_wires(circuit, *result, problem);
+  add_wires(*wiring_, *result, problem);
   if (options_.direction == layout::Direction::down) widen_for_pins(*result, problem);
   adopt_drawing(layout::lay_out(problem), options_.direction, *result);
   return result;

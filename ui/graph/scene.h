@@ -17,7 +17,7 @@
 namespace tare::ui {
 
 struct Wire {
-  /// Several where links between folded layers run alike.
+  /// Several, in order, where links between folded layers or stacks of terminals run alike.
   std::vector<ValueId> values;
   /// Cards, or `border`.
   uint32_t source = border;

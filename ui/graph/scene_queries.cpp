@@ -73,7 +73,10 @@ class WireTracer {
       trace_.wires.try_emplace(&wire, 1, at.item);
       const Panel* inner = open_panel({at.layer, wire.source});
       if (wire.source == border) {
-        arrive(scene_.wiring().spot(at.layer), wire.values[0]);
+        // The values of a bundle may come by different wires.
+        for (ValueId each : value ? std::vector{value} : wire.values) {
+          arrive(scene_.wiring().spot(at.layer), each);
+        }
       } else if (inner && inner->exit(wire.values[0])) {
         arrive({inner->layer, border}, wire.values[0]);
       } else {

@@ -200,6 +200,21 @@ TEST(Scene, BranchesShowWhatTheyCapture) {
   }
 }
 
+TEST(Scene, CapturedTerminalsStayOneWireThroughOpenLayers) {
+  const Snapshot model = testing::parse(R"(
+    g (bool k, float a, float b, float c, float d, float e) => (float y) {
+      y = If(k) <then_branch = l () => (float p) { p = Sum(a, b, c, d, e) },
+                 else_branch = r () => (float q) { q = Neg(e) }>
+    })");
+  const ScenePtr scene = open_scene(model);
+  const Wiring& wiring = scene->wiring();
+  const Panel& branch = *scene->panel(wiring.spot(testing::value_named(*model, "p")).layer);
+  EXPECT_EQ(std::ranges::count(branch.wires, border, &Wire::source), 1);
+  EXPECT_EQ(branch.entries.size(), 5U);
+  // One each for the condition, for the value that both branches read, for the rest, and for y.
+  EXPECT_EQ(scene->panel(root_layer)->wires.size(), 4U);
+}
+
 TEST(Scene, ManyTerminalsThatAreWiredAlikeShareACardAndAWire) {
   const Snapshot model = testing::parse(R"(
     g (float a, float b, float c, float d, float e, float other) => (float y) {
