@@ -46,6 +46,7 @@ std::unordered_map<ValueId, ByteKind> wasted_weights(const Model& model, Progres
   for (const ValueId weight : weights(model)) {
     if (!liveness.needs(weight)) kinds[weight] = ByteKind::unused_weights;
   }
+  if (model.origin().data_missing) return kinds;
   const auto is_needed = [&](ValueId weight) { return !kinds.contains(weight); };
   for (const DuplicateGroup& group : find_duplicates(model, progress)) {
     const auto original = std::ranges::find_if(group.copies, is_needed);

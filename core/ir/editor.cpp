@@ -244,7 +244,9 @@ NodeId Editor::compute_weight(ValueId weight, Node node, std::string reason) {
   if (constant) edit().remove(constant);
   // A node's output, unlike an initializer, may not shadow an outer name.
   exposed_.push_back(weight);
-  for (const ValueId input : inputs) move_constant_to_front(input);
+  for (const ValueId input : inputs) {
+    if (input) move_constant_to_front(input);
+  }
   return id;
 }
 
