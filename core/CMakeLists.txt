@@ -1,5 +1,10 @@
 tare_sources(sources .)
-add_library(tare_core STATIC ${sources})
+set(page_folder ${PROJECT_SOURCE_DIR}/resources/report)
+file(GLOB page_parts CONFIGURE_DEPENDS ${page_folder}/*)
+add_custom_command(OUTPUT report_page.cpp DEPENDS ${page_parts}
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=report_page.cpp -P ${page_folder}/embed.cmake)
+
+add_library(tare_core STATIC ${sources} report_page.cpp)
 add_library(Tare::core ALIAS tare_core)
 target_include_directories(tare_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(tare_core

@@ -1,6 +1,7 @@
 // The subcommands. Each returns its exit status, or throws.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,7 @@ struct DuplicatesArguments {
 struct InspectArguments {
   std::string model;
   std::vector<std::string> dims;
+  std::optional<std::string> html;
   bool json = false;
 };
 

@@ -78,6 +78,8 @@ void declare_inspect(CLI::App& app, Command& chosen) {
       run_inspect);
   add_model(command, given->model);
   add_list(command, "--dim", given->dims, "NAME=N", "An input size for the estimate of memory");
+  command->add_option("--html", given->html, "Also write the report as one page with charts")
+      ->type_name("FILE");
   add_json(command, given->json);
 }
 

@@ -1,0 +1,63 @@
+#include "core/io/report_file.h"
+
+#include <algorithm>
+
+#include "core/base/error.h"
+#include "core/base/staging_folder.h"
+#include "core/io/piece_writer.h"
+#include "core/io/target_check.h"
+
+namespace tare {
+namespace {
+
+std::filesystem::path behind_links(const std::filesystem::path& path) {
+  std::error_code error;
+  const std::filesystem::path resolved = std::filesystem::canonical(path, error);
+  return error ? path : resolved;
+}
+
+bool is_part_of(const Origin& origin, const std::filesystem::path& path) {
+  // By name too: a model that was saved over itself is another file than the one that was read.
+  const auto is_here = [&](const SourceFilePtr& file) {
+    return file && (file->is_at(path) || same_entry(behind_links(file->path()), path));
+  };
+  return is_here(origin.file) || std::ranges::any_of(origin.data_files, is_here, &DataFile::file);
+}
+
+}  // namespace
+
+void check_report_target(const std::filesystem::path& path, const Origin& origin,
+                         Progress& progress) {
+  const std::filesystem::path target = behind_links(path);
+  std::error_code ignored;
+  if (path.empty()) fail<UsageError>("the report needs a file name");
+  if (!std::filesystem::is_directory(folder_of(target), ignored)) {
+    fail("cannot write {}: the folder {} does not exist", path.string(),
+         folder_of(target).string());
+  }
+  const std::filesystem::file_status status = std::filesystem::status(target, ignored);
+  if (!std::filesystem::exists(status)) return;
+  if (!std::filesystem::is_regular_file(status)) {
+    fail("cannot write {}: it is {}, not a file", path.string(),
+         std::filesystem::is_directory(status) ? "a folder" : "a pipe or a device");
+  }
+  if (is_part_of(origin, target) || path.extension() == ".onnx" || target.extension() == ".onnx" ||
+      !other_reader(path, target, progress).empty()) {
+    fail("cannot write {}: that would overwrite a model or its weights. Choose another name",
+         path.string());
+  }
+}
+
+void write_report(const std::filesystem::path& path, std::string text, const Origin& origin,
+                  Progress& progress) {
+  check_report_target(path, origin, progress);
+  const std::filesystem::path target = behind_links(path);
+  const PayloadPtr bytes = memory_payload(std::move(text));
+  const PlannedFile file{target.filename(), bytes->size(), {{0, bytes}}};
+  progress.begin("Writing", file.size);
+  const StagingFolder folder(target);
+  write_pieces(file, folder.path(), path, progress);
+  replace_file(folder.path() / file.name, target);
+}
+
+}  // namespace tare

@@ -1,0 +1,187 @@
+#include "core/report/weights_table.h"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <sstream>
+
+#include <fmt/format.h>
+
+#include "core/base/csv.h"
+#include "core/ir/queries.h"
+
+namespace tare {
+namespace {
+
+/// Also lets a typed "x" match the sign in a shape.
+std::string for_search(std::string_view text) {
+  constexpr std::string_view times = "×";
+  std::string folded;
+  while (!text.empty()) {
+    const bool is_times = text.starts_with(times);
+    const char letter = is_times ? 'x' : text.front();
+    folded += letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+    text.remove_prefix(is_times ? times.size() : 1);
+  }
+  return folded;
+}
+
+class WeightLister {
+ public:
+  explicit WeightLister(const Ledger& ledger)
+      : ledger_(ledger),
+        model_(*ledger.model),
+        of_value_(model_.value_limit()),
+        of_node_(model_.node_limit()),
+        graph_labels_(model_.graph_limit()) {
+    for (const LedgerRow& row : ledger.rows) {
+      if (!row.is_elements()) continue;
+      if (row.value) of_value_[row.value.index] = &row;
+      if (row.node) of_node_[row.node.index] = &row;
+    }
+    for (const GraphId graph : model_.graphs()) {
+      graph_labels_[graph.index] = graph_label(model_, graph);
+    }
+  }
+
+  std::vector<WeightRow> list() && {
+    for (const ValueId weight : weights(model_)) add_weight(weight);
+    for (const GraphId graph : model_.graphs()) {
+      for (const NodeId node : model_.nodes(graph)) {
+        if (!is_weight_node(model_, node)) add_attributes(node);
+      }
+    }
+    return std::move(rows_);
+  }
+
+ private:
+  void add_weight(ValueId id) {
+    const Value& value = model_.value(id);
+    WeightRow row{.node = value.producer, .value = id, .name = value.name};
+    if (const TensorPtr tensor = stored_tensor(model_, id)) {
+      row.type = tensor->type;
+      row.dims = tensor->dims;
+    } else {
+      const Shared<Type> type = known_type(model_, id);
+      row.type = type->element;
+      row.dims = type->fixed_dims().value_or(Dims{});
+    }
+    row.bytes = weight_bytes(model_, id);
+    row.readers = readers(model_, id).size();
+    add(std::move(row), of_value_[id.index], ledger_.layers.of_weight(id), value.graph);
+  }
+
+  void add_attributes(NodeId id) {
+    const Node& node = model_.node(id);
+    for (const Attribute& attribute : node.attributes) {
+      for (const TensorPtr& tensor : attribute.tensors) {
+        add({.node = id,
+             .name = node_label(model_, id) + ':' + attribute.name,
+             .type = tensor->type,
+             .dims = tensor->dims,
+             .bytes = tensor->bytes(),
+             .readers = 1},
+            of_node_[id.index], ledger_.layers.of(id), node.graph);
+      }
+    }
+  }
+
+  void add(WeightRow row, const LedgerRow* entry, LayerId layer, GraphId graph) {
+    row.elements = element_count(row.dims).value_or(0);
+    if (entry) row.kind = entry->kind;
+    row.file = ledger_.files[entry ? entry->file : 0].name;
+    if (layer) row.layer = ledger_.layers.path(layer);
+    row.graph = graph_labels_[graph.index];
+    row.search_text = for_search(fmt::format("{} {} {} {} {} {}", row.name, type_name(row.type),
+                                             format_dims(row.dims), weight_status(row.kind),
+                                             row.layer, graph == main_graph ? "" : row.graph));
+    rows_.push_back(std::move(row));
+  }
+
+  const Ledger& ledger_;
+  const Model& model_;
+  std::vector<const LedgerRow*> of_value_;
+  std::vector<const LedgerRow*> of_node_;
+  std::vector<std::string> graph_labels_;
+  std::vector<WeightRow> rows_;
+};
+
+bool sorts_before(const WeightRow& left, const WeightRow& right, WeightColumn column) {
+  switch (column) {
+    case WeightColumn::name:
+      return strverscmp(left.name.c_str(), right.name.c_str()) < 0;
+    case WeightColumn::type:
+      return left.type != right.type && type_name(left.type) < type_name(right.type);
+    case WeightColumn::shape:
+      return left.dims < right.dims;
+    case WeightColumn::elements:
+      return left.elements < right.elements;
+    case WeightColumn::bytes:
+      return left.bytes < right.bytes;
+    case WeightColumn::status:
+      return weight_status(left.kind) < weight_status(right.kind);
+    case WeightColumn::layer:
+      return strverscmp(left.layer.c_str(), right.layer.c_str()) < 0;
+  }
+  return false;
+}
+
+}  // namespace
+
+std::string_view weight_status(ByteKind kind) {
+  switch (kind) {
+    case ByteKind::duplicates:
+      return "duplicate";
+    case ByteKind::transposed_copies:
+      return "transposed";
+    case ByteKind::unused_weights:
+      return "unused";
+    default:
+      return "needed";
+  }
+}
+
+std::vector<WeightRow> list_weights(const Ledger& ledger) {
+  return WeightLister(ledger).list();
+}
+
+std::vector<uint32_t> query_weights(std::span<const WeightRow> rows, const WeightQuery& query) {
+  std::istringstream stream(for_search(query.words));
+  std::vector<std::string> words;
+  for (std::string word; stream >> word;) words.push_back(word);
+
+  std::vector<uint32_t> chosen;
+  for (uint32_t index = 0; index < rows.size(); ++index) {
+    const auto has = [&](const std::string& word) {
+      return rows[index].search_text.find(word) != std::string::npos;
+    };
+    if (std::ranges::all_of(words, has)) chosen.push_back(index);
+  }
+  std::ranges::stable_sort(chosen, [&](uint32_t left, uint32_t right) {
+    if (query.descending) std::swap(left, right);
+    return sorts_before(rows[left], rows[right], query.column);
+  });
+  return chosen;
+}
+
+std::string to_csv(std::span<const WeightRow> rows, std::span<const uint32_t> chosen,
+                   char separator) {
+  using Line = std::array<std::string, 10>;
+  std::string text;
+  const auto add = [&](const Line& line) {
+    for (const std::string& field : line) (text += csv_field(field)) += separator;
+    text.back() = '\n';
+  };
+  add({"name", "type", "shape", "elements", "bytes", "status", "layer", "graph", "readers",
+       "file"});
+  for (const uint32_t index : chosen) {
+    const WeightRow& row = rows[index];
+    add({row.name, type_name(row.type), for_search(format_dims(row.dims)),
+         std::to_string(row.elements), std::to_string(row.bytes),
+         std::string(weight_status(row.kind)), row.layer, row.graph, std::to_string(row.readers),
+         row.file});
+  }
+  return text;
+}
+
+}  // namespace tare
