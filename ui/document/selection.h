@@ -19,7 +19,7 @@ bool exists(const Model& model, const Selection& selection);
 ValueId result_of(const Model& model, const Selection& selection);
 
 struct Mark {
-  /// Removed or changed.
+  /// Removed, changed or, in a comparison, added.
   Change::Action action = Change::Action::removed;
   std::string reason;
 };
@@ -28,6 +28,8 @@ struct Mark {
 struct Marks {
   std::unordered_map<NodeId, Mark> nodes;
   std::unordered_map<ValueId, Mark> values;
+  /// They show how it differs from another model, and not what a preview would do.
+  bool compared = false;
 };
 
 }  // namespace tare::ui

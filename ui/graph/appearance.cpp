@@ -59,7 +59,9 @@ std::vector<MarkCount> count_marks(const Wiring& wiring, const Marks& marks) {
   const auto add = [&](LayerId layer, const Mark& mark) {
     if (!layer) return;
     MarkCount& count = counts[layer.index];
-    ++(mark.action == Change::Action::removed ? count.removed : count.changed);
+    ++(mark.action == Change::Action::removed ? count.removed
+       : mark.action == Change::Action::added ? count.added
+                                              : count.changed);
   };
   for (const auto& [node, mark] : marks.nodes) add(layers.of(node), mark);
   for (const auto& [value, mark] : marks.values) {
@@ -71,6 +73,7 @@ std::vector<MarkCount> count_marks(const Wiring& wiring, const Marks& marks) {
     MarkCount& outer = counts[layers[LayerId{i}].parent.index];
     outer.removed += counts[i].removed;
     outer.changed += counts[i].changed;
+    outer.added += counts[i].added;
   }
   return counts;
 }

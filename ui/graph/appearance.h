@@ -29,6 +29,7 @@ std::shared_ptr<const Highlight> find_highlight(const Wiring& wiring, const Subj
 struct MarkCount {
   uint32_t removed = 0;
   uint32_t changed = 0;
+  uint32_t added = 0;
 };
 
 /// Indexed by layer, or empty if there are no marks.

@@ -15,6 +15,14 @@ bool is_removal(const Mark* mark) {
   return mark && mark->action == Change::Action::removed;
 }
 
+bool is_addition(const Mark* mark) {
+  return mark && mark->action == Change::Action::added;
+}
+
+QColor mark_colour(const Mark* mark, const Theme& colours) {
+  return is_removal(mark) ? colours.danger : is_addition(mark) ? colours.good : colours.warning;
+}
+
 }  // namespace
 
 CardPainter::CardPainter(const PaintContext& context, uint32_t index)
@@ -41,6 +49,7 @@ QColor CardPainter::header_fill() const {
     const double amount = heat_amount(card_.weight_bytes, total);
     fill = amount > 0 ? colours_.heat(amount) : item_.node ? colours_.weightless : fill;
   }
+  if (is_addition(mark_)) return colours_.theme.good;
   return is_removal(mark_) ? blend(colours_.card, colours_.theme.danger, 0.16F) : fill;
 }
 
@@ -149,7 +158,7 @@ void CardPainter::paint_row(size_t index) const {
   const Model& model = context_.scene.wiring().model();
   const bool is_weight = static_cast<bool>(context_.scene.wiring().layers().of_weight(row.value));
   const Mark* mark = is_weight ? context_.look.mark(model, row.value) : nullptr;
-  const QColor marked = is_removal(mark) ? colours_.theme.danger : colours_.theme.warning;
+  const QColor marked = mark_colour(mark, colours_.theme);
   const bool summary = item_.layer && row.name.isEmpty();
   const double left = rect.left() + (summary ? Card::toggle_width : Card::padding);
   const double y = rect.center().y() - (summary && !item_.node && !context_.look.by_weight ? 4 : 0);
@@ -194,8 +203,8 @@ void CardPainter::paint_operator_mix() const {
 void CardPainter::paint_state() const {
   if (mark_) {
     surface_.box(rect_, radius(), {},
-                 {ink(is_removal(mark_) ? colours_.theme.danger : colours_.theme.warning),
-                  is_removal(mark_) ? 1.0 : 2.0, true});
+                 {ink(mark_colour(mark_, colours_.theme)), is_removal(mark_) ? 1.0 : 2.0,
+                  !is_addition(mark_)});
   }
   const Hit& hover = context_.hover;
   const bool selected = context_.look.selected == spot_;
@@ -211,7 +220,8 @@ void CardPainter::paint_badges() const {
   const MarkCount& count = context_.look.mark_counts[item_.layer.index];
   double right = rect_.right() - 6;
   for (const auto& [number, sign, colour] : {std::tuple{count.removed, u'−', colours_.theme.danger},
-                                             {count.changed, u'~', colours_.theme.warning}}) {
+                                             {count.changed, u'~', colours_.theme.warning},
+                                             {count.added, u'+', colours_.theme.good}}) {
     if (number == 0) continue;
     const QString text = sign + count_text(number);
     const double width = text_width(Face::detail, text) + 10;

@@ -63,13 +63,24 @@ class HitDescriber {
     lines_ << describe_layer(wiring_.layers(), layer);
     if (look_.mark_counts.empty()) return;
     const MarkCount& count = look_.mark_counts[layer.index];
-    if (count.removed + count.changed == 0) return;
+    if (count.removed + count.changed + count.added == 0) return;
+    if (look_.marks->compared) {
+      lines_ << tr("Of its nodes and weights, %1 are only on this side and %2 differ")
+                    .arg(count_text(count.removed + count.added), count_text(count.changed));
+      return;
+    }
     lines_ << tr("The preview removes %1 and changes %2 of its nodes and weights")
                   .arg(count_text(count.removed), count_text(count.changed));
   }
 
   void add_mark(const Mark* mark) {
     if (!mark) return;
+    if (look_.marks->compared) {
+      lines_ << (mark->action == Change::Action::changed ? tr("Differs: %1")
+                                                         : tr("Only on this side: %1"))
+                    .arg(display(mark->reason));
+      return;
+    }
     lines_ << (mark->action == Change::Action::removed ? tr("Would be removed: %1")
                                                        : tr("Would be changed: %1"))
                   .arg(display(mark->reason));

@@ -5,6 +5,10 @@
 #include "ui/document/duplicate_scan.h"
 #include "ui/models/properties.h"
 
+namespace tare {
+struct CostEstimate;
+}
+
 namespace tare::ui {
 
 /// All that is known about the open model at one moment.
@@ -36,5 +40,7 @@ Inspection inspect_model(const Knowledge& known);
 Inspection inspect_graph(const Knowledge& known, GraphId id);
 Inspection inspect_node(const Knowledge& known, NodeId id);
 Inspection inspect_value(const Knowledge& known, ValueId id);
+/// Empty for anything but a node or the model.
+PropertySection cost_section(const CostEstimate& estimate, const Selection& selection);
 
 }  // namespace tare::ui

@@ -6,6 +6,7 @@
 #include "core/tensor/numbers.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
+#include "ui/document/costs.h"
 #include "ui/panels/operator_docs.h"
 #include "ui/panels/properties_view.h"
 #include "ui/panels/weight_panes.h"
@@ -23,9 +24,10 @@ const Mark* find_mark(const Marks& marks, const Selection& selection) {
 
 }  // namespace
 
-Inspector::Inspector(Document& document, DuplicateScan& scan)
+Inspector::Inspector(Document& document, DuplicateScan& scan, Costs& costs)
     : document_(document),
       scan_(scan),
+      costs_(costs),
       kind_(make_label({}, "muted")),
       title_(new ElidedLabel),
       edit_(make_icon_button("edit", tr("Edit the selection"))),
@@ -55,6 +57,7 @@ Inspector::Inspector(Document& document, DuplicateScan& scan)
   connect(&document, &Document::marks_changed, this, schedule);
   connect(&document, &Document::types_changed, this, schedule);
   connect(&scan, &DuplicateScan::changed, this, schedule);
+  connect(&costs, &Costs::changed, this, schedule);
   connect(details_, &PropertiesView::link_followed, &document, &Document::reveal);
   connect(details_, &PropertiesView::edit_requested, this, &Inspector::edit_requested);
 }
@@ -80,6 +83,7 @@ void Inspector::show_selection() {
   Inspection inspection;
   if (document_.model()) {
     inspection = inspect({document_.model(), document_.types(), scan_.result()}, selection);
+    if (costs_.now()) inspection.properties.push_back(cost_section(*costs_.now(), selection));
     add_preview_mark(inspection.properties);
   }
   kind_->setText(inspection.kind);

@@ -13,6 +13,7 @@ class QToolButton;
 
 namespace tare::ui {
 
+class Costs;
 class OperatorDocs;
 class PropertiesView;
 class WeightPane;
@@ -21,7 +22,7 @@ class Inspector : public QWidget {
   Q_OBJECT
 
  public:
-  Inspector(Document& document, DuplicateScan& scan);
+  Inspector(Document& document, DuplicateScan& scan, Costs& costs);
 
   /// The menu behind the Edit button.
   void set_edit_menu(QMenu* menu);
@@ -40,6 +41,7 @@ class Inspector : public QWidget {
 
   Document& document_;
   DuplicateScan& scan_;
+  Costs& costs_;
   QLabel* kind_;
   QLabel* title_;
   QToolButton* edit_;

@@ -7,12 +7,13 @@
 #include "ui/common/row_view.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
+#include "ui/document/costs.h"
 #include "ui/models/passes_model.h"
 #include "ui/panels/totals_table.h"
 
 namespace tare::ui {
 
-OptimizePanel::OptimizePanel(Optimizer& optimizer, QAction* preview, QAction* apply)
+OptimizePanel::OptimizePanel(Optimizer& optimizer, Costs& costs, QAction* preview, QAction* apply)
     : optimizer_(optimizer),
       presets_(new QComboBox),
       totals_(new TotalsTable),
@@ -35,6 +36,8 @@ OptimizePanel::OptimizePanel(Optimizer& optimizer, QAction* preview, QAction* ap
   column->addLayout(list, 1);
   column->addLayout(make_footer(apply));
 
+  connect(&costs, &Costs::changed, this,
+          [this, &costs] { totals_->show_memory(costs.now().get(), costs.previewed().get()); });
   connect(&optimizer, &Optimizer::changed, this, &OptimizePanel::follow_optimizer);
   follow_optimizer();
 }
@@ -87,7 +90,7 @@ void OptimizePanel::follow_optimizer() {
   if (const PreviewPtr& preview = optimizer_.preview()) {
     totals_->show_totals(preview->outcome.before, preview->outcome.after);
   } else {
-    totals_->clear();
+    totals_->clear_totals();
   }
 
   const std::optional<JobFailure>& failure = optimizer_.failure();

@@ -11,13 +11,14 @@ class QPushButton;
 
 namespace tare::ui {
 
+class Costs;
 class TotalsTable;
 
 class OptimizePanel : public QWidget {
   Q_OBJECT
 
  public:
-  OptimizePanel(Optimizer& optimizer, QAction* preview, QAction* apply);
+  OptimizePanel(Optimizer& optimizer, Costs& costs, QAction* preview, QAction* apply);
 
  private:
   QLayout* make_preset_row();

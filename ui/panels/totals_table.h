@@ -1,38 +1,27 @@
-// File size, weight memory and node count, before and after.
+// File size, memory and node count, before and after the preview.
 #pragma once
 
-#include <QWidget>
-
+#include "core/analysis/cost.h"
 #include "core/pipeline/optimize.h"
-
-class QGridLayout;
-class QLabel;
+#include "ui/panels/change_table.h"
 
 namespace tare::ui {
 
-class TotalsTable : public QWidget {
+class TotalsTable : public ChangeTable {
   Q_OBJECT
 
  public:
   TotalsTable();
 
   void show_totals(const Totals& before, const Totals& after);
-  void clear();
+  void clear_totals();
+  /// Either may be null.
+  void show_memory(const CostEstimate* before, const CostEstimate* after);
 
  private:
-  struct Line {
-    QLabel* before = nullptr;
-    QLabel* arrow = nullptr;
-    QLabel* after = nullptr;
-    QLabel* change = nullptr;
-
-    void set(uint64_t from, uint64_t to, bool is_size) const;
-  };
-
-  static Line add_line(QGridLayout* grid, const QString& title, const QString& name);
-
   Line file_;
   Line weights_;
+  Line memory_;
   Line nodes_;
   QLabel* caveat_;
 };

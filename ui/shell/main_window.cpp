@@ -65,6 +65,7 @@ void MainWindow::make_views() {
   connect(&workspace_->inspector(), &Inspector::edit_requested, &edits_, &EditCommands::request);
   connect(&workspace_->graph(), &GraphPage::context_menu_requested, this,
           [this](const QPoint& position) { edits_.selection_menu()->popup(position); });
+  connect(workspace_, &Workspace::noticed, notices_, &NoticeBar::post);
   views_ = new QStackedWidget;
   views_->addWidget(welcome_);
   views_->addWidget(workspace_);

@@ -92,6 +92,11 @@ void MainWindow::fill_file_menu(QMenu* menu) {
   menu->addAction(open_);
   QMenu* recent = menu->addMenu(tr("Open &Recent"));
   connect(recent, &QMenu::aboutToShow, this, [this, recent] { fill_recent_menu(recent); });
+  menu->addAction(actions_.add({.name = "compare_with",
+                                .text = tr("Compare &With…"),
+                                .hint = tr("Show how another model differs from this one"),
+                                .enabled = [this] { return document_.model() != nullptr; },
+                                .run = [this] { workspace_->compare_with_file(); }}));
   menu->addSeparator();
   menu->addActions({save_, save_as_, optimize_and_save_});
   menu->addSeparator();

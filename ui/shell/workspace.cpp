@@ -9,10 +9,13 @@
 #include "ui/common/widgets.h"
 #include "ui/graph/graph_page.h"
 #include "ui/graph/layer_panel.h"
+#include "ui/panels/compare/compare_page.h"
 #include "ui/panels/duplicates_page.h"
 #include "ui/panels/inspector.h"
 #include "ui/panels/optimize_panel.h"
 #include "ui/panels/preview_pane.h"
+#include "ui/panels/size/size_page.h"
+#include "ui/panels/weights/weights_page.h"
 
 namespace tare::ui {
 namespace {
@@ -40,24 +43,32 @@ QWidget* stack_vertically(QWidget* upper, QWidget* lower) {
 
 Workspace::Workspace(Document& document, DuplicateScan& scan, Optimizer& optimizer,
                      QAction* preview, QAction* apply)
-    : tabs_(new QTabWidget),
+    : analysis_(new SizeAnalysis(document, scan, this)),
+      costs_(new Costs(document, optimizer, *analysis_, this)),
+      tabs_(new QTabWidget),
       graph_(new GraphPage(document)),
       duplicates_(new DuplicatesPage(document, scan, optimizer)),
-      inspector_(new Inspector(document, scan)),
+      compare_(new ComparePage(document)),
+      inspector_(new Inspector(document, scan, *costs_)),
       layers_dock_(make_dock(new LayerPanel(*graph_), tr("Layers"), "layers_dock")),
       history_dock_(make_dock(make_history(document), tr("History"), "history_dock")),
       inspector_dock_(make_dock(inspector_, tr("Inspector"), "inspector_dock")),
-      optimize_dock_(make_dock(new OptimizePanel(optimizer, preview, apply), tr("Optimize"),
-                               "optimize_dock")) {
+      optimize_dock_(make_dock(new OptimizePanel(optimizer, *costs_, preview, apply),
+                               tr("Optimize"), "optimize_dock")) {
   setWindowFlags(Qt::Widget);
   setContextMenuPolicy(Qt::NoContextMenu);
   tabs_->setObjectName("pages");
   add_page(graph_, tr("Graph"));
+  add_page(new SizePage(document, *analysis_, *costs_, optimizer, *graph_), tr("Size"));
   add_page(duplicates_, tr("Duplicates"));
+  auto* weights = new WeightsPage(document, *analysis_);
+  add_page(weights, tr("Weights"));
+  add_page(compare_, tr("Compare"));
   setCentralWidget(stack_vertically(tabs_, new PreviewPane(document, optimizer)));
   reset_layout();
 
   const auto show_graph = [this] { tabs_->setCurrentWidget(graph_); };
+  connect(weights, &WeightsPage::noticed, this, &Workspace::noticed);
   connect(graph_, &GraphPage::raise_requested, this, show_graph);
   connect(&document, &Document::reveal_requested, this, show_graph);
   connect(&document, &Document::model_changed, this, [show_graph](bool fresh) {
@@ -76,6 +87,11 @@ void Workspace::show_inspector() {
   inspector_dock_->raise();
 }
 
+void Workspace::compare_with_file() {
+  tabs_->setCurrentWidget(compare_);
+  compare_->ask_for_model();
+}
+
 void Workspace::reset_layout() {
   for (QDockWidget* dock : {layers_dock_, history_dock_, inspector_dock_, optimize_dock_}) {
     const bool left = dock == layers_dock_ || dock == history_dock_;
@@ -92,7 +108,7 @@ QByteArray Workspace::layout_state() const {
 
 void Workspace::size_docks() {
   const int digit = fontMetrics().horizontalAdvance('0');
-  const int optimize_height = std::min(height() / 2, 23 * fontMetrics().height());
+  const int optimize_height = std::min(height() * 11 / 20, 25 * fontMetrics().height());
   resizeDocks({layers_dock_, inspector_dock_}, {32 * digit, 45 * digit}, Qt::Horizontal);
   resizeDocks({layers_dock_, history_dock_}, {height() * 4 / 5, height() / 5}, Qt::Vertical);
   resizeDocks({inspector_dock_, optimize_dock_}, {height() - optimize_height, optimize_height},

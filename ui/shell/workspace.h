@@ -3,15 +3,19 @@
 
 #include <QMainWindow>
 
+#include "ui/common/notice_bar.h"
 #include "ui/document/optimizer.h"
 
 class QTabWidget;
 
 namespace tare::ui {
 
+class ComparePage;
+class Costs;
 class DuplicatesPage;
 class GraphPage;
 class Inspector;
+class SizeAnalysis;
 
 class Workspace : public QMainWindow {
   Q_OBJECT
@@ -27,10 +31,15 @@ class Workspace : public QMainWindow {
   /// One for each dock, to show or hide it.
   QList<QAction*> dock_actions() const;
   void show_inspector();
+  /// Shows the Compare tab, and asks for the other model.
+  void compare_with_file();
   void reset_layout();
   /// For the settings.
   QByteArray layout_state() const;
   void set_layout_state(QByteArray state) { stored_state_ = std::move(state); }
+
+ signals:
+  void noticed(const tare::ui::Notice& notice);
 
  protected:
   void showEvent(QShowEvent* event) override;
@@ -41,9 +50,12 @@ class Workspace : public QMainWindow {
   void size_docks();
   void label_duplicates(const DuplicateScan& scan);
 
+  SizeAnalysis* analysis_;
+  Costs* costs_;
   QTabWidget* tabs_;
   GraphPage* graph_;
   DuplicatesPage* duplicates_;
+  ComparePage* compare_;
   Inspector* inspector_;
   QDockWidget* layers_dock_;
   QDockWidget* history_dock_;

@@ -1,0 +1,63 @@
+#include "ui/document/costs.h"
+
+#include <QStringList>
+
+#include "core/base/text.h"
+
+namespace tare::ui {
+
+Costs::Costs(Document& document, Optimizer& optimizer, SizeAnalysis& analysis, QObject* parent)
+    : QObject(parent),
+      tracks_{{{Job(document.jobs())}, {Job(document.jobs())}, {Job(document.jobs())}}} {
+  connect(&document, &Document::model_changed, this, [this, &document](bool fresh) {
+    if (fresh) chosen_.clear();
+    follow(tracks_[0], document.model());
+  });
+  connect(&optimizer, &Optimizer::changed, this, [this, &optimizer] {
+    follow(tracks_[1], optimizer.preview() ? optimizer.preview()->outcome.model : nullptr);
+  });
+  connect(&analysis, &SizeAnalysis::changed, this, [this, &analysis] {
+    follow(tracks_[2], analysis.remedies() ? analysis.remedies()->fixed : nullptr);
+  });
+}
+
+void Costs::choose_size(const std::string& dimension, int64_t size) {
+  chosen_[dimension] = size;
+  for (Track& track : tracks_) estimate(track);
+}
+
+void Costs::follow(Track& track, const Snapshot& model) {
+  if (std::exchange(track.model, model) == model) return;
+  track.estimate = nullptr;
+  estimate(track);
+  emit changed();
+}
+
+void Costs::estimate(Track& track) {
+  track.job.drop();
+  track.failure.reset();
+  if (!track.model) return;
+  track.job.start(
+      [model = track.model, sizes = chosen_](Progress& progress) {
+        return std::make_shared<const CostEstimate>(estimate_cost(*model, sizes, progress));
+      },
+      [this, &track](EstimatePtr made) {
+        track.estimate = std::move(made);
+        emit changed();
+      },
+      [this, &track](const JobFailure& failure) {
+        track.estimate = nullptr;
+        track.failure = failure;
+        emit changed();
+      });
+}
+
+QString sizes_text(const CostEstimate& estimate) {
+  QStringList sizes;
+  for (const auto& [name, size] : estimate.sizes) {
+    sizes << QString::fromStdString(printable(name) + " = " + std::to_string(size));
+  }
+  return sizes.empty() ? QString() : Costs::tr("For %1.").arg(sizes.join(", "));
+}
+
+}  // namespace tare::ui

@@ -1,0 +1,42 @@
+#include "ui/panels/size/cost_pane.h"
+
+#include "ui/common/row_view.h"
+#include "ui/common/widgets.h"
+#include "ui/models/cost_model.h"
+#include "ui/panels/size/graph_link.h"
+
+namespace tare::ui {
+
+CostPane::CostPane(GraphPage& graph, SizeAnalysis& analysis, Costs& costs)
+    : analysis_(analysis), costs_(costs), model_(new CostModel(this)) {
+  auto* view = new RowView(model_, tr("Cost by layer and node"));
+  view->setObjectName("costs");
+  view->set_column_widths({0, 13, 15, 13});
+  view->sortByColumn(CostModel::work_field, Qt::DescendingOrder);
+  view->setSortingEnabled(true);
+  make_column(this)->addWidget(view);
+
+  connect(&costs, &Costs::changed, this, &CostPane::refresh);
+  connect(&analysis, &SizeAnalysis::changed, this, &CostPane::refresh);
+  connect(model_, &CostModel::modelReset, view, [this, view] {
+    // Down the first rows, to where the cost divides.
+    QModelIndex index = model_->index(0, 0);
+    for (int depth = 0; index.isValid() && depth < 3; ++depth, index = model_->index(0, 0, index)) {
+      view->expand(index);
+    }
+  });
+  connect(view, &RowView::chosen, this, [this, &graph](const QModelIndex& index) {
+    const CostModel::Item& item = model_->item_at(index);
+    select_part(graph, analysis_.accounts()->ledger, {item.layer, item.node});
+  });
+}
+
+void CostPane::showEvent(QShowEvent*) {
+  refresh();
+}
+
+void CostPane::refresh() {
+  if (isVisible() || !analysis_.accounts()) model_->set_costs(analysis_.accounts(), costs_.now());
+}
+
+}  // namespace tare::ui

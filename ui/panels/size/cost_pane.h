@@ -1,0 +1,30 @@
+// What one run takes, in all, by layer and by node.
+#pragma once
+
+#include <QWidget>
+
+#include "ui/document/costs.h"
+
+namespace tare::ui {
+
+class CostModel;
+class GraphPage;
+
+class CostPane : public QWidget {
+  Q_OBJECT
+
+ public:
+  CostPane(GraphPage& graph, SizeAnalysis& analysis, Costs& costs);
+
+ protected:
+  void showEvent(QShowEvent* event) override;
+
+ private:
+  void refresh();
+
+  SizeAnalysis& analysis_;
+  Costs& costs_;
+  CostModel* model_;
+};
+
+}  // namespace tare::ui
