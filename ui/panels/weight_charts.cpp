@@ -157,8 +157,8 @@ void HistogramChart::fill() {
 QString HistogramChart::tooltip_at(double x, double /*y*/) const {
   const double bin = std::floor((x - first_edge()) / bin_width());
   if (!(bin >= 0 && bin < static_cast<double>(statistics_.histogram.size()))) return {};
-  const QString count = counted_text(statistics_.histogram[static_cast<size_t>(bin)],
-                                     tr("%1 value"), tr("%1 values"));
+  QString count = counted_text(statistics_.histogram[static_cast<size_t>(bin)], tr("%1 value"),
+                               tr("%1 values"));
   if (statistics_.min == statistics_.max) return count;
   const double from = first_edge() + bin * bin_width();
   return tr("%1 from %2 to %3").arg(count, number_text(from), number_text(from + bin_width()));
