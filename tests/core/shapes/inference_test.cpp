@@ -1,0 +1,69 @@
+#include <gmock/gmock.h>
+
+#include "core/shapes/types.h"
+#include "tests/support/passes.h"
+
+namespace tare::testing {
+namespace {
+
+std::string type_of(const std::string& text, const char* value, Trust trust = Trust::declarations) {
+  const Snapshot model = parse(text);
+  Progress progress;
+  return describe(infer_types(*model, progress, {trust}).of(value_named(*model, value)));
+}
+
+TEST(Inference, FollowsComputedShapes) {
+  const std::string text = R"(g (float[batch,length,64] x, float[batch,past,64] cache) => (float y)
+      <int64[2] heads = {4, -1}, int64[2] rows = {-1, 64}> {
+        all = Concat<axis = 1>(cache, x)  leading = Shape<end = 2>(all)  target = Concat<axis = 0>(leading, heads)
+        split = Reshape(all, target)  flat = Reshape(x, rows)  y = ReduceSum<keepdims = 0>(split) })";
+  EXPECT_EQ(type_of(text, "split"), "float32 batch×length+past×4×16");
+  EXPECT_EQ(type_of(text, "flat"), "float32 batch*length×64");
+}
+
+TEST(Inference, EntersBranchesLoopsAndFunctions) {
+  const std::string text = opset(21) + R"(g (float[n,3] x, bool c, int64 trips) => () {
+        either = If(c) <then_branch = t () => (a) { a = Neg(x) }, else_branch = e () => (b) { b = Concat<axis = 1>(x, x) }>
+        stacked = Loop(trips, "") <body = l (int64 i, bool go) => (bool again, row) { again = Identity(go) row = Abs(x) }>
+        turned = local.Turn<order = [1, 0]>(x) }
+      <domain: "local", opset_import: ["": 21]> Turn <order> (p) => (q) { q = Transpose<perm: ints = @order>(p) })";
+  EXPECT_EQ(type_of(text, "either"), "float32 n×?");
+  EXPECT_EQ(type_of(text, "stacked"), "float32 ?×n×3");
+  EXPECT_EQ(type_of(text, "turned"), "float32 3×n");
+  EXPECT_EQ(type_of(text, "p"), "float32 n×3");
+  EXPECT_EQ(type_of(text, "p", Trust::proof), "");
+}
+
+TEST(Inference, AProofDoesNotRestOnDeclaredShapes) {
+  const std::string text =
+      opset(21) +
+      "g (float[n] x) => (float[1] y) <float[1] a> { a = com.microsoft.Odd(x) y = Neg(a) }";
+  EXPECT_EQ(type_of(text, "y"), "float32 1");
+  EXPECT_EQ(type_of(text, "y", Trust::proof), "float32 ?");
+}
+
+TEST(Inference, ReportsANodeThatDoesNotFitAndGoesOn) {
+  const Snapshot model =
+      parse("g (float[2,3] x) => () { a = MatMul(x, x) b = Neg(a) c = Gather(x) d = Abs(x) }");
+  Progress progress;
+  const Types types = infer_types(*model, progress);
+  EXPECT_EQ(types.problems().size(), 2);
+  EXPECT_EQ(describe(types.of(value_named(*model, "d"))), "float32 2×3");
+}
+
+TEST(Expressions, SimplifyOnlyWhatHoldsForAllSizes) {
+  Expressions math;
+  const Expr a = math.unknown_size("a");
+  const Expr b = math.unknown_size("b");
+  EXPECT_EQ(math.divide(math.product({a, 12, b}), math.multiply(b, 4)), math.multiply(3, a));
+  EXPECT_NE(math.multiply(math.divide(a, 2), 2), a);
+  EXPECT_EQ(math.divide(-7, 2), Expr(-3));
+  EXPECT_EQ(math.min(a, math.add(a, b)), a);
+  EXPECT_FALSE(math.at_most(a, b));
+  EXPECT_EQ(math.broadcast(math.broadcast(a, b), a), math.broadcast(b, a));
+  EXPECT_FALSE(math.add(INT64_MAX, 1).number());
+  EXPECT_FALSE(math.divide(1, 0).number());
+}
+
+}  // namespace
+}  // namespace tare::testing
