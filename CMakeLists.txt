@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Tare VERSION 0.1.0 DESCRIPTION "Inspect and optimize ONNX models" LANGUAGES C CXX)
 
 option(TARE_GUI "Build the window" ON)
+option(TARE_WORKER "Build the worker, which needs ONNX Runtime" ON)
 option(TARE_TESTS "Build the tests and benchmarks" ON)
 option(TARE_WERROR "Treat warnings as errors" OFF)
 
@@ -28,6 +29,8 @@ find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+# Linked by name: protobuf may bring a zlib of its own, and either will do at run time.
+pkg_check_modules(zlib REQUIRED zlib)
 
 # A libonnx outside the system needs the C++ runtime that lies beside it.
 get_target_property(onnx_library ONNX::onnx LOCATION)

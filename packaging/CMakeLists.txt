@@ -1,5 +1,8 @@
 install(TARGETS tare)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/LICENSES DESTINATION ${CMAKE_INSTALL_DOCDIR})
+if(TARE_WORKER)
+  install(TARGETS tare-worker)
+endif()
 if(TARE_GUI)
   install(TARGETS tare-gui)
   install(FILES tare.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications)

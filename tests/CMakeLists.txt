@@ -21,7 +21,7 @@ endfunction()
 
 tare_test_program(core_tests core app)
 target_link_libraries(core_tests PRIVATE GTest::gtest_main nlohmann_json::nlohmann_json)
-add_dependencies(core_tests tare tare-sample)
+add_dependencies(core_tests tare tare-sample tare-worker)
 gtest_discover_tests(core_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 
 if(TARE_GUI)
@@ -29,7 +29,7 @@ if(TARE_GUI)
   tare_test_program(ui_tests ui)
   target_link_libraries(ui_tests PRIVATE tare_ui Qt6::Test)
   target_precompile_headers(ui_tests PRIVATE ${qt_headers} <QTest>)
-  add_dependencies(ui_tests tare-gui tare-sample)
+  add_dependencies(ui_tests tare-gui tare-sample tare-worker)
   # Windows on one display take each other's focus.
   gtest_discover_tests(ui_tests DISCOVERY_MODE PRE_TEST
                        PROPERTIES TIMEOUT 300 RESOURCE_LOCK display)

@@ -12,11 +12,28 @@ namespace tare::cli {
 
 enum ExitStatus : int { done = 0, failed = 1, wrong_usage = 2, different = 3 };
 
+/// How models are run for verification.
+struct TrialArguments {
+  std::vector<std::string> input_files;
+  std::vector<std::string> dims;
+  std::optional<double> tolerance;
+};
+
+struct VerifyArguments {
+  std::string left;
+  std::string right;
+  TrialArguments trial;
+  bool json = false;
+};
+
 struct OptimizeArguments {
   std::string model;
   std::string output;
   PassChoice passes;
   std::vector<std::string> keep;
+  std::vector<std::string> options;
+  TrialArguments trial;
+  bool verify = false;
   bool dry_run = false;
   bool json = false;
 };
@@ -51,6 +68,7 @@ ExitStatus run_optimize(const OptimizeArguments& arguments, Console& console);
 ExitStatus run_duplicates(const DuplicatesArguments& arguments, Console& console);
 ExitStatus run_inspect(const InspectArguments& arguments, Console& console);
 ExitStatus run_diff(const DiffArguments& arguments, Console& console);
+ExitStatus run_verify(const VerifyArguments& arguments, Console& console);
 ExitStatus run_passes(Console& console);
 
 }  // namespace tare::cli

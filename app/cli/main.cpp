@@ -42,6 +42,30 @@ void add_json(CLI::App* command, bool& json) {
   command->add_flag("--json", json, "Print one JSON object and nothing else");
 }
 
+std::vector<CLI::Option*> add_trial(CLI::App* command, TrialArguments& trial) {
+  return {command
+              ->add_option("--inputs", trial.input_files,
+                           "Inputs as .npz, .npy or INPUT=FILE.npy; others are generated")
+              ->allow_extra_args(false)
+              ->type_name("FILE"),
+          add_list(command, "--dim", trial.dims, "NAME=N",
+                   "The size of a dimension of generated inputs"),
+          command
+              ->add_option("--tolerance", trial.tolerance,
+                           "The difference to allow, absolute and relative")
+              ->type_name("X")};
+}
+
+void declare_verify(CLI::App& app, Command& chosen) {
+  const auto [command, given] =
+      add_command(app, chosen, "verify",
+                  "Run two models on the same inputs and compare their outputs", run_verify);
+  add_model(command, given->left, "A");
+  add_model(command, given->right, "B");
+  add_trial(command, given->trial);
+  add_json(command, given->json);
+}
+
 void declare_optimize(CLI::App& app, Command& chosen) {
   const auto [command, given] = add_command(
       app, chosen, "optimize", "Write a smaller model that computes the same", run_optimize);
@@ -55,6 +79,12 @@ void declare_optimize(CLI::App& app, Command& chosen) {
   add_list(command, "--skip", given->passes.skip, "PASSES", "Leave these passes out");
   add_list(command, "--keep", given->keep, "GLOB",
            "Leave the weights and nodes of these names alone");
+  command->add_option("--set", given->options, "Give a pass an option")
+      ->allow_extra_args(false)
+      ->type_name("PASS.KEY=VALUE");
+  CLI::Option* verify = command->add_flag("--verify", given->verify,
+                                          "Run both models, and write nothing if they differ");
+  for (CLI::Option* option : add_trial(command, given->trial)) option->needs(verify);
   command->add_flag("--dry-run", given->dry_run, "Report the exact result, and write nothing");
   add_json(command, given->json);
 }
@@ -114,6 +144,7 @@ ExitStatus run(int argc, char** argv) {
   declare_optimize(app, chosen);
   declare_inspect(app, chosen);
   declare_duplicates(app, chosen);
+  declare_verify(app, chosen);
   declare_diff(app, chosen);
   declare_extract(app, chosen);
   app.add_subcommand("passes", "List the passes and presets")->callback([&] {

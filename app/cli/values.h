@@ -4,11 +4,15 @@
 #include <string>
 #include <vector>
 
-#include "core/analysis/input_sizes.h"
+#include "app/cli/commands.h"
+#include "core/pipeline/verify.h"
 
 namespace tare::cli {
 
 /// Each is NAME=N.
 InputSizes parse_sizes(const std::vector<std::string>& assignments);
+
+/// Reads the input files, each of which is FILE or INPUT=FILE.npy.
+VerifyOptions verify_options(const TrialArguments& arguments, const Model& model);
 
 }  // namespace tare::cli

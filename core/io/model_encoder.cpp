@@ -253,6 +253,13 @@ std::vector<Piece> encode_model(const Model& model, const Locator& locate) {
   return encoder.out().take_pieces();
 }
 
+PlannedFile model_file(const WritePlan& plan, const std::vector<std::string>& data_names) {
+  PlannedFile file{.name = plan.target.filename(),
+                   .pieces = encode_model(*plan.model, plan_locator(plan, data_names))};
+  file.size = file.pieces.back().offset + file.pieces.back().bytes->size();
+  return file;
+}
+
 Locator plan_locator(const WritePlan& plan, std::vector<std::string> names) {
   for (size_t file = names.size(); file < plan.data_files.size(); ++file) {
     names.push_back(plan.data_files[file].name);

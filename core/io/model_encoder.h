@@ -35,4 +35,7 @@ uint64_t encoded_size(const Model& model, const Locator& locate, const ChargeVis
 /// Reads no large payload.
 std::vector<Piece> encode_model(const Model& model, const Locator& locate);
 
+/// The plan's model file, pointing to its data files under their own names or under these.
+PlannedFile model_file(const WritePlan& plan, const std::vector<std::string>& data_names = {});
+
 }  // namespace tare

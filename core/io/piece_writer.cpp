@@ -38,21 +38,21 @@ void write_stripe(const OutputFile& out, const PlannedFile& file, uint64_t begin
     piece->bytes->read(skipped, std::span(pending).last(length));
   }
   flush(end);
-  out.start_write_back(begin, end - begin);
 }
 
 }  // namespace
 
 void write_pieces(const PlannedFile& file, const std::filesystem::path& folder,
-                  const std::filesystem::path& shown, Progress& progress) {
+                  const std::filesystem::path& shown, Progress& progress, Durability durability) {
   const OutputFile out(folder / file.name, file.size, shown);
   parallel_for((file.size + stripe_bytes - 1) / stripe_bytes, [&](size_t stripe) {
     const uint64_t begin = stripe * stripe_bytes;
     const uint64_t end = std::min(file.size, begin + stripe_bytes);
     write_stripe(out, file, begin, end);
+    if (durability == Durability::synced) out.start_write_back(begin, end - begin);
     progress.advance(end - begin);
   });
-  out.sync();
+  if (durability == Durability::synced) out.sync();
 }
 
 }  // namespace tare

@@ -7,9 +7,11 @@
 
 namespace tare {
 
-/// Streams a planned file into `folder` on all cores, in flat memory, and syncs it. Errors name
-/// the file as `shown`.
+enum class Durability : uint8_t { synced, none };
+
+/// Streams a planned file into `folder` on all cores, in flat memory. Errors name it as `shown`.
 void write_pieces(const PlannedFile& file, const std::filesystem::path& folder,
-                  const std::filesystem::path& shown, Progress& progress);
+                  const std::filesystem::path& shown, Progress& progress,
+                  Durability durability = Durability::synced);
 
 }  // namespace tare

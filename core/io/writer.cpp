@@ -20,13 +20,6 @@ fs::path interim_folder(const fs::path& staged_model) {
   return staged_model.string() + ".interim";
 }
 
-PlannedFile model_file(const WritePlan& plan, const std::vector<std::string>& data_names = {}) {
-  PlannedFile file{.name = plan.target.filename(),
-                   .pieces = encode_model(*plan.model, plan_locator(plan, data_names))};
-  file.size = file.pieces.back().offset + file.pieces.back().bytes->size();
-  return file;
-}
-
 /// None unless a data file is replaced, which one rename cannot do together with its model.
 std::vector<std::string> choose_interim_names(const WritePlan& plan) {
   const fs::path folder = folder_of(plan.target);

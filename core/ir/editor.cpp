@@ -218,6 +218,10 @@ void Editor::remove_node(NodeId node, std::string reason) {
   edit().remove(node);
 }
 
+void Editor::drop_node(NodeId node) {
+  edit().remove(node);
+}
+
 void Editor::drop_weight(ValueId weight) {
   if (const NodeId producer = model().value(weight).producer) {
     edit().remove(producer);
@@ -251,8 +255,8 @@ NodeId Editor::compute_weight(ValueId weight, Node node, std::string reason) {
 }
 
 void Editor::move_constant_to_front(ValueId weight) {
+  if (!weight || !model().value(weight).producer) return;
   const Value& value = model().value(weight);
-  if (!value.producer) return;
   edit().move_node(value.producer, builder_.first_node(value.graph));
   exposed_.push_back(weight);
 }

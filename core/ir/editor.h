@@ -66,9 +66,13 @@ class Editor {
   void remove_attribute(NodeId node, std::string_view name);
   void rename(NodeId node, std::string name);
   void rename(ValueId value, std::string name);
+  /// Has a value's name checked again, because it is now defined earlier than it was.
+  void expose(ValueId value) { exposed_.push_back(value); }
 
   /// Its outputs must have no readers left by the time of finish().
   void remove_node(NodeId node, std::string reason);
+  /// The same without a record of its own.
+  void drop_node(NodeId node);
   /// Removes an initializer or a Constant node.
   void remove_weight(ValueId weight, std::string reason);
   /// Replaces a weight by `node`, which reads only weights and produces the same value.

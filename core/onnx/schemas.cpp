@@ -73,7 +73,12 @@ std::string OperatorSchema::output_name(size_t index) const {
 
 const OperatorSchema* find_schema(const Model& model, NodeId node) {
   const Node& record = model.node(node);
-  const onnx::OpSchema* native = native_schema(model, record.graph, record.domain, record.op_type);
+  return find_schema(model, record.graph, record.domain, record.op_type);
+}
+
+const OperatorSchema* find_schema(const Model& model, GraphId graph, std::string_view domain,
+                                  const std::string& op) {
+  const onnx::OpSchema* native = native_schema(model, graph, domain, op);
   if (native == nullptr) return nullptr;
   static std::mutex mutex;
   static std::map<const onnx::OpSchema*, OperatorSchema> converted;

@@ -44,6 +44,9 @@ struct OperatorSchema {
 /// The first call loads all schemas, which takes some tens of milliseconds.
 const OperatorSchema* find_schema(const Model& model, NodeId node);
 
+const OperatorSchema* find_schema(const Model& model, GraphId graph, std::string_view domain,
+                                  const std::string& op);
+
 /// Whether a standard operator exists at a graph's opset, and takes this type at this input.
 bool operator_accepts(const Model& model, GraphId graph, std::string_view op, size_t input,
                       ElementType type);

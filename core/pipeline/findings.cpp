@@ -54,12 +54,16 @@ class Pricer {
     findings_.push_back(finding_for(pass, base_bytes_ - outcome.after.file_bytes, passes));
     if (!builds_on) return;
     base_ = outcome.model;
+    base_pricing_ = {};
     base_bytes_ = outcome.after.file_bytes;
     base_passes_ = std::move(passes);
   }
 
-  Outcome run(const Snapshot& model, std::vector<const Pass*> passes) const {
-    return optimize(model, {std::move(passes)}, target_, progress_);
+  Outcome run(const Snapshot& model, std::vector<const Pass*> passes) {
+    Pricing fresh;
+    return optimize(
+        model, {.passes = std::move(passes), .pricing = model == base_ ? &base_pricing_ : &fresh},
+        target_, progress_);
   }
 
   std::vector<Finding> take_findings() { return std::move(findings_); }
@@ -69,6 +73,7 @@ class Pricer {
   std::filesystem::path target_;
   Snapshot base_;
   uint64_t base_bytes_;
+  Pricing base_pricing_;
   std::vector<const Pass*> base_passes_;
   std::vector<Finding> findings_;
 };
@@ -83,8 +88,8 @@ SizeReport explain_size(Ledger ledger, Progress& progress) {
   const std::array foundations{&find_pass("prune"), &find_pass("dedup"), &find_pass("tie")};
   for (const Pass* pass : foundations) pricer.price(*pass, true);
   for (const Pass* pass : all_passes()) {
-    if (pass->fidelity != Fidelity::lossy && std::ranges::count(foundations, pass) == 0)
-      pricer.price(*pass, false);
+    const bool is_remedy = pass->fidelity != Fidelity::lossy && !pass->may_grow;
+    if (is_remedy && std::ranges::count(foundations, pass) == 0) pricer.price(*pass, false);
   }
 
   std::vector<Finding> findings = pricer.take_findings();

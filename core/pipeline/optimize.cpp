@@ -8,25 +8,16 @@
 #include "core/base/text.h"
 #include "core/ir/queries.h"
 #include "core/ir/validate.h"
+#include "core/pipeline/options.h"
+#include "core/runtime/worker_backend.h"
 #include "core/shapes/facts.h"
+#include "core/transforms/rewriting.h"
 
 namespace tare {
 namespace {
 
 /// Far more than real models need. Stopping early leaves a correct model.
 constexpr size_t most_rounds = 32;
-
-Edit run_pass(const Pass& pass, const Snapshot& model, const KeepList& keep, Progress& progress) {
-  progress.begin(fmt::format("Running {}", pass.name));
-  Editor editor(model);
-  pass.run({editor, editor.model(), keep, progress});
-  Edit edit = std::move(editor).finish();
-  if (edit.model != model && !captures_are_equal(*edit.model) && captures_are_equal(*model)) {
-    fail("{} would leave a search operator that ONNX Runtime cannot load. This is a fault in Tare",
-         pass.name);
-  }
-  return edit;
-}
 
 void file_changes(std::vector<Change> changes, PassReport& report) {
   // Skips are found again on every run, and only the last run's still hold.
@@ -36,6 +27,77 @@ void file_changes(std::vector<Change> changes, PassReport& report) {
         .push_back(std::move(change));
   }
 }
+
+/// Runs one pass after another on an outcome, and keeps its plan and reports up to date.
+class PassRunner {
+ public:
+  PassRunner(Outcome& outcome, const Recipe& recipe, const WriteOptions& options,
+             Progress& progress)
+      : outcome_(outcome),
+        recipe_(recipe),
+        options_(options),
+        progress_(progress),
+        most_bytes_(std::max(outcome.before.file_bytes, outcome.plan.total_bytes())) {}
+
+  /// Returns whether the model changed.
+  bool run(PassReport& report) {
+    const Pass& pass = *report.pass;
+    Edit edit = apply(pass);
+    if (edit.model == outcome_.model) {
+      file_changes(std::move(edit.changes), report);
+      return false;
+    }
+    WritePlan plan = plan_write(edit.model, outcome_.plan.target, options_);
+    if (const char* reason = objection(pass, plan)) {
+      report.skips = {{.action = Change::Action::skipped,
+                       .graph = main_graph,
+                       .name = "the whole pass",
+                       .reason = reason}};
+      return false;
+    }
+    file_changes(std::move(edit.changes), report);
+    report.saved_bytes += static_cast<int64_t>(outcome_.plan.total_bytes() - plan.total_bytes());
+    most_bytes_ = std::max(most_bytes_, plan.total_bytes());
+    outcome_.plan = std::move(plan);
+    outcome_.model = std::move(edit.model);
+    outcome_.steps.push_back({&pass, outcome_.model});
+    facts_.reset();
+    return true;
+  }
+
+ private:
+  Edit apply(const Pass& pass) {
+    progress_.begin(fmt::format("Running {}", pass.name));
+    Editor editor(outcome_.model);
+    const auto facts = [this]() -> const Facts& {
+      auto& known = recipe_.pricing && outcome_.steps.empty() ? recipe_.pricing->facts : facts_;
+      if (!known)
+        known =
+            std::make_shared<const Facts>(infer_facts(*outcome_.model, {Trust::proof}, progress_));
+      return *known;
+    };
+    pass.run({editor, editor.model(), recipe_.keep, progress_, options_for(pass, recipe_.options),
+              recipe_.backend ? recipe_.backend : &worker_, facts, recipe_.pricing != nullptr});
+    return std::move(editor).finish();
+  }
+
+  /// Passes look out for both of these themselves; this is what makes them promises.
+  const char* objection(const Pass& pass, const WritePlan& plan) const {
+    if (!pass.may_grow && plan.total_bytes() > most_bytes_) return larger_file_reason;
+    return !captures_are_equal(*plan.model) && captures_are_equal(*outcome_.model)
+               ? unequal_capture_reason
+               : nullptr;
+  }
+
+  Outcome& outcome_;
+  const Recipe& recipe_;
+  const WriteOptions& options_;
+  Progress& progress_;
+  WorkerBackend worker_;
+  uint64_t most_bytes_;
+  /// Of the current model; passes that change nothing share them.
+  std::shared_ptr<const Facts> facts_;
+};
 
 uint64_t filled_bytes(const Node& fill, const TensorPtr& shape) {
   const auto dims = shape ? tensor_fact(*shape).numbers() : std::nullopt;
@@ -78,20 +140,10 @@ Outcome optimize(const Snapshot& model, const Recipe& recipe, const std::filesys
     outcome.before.file_bytes = model->origin().file_bytes();
   for (const Pass* pass : recipe.passes) outcome.passes.push_back({pass});
 
+  PassRunner runner(outcome, recipe, options, progress);
   const size_t count = recipe.passes.size();
   for (size_t turn = 0, idle = 0; idle < count && turn < most_rounds * count; ++turn) {
-    PassReport& report = outcome.passes[turn % count];
-    Edit edit = run_pass(*report.pass, outcome.model, recipe.keep, progress);
-    file_changes(std::move(edit.changes), report);
-    if (edit.model == outcome.model) {
-      ++idle;
-      continue;
-    }
-    idle = 0;
-    const uint64_t bytes_before = outcome.plan.total_bytes();
-    outcome.model = std::move(edit.model);
-    outcome.plan = plan_write(outcome.model, target, options);
-    report.saved_bytes += static_cast<int64_t>(bytes_before - outcome.plan.total_bytes());
+    idle = runner.run(outcome.passes[turn % count]) ? 0 : idle + 1;
   }
   outcome.after = measure(outcome.plan);
   return outcome;

@@ -11,11 +11,20 @@
 
 namespace tare {
 
+/// For running passes only to learn what they save. The result cannot be written.
+struct Pricing {
+  /// What was inferred of the input, which runs on the same snapshot share.
+  std::shared_ptr<const Facts> facts;
+};
+
 /// What to do to a model.
 struct Recipe {
   std::vector<const Pass*> passes;
   KeepList keep;
   OptionValues options;
+  /// The worker, if null.
+  Backend* backend = nullptr;
+  Pricing* pricing = nullptr;
 };
 
 struct Totals {
@@ -37,6 +46,12 @@ struct PassReport {
   int64_t saved_bytes = 0;
 };
 
+/// The model after one run of a pass that changed it.
+struct Step {
+  const Pass* pass = nullptr;
+  Snapshot model;
+};
+
 struct Outcome {
   /// The input itself if no pass changed anything.
   Snapshot model;
@@ -45,6 +60,8 @@ struct Outcome {
   Totals after;
   /// One for each pass of the recipe.
   std::vector<PassReport> passes;
+  /// In order, so that a wrong result can be traced to its pass.
+  std::vector<Step> steps;
 };
 
 /// The totals of a model, with the size that saving it by this plan gives.

@@ -9,16 +9,30 @@
 
 // Every pass in running order, with the first preset that includes it.
 // clang-format off
-#define TARE_PASSES(PASS)      \
-  PASS(prune, lossless)        \
-  PASS(strip_debug, lossless)  \
-  PASS(identity, lossless)     \
-  PASS(dedup, lossless)        \
-  PASS(tie, lossless)          \
-  PASS(cse, lossless)          \
-  PASS(regenerate, smallest)   \
-  PASS(repack, smallest)       \
-  PASS(strip_metadata, smallest) \
+#define TARE_PASSES(PASS)           \
+  PASS(prune, lossless)             \
+  PASS(inline, on_request)          \
+  PASS(opset, on_request)           \
+  PASS(strip_debug, lossless)       \
+  PASS(identity, lossless)          \
+  PASS(constants, simplify)         \
+  PASS(dedup, lossless)             \
+  PASS(tie, lossless)               \
+  PASS(cse, lossless)               \
+  PASS(fold_shapes, lossless)       \
+  PASS(constant_if, simplify)       \
+  PASS(fold, simplify)              \
+  PASS(no_ops, simplify)            \
+  PASS(neutral, simplify)           \
+  PASS(reshape_targets, simplify)   \
+  PASS(chains, simplify)            \
+  PASS(fuse_conv, simplify)         \
+  PASS(fuse_norms, simplify)        \
+  PASS(fuse_gelu, simplify)         \
+  PASS(fuse_gemm, simplify)         \
+  PASS(regenerate, smallest)        \
+  PASS(repack, smallest)            \
+  PASS(strip_metadata, smallest)    \
   PASS(shorten_names, smallest)
 // clang-format on
 
@@ -30,7 +44,7 @@ TARE_PASSES(TARE_DECLARE)
 namespace {
 
 /// Each preset includes the passes of those before it.
-enum class Tier : uint8_t { none, lossless, smallest, on_request };
+enum class Tier : uint8_t { none, lossless, simplify, smallest, on_request };
 
 struct Registration {
   const Pass* pass;
@@ -69,6 +83,8 @@ std::span<const Preset> all_presets() {
   static const std::vector<Preset> presets{
       {"none", "The same model, field for field", passes_up_to(Tier::none)},
       {"lossless", "Every weight keeps every bit", passes_up_to(Tier::lossless)},
+      {"simplify", "Fewer nodes, and equal up to float rounding", passes_up_to(Tier::simplify)},
+      {"smallest", "The same, and inner names are lost", passes_up_to(Tier::smallest)},
   };
   return presets;
 }

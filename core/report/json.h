@@ -14,4 +14,7 @@ inline std::string json_text(const Json& json) {
   return json.dump(2, ' ', true, Json::error_handler_t::replace) + "\n";
 }
 
+struct Verification;
+Json verification_json(const Verification& verification);
+
 }  // namespace tare

@@ -8,6 +8,7 @@
 #include "core/base/text_table.h"
 #include "core/ir/queries.h"
 #include "core/report/json.h"
+#include "core/report/verify_report.h"
 
 namespace tare {
 namespace {
@@ -20,15 +21,22 @@ std::string signed_bytes(int64_t saved) {
 std::string passes_table(const Outcome& outcome) {
   TextTable table("lrl");
   table.add({"Pass", "Saves", "Changes"});
+  std::vector<std::string_view> idle;
   for (const PassReport& report : outcome.passes) {
-    std::string changes = report.changes.empty() ? "nothing to do" : summarize(report.changes);
-    if (!report.changes.empty() && report.pass->file_size_only) changes += " (file size only)";
-    if (!report.changes.empty() && report.pass->fidelity != Fidelity::exact) {
+    if (report.changes.empty()) {
+      idle.push_back(report.pass->name);
+      continue;
+    }
+    std::string changes = summarize(report.changes);
+    if (report.pass->file_size_only) changes += " (file size only)";
+    if (report.pass->fidelity != Fidelity::exact) {
       changes += fmt::format(" ({})", fidelity_name(report.pass->fidelity));
     }
     table.add({std::string(report.pass->name), signed_bytes(report.saved_bytes), changes});
   }
-  return table.render();
+  if (idle.size() == outcome.passes.size()) return "  No pass found anything to change.\n";
+  return table.render() +
+         (idle.empty() ? "" : fmt::format("  No change from {}.\n", fmt::join(idle, ", ")));
 }
 
 std::string skips_table(const Outcome& outcome) {
@@ -93,6 +101,7 @@ std::string to_text(const OptimizeReport& report) {
     text += "Left alone\n" + skips + "\n";
   text += totals_table(outcome.before, outcome.after) + "\n";
 
+  if (report.verification) text += to_text(*report.verification);
   for (const PassReport& pass : outcome.passes) {
     for (const Change& change : pass.changes) {
       if (change.name != "local paths" || change.subject != Change::Subject::metadata) continue;
@@ -126,15 +135,17 @@ std::string to_json(const OptimizeReport& report) {
   for (const PlannedFile& file : outcome.plan.data_files) {
     files.push_back({{"name", file.name}, {"bytes", file.size}});
   }
-  return json_text({{"input_bytes", outcome.before.file_bytes},
-                    {"output_bytes", outcome.after.file_bytes},
-                    {"dry_run", report.dry_run},
-                    {"files", files},
-                    {"before", totals_json(outcome.before)},
-                    {"after", totals_json(outcome.after)},
-                    {"warnings", outcome.model->origin().warnings},
-                    {"notes", report.notes},
-                    {"passes", passes}});
+  return json_text(
+      {{"input_bytes", outcome.before.file_bytes},
+       {"output_bytes", outcome.after.file_bytes},
+       {"dry_run", report.dry_run},
+       {"files", files},
+       {"before", totals_json(outcome.before)},
+       {"after", totals_json(outcome.after)},
+       {"warnings", outcome.model->origin().warnings},
+       {"notes", report.notes},
+       {"verification", report.verification ? verification_json(*report.verification) : Json()},
+       {"passes", passes}});
 }
 
 }  // namespace tare

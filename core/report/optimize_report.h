@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/pipeline/optimize.h"
+#include "core/pipeline/verify.h"
 
 namespace tare {
 
@@ -13,6 +13,7 @@ struct OptimizeReport {
   bool dry_run = false;
   /// The save's notes, or the plan's.
   std::vector<std::string> notes;
+  std::optional<Verification> verification;
 };
 
 std::string to_text(const OptimizeReport& report);

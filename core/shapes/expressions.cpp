@@ -93,18 +93,21 @@ Expr Expressions::product(const Exprs& factors) {
 }
 
 std::optional<Expr> Expressions::exact_quotient(Expr left, Expr right) {
-  if (left == right && right != 0) return 1;
   const Polynomial divisor = polynomial(right);
-  if (divisor.size() != 1 || divisor.begin()->second <= 0) return std::nullopt;
-  const auto& [common, scale] = *divisor.begin();
-  Polynomial quotient;
+  if (divisor.empty() || divisor.rbegin()->second <= 0) return std::nullopt;
+  // Each term over one term of the divisor gives a guess, and multiplying back checks it.
+  const auto& [common, scale] = *divisor.rbegin();
+  Polynomial all_terms;
   for (const auto& [monomial, factor] : polynomial(left)) {
-    if (factor % scale != 0 || !std::ranges::includes(monomial, common)) return std::nullopt;
+    if (factor % scale != 0 || !std::ranges::includes(monomial, common)) continue;
     Monomial rest;
     std::ranges::set_difference(monomial, common, std::back_inserter(rest));
-    quotient[rest] = factor / scale;
+    all_terms[rest] = factor / scale;
+    const Expr guess = intern({{rest, factor / scale}});
+    if (multiply(guess, right) == left) return guess;
   }
-  return intern(std::move(quotient));
+  const Expr guess = intern(std::move(all_terms));
+  return multiply(guess, right) == left ? std::optional(guess) : std::nullopt;
 }
 
 Expr Expressions::divide(Expr left, Expr right) {

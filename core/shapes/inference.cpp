@@ -29,16 +29,34 @@ class Inference {
   Facts run() && {
     progress_.begin("Inferring shapes", model_.node_count());
     walk(main_graph, {});
+    // What holds at every call holds in the body, provided that every call was followed.
+    auto at_all_calls = call_inputs_;
+    if (missed_calls_ || !model_.header().trainings.empty()) at_all_calls.clear();
+    std::vector<Fact> final_facts =
+        model_.functions().empty() ? std::vector<Fact>{} : facts_.by_value;
     for (const Function& function : model_.functions()) {
-      // What holds for every caller seen is worth showing, but proves nothing about the body.
-      walk(function.body,
-           options_.trust == Trust::proof ? std::vector<Fact>{} : call_inputs_[function.body]);
+      walk(function.body, at_all_calls[function.body]);
+      // Walking one body follows its calls, which overwrites the facts of others.
+      keep_facts(function.body, final_facts);
     }
+    if (!model_.functions().empty()) facts_.by_value = std::move(final_facts);
     return std::move(facts_);
   }
 
  private:
   Fact& fact(ValueId value) { return facts_.by_value[value.index]; }
+
+  void keep_facts(GraphId graph, std::vector<Fact>& kept) {
+    const auto keep = [&](ValueId value) {
+      if (value) kept[value.index] = fact(value);
+    };
+    for (const ValueInfo& input : *model_.graph(graph).inputs) keep(input.value);
+    std::ranges::for_each(model_.initializers(graph), keep);
+    for (const NodeId node : model_.nodes(graph)) {
+      std::ranges::for_each(model_.node(node).outputs, keep);
+      for (const GraphId inner : model_.node(node).subgraphs()) keep_facts(inner, kept);
+    }
+  }
 
   std::vector<Fact> walk(GraphId id, std::vector<Fact> inputs) {
     const Graph& graph = model_.graph(id);
@@ -136,7 +154,11 @@ class Inference {
   std::vector<Fact> call(const Node& node, GraphId body) {
     const size_t cost = model_.nodes(body).size() + 1;
     const bool recursive = std::ranges::count(callers_, body, &Caller::body) > 0;
-    if (recursive || cost > call_budget_ || callers_.size() >= 32) return {};
+    // A graph that is passed as an attribute runs with values that are not seen from here.
+    if (recursive || cost > call_budget_ || callers_.size() >= 32 || !node.subgraphs().empty()) {
+      missed_calls_ = true;
+      return {};
+    }
     call_budget_ -= cost;
     std::vector<Fact> inputs;
     for (const ValueId input : node.inputs) inputs.push_back(facts_[input]);
@@ -277,6 +299,7 @@ class Inference {
   std::unordered_map<GraphId, std::vector<Fact>> call_inputs_;
   /// Nodes that may still be visited on behalf of a call, since nested calls can multiply.
   size_t call_budget_;
+  bool missed_calls_ = false;
 };
 
 }  // namespace

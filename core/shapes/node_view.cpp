@@ -10,6 +10,11 @@ int64_t NodeView::integer(std::string_view attribute, int64_t fallback) const {
   return given == nullptr ? fallback : given->integers.empty() ? 0 : given->integers[0];
 }
 
+float NodeView::real(std::string_view attribute, float fallback) const {
+  const Attribute* given = node.attribute(attribute);
+  return given == nullptr ? fallback : given->reals.empty() ? 0 : given->reals[0];
+}
+
 std::optional<Exprs> NodeView::operand(std::string_view attribute, size_t index,
                                        int64_t input_since) const {
   if (opset >= input_since) return node.input(index) ? input(index).items : Exprs{};

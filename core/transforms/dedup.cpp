@@ -131,8 +131,11 @@ class CopyMerger {
       editor_.compute_weight(copy, {.op_type = "Identity", .inputs = {keeper}}, std::move(reason));
       return;
     }
-    const int64_t saved = stored + (value.producer ? least_node_bytes(model_, value.producer)
-                                                   : std::ssize(value.name) + 6);
+    const bool is_list =
+        value.producer && model_.node(value.producer).attributes[0].tensors.empty();
+    const int64_t saved =
+        (is_list ? 0 : stored) +
+        (value.producer ? least_node_bytes(model_, value.producer) : std::ssize(value.name) + 6);
     if (renaming_cost(model_, copy, keeper) > saved) return editor_.skip(copy, longer_name_reason);
     editor_.replace_uses(copy, keeper);
     editor_.remove_weight(copy, std::move(reason));

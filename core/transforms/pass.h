@@ -1,6 +1,7 @@
 // What a pass is: a description, and a function that reads analyses and calls the Editor.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <span>
 #include <string>
@@ -21,6 +22,7 @@ enum class Fidelity : uint8_t {
 std::string_view fidelity_name(Fidelity fidelity);
 
 class Backend;
+struct Facts;
 
 struct PassOption {
   enum class Kind : uint8_t { integer, real, choice, text };
@@ -49,6 +51,10 @@ struct PassContext {
   OptionValues options;
   /// Runs operators. Null if there is no runtime.
   Backend* backend = nullptr;
+  /// What can be proved of each value of the model as the pass found it. Computed on first use.
+  std::function<const Facts&()> facts;
+  /// Only the result's size is wanted, so large tensors of known shape need not be computed.
+  bool pricing_only = false;
 
   /// Whether the user asked to keep this node or value; if so, records the skip.
   template <typename Subject>
@@ -78,6 +84,8 @@ struct Pass {
     std::string_view explanation;
   } finding;
   std::span<const PassOption> options;
+  /// Otherwise, a run that would leave the file larger than it was at first is discarded.
+  bool may_grow = false;
 };
 
 }  // namespace tare

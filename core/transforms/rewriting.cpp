@@ -88,9 +88,19 @@ int64_t renaming_cost(const Model& model, ValueId from, ValueId to) {
          std::ssize(model.value(from).uses);
 }
 
+int64_t attribute_bytes(const Attribute& attribute) {
+  const int64_t tag = attribute.packed ? 0 : 1;
+  int64_t bytes = 7 + std::ssize(attribute.name) + (4 + tag) * std::ssize(attribute.reals);
+  for (const int64_t value : attribute.integers)
+    bytes += tag + static_cast<int64_t>(varint_size(value));
+  for (const std::string& text : attribute.strings) bytes += string_field_bytes(text);
+  return bytes;
+}
+
 int64_t least_node_bytes(const Model& model, NodeId id) {
   const Node& node = model.node(id);
   int64_t bytes = 2 + string_field_bytes(node.op_type) + std::ssize(node.name);
+  for (const Attribute& attribute : node.attributes) bytes += attribute_bytes(attribute);
   for (const std::vector<ValueId>* values : {&node.inputs, &node.outputs}) {
     for (const ValueId value : *values)
       bytes += value ? string_field_bytes(model.value(value).name) : 2;

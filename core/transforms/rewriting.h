@@ -23,11 +23,14 @@ bool forward_value(const PassContext& context, NodeId node, ValueId input, std::
 
 /// The bytes that the file gains when the readers of `from` name `to` instead.
 int64_t renaming_cost(const Model& model, ValueId from, ValueId to);
+/// What an attribute takes in the file, without its tensors and graphs.
+int64_t attribute_bytes(const Attribute& attribute);
 /// A lower bound on the bytes that a node takes in the file.
 int64_t least_node_bytes(const Model& model, NodeId node);
 /// The graphs whose nodes read any of these values.
 std::vector<GraphId> reading_graphs(const Model& model, std::span<const ValueId> values);
 
+inline constexpr const char* larger_file_reason = "the file would grow";
 inline constexpr const char* longer_name_reason =
     "its readers would spell out a longer name, and the file would grow";
 inline constexpr const char* custom_reader_reason =

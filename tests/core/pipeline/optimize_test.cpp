@@ -83,6 +83,22 @@ TEST(Findings, ArePricedOnTopOfEachOtherAndTotalledByOneRun) {
             run_passes(model, "", {report.all_passes}).after.file_bytes);
 }
 
+TEST(Findings, ArePricedWithoutReadingWeightsThatCannotBeDuplicates) {
+  const TempFolder folder;
+  write_file(
+      folder / "m.onnx",
+      encode_text(
+          R"(g (float[512] x) => (float[300] y) <float[300,512] w = {1}, float[512] b = {2}> {
+      turned = Transpose(w)  t = Add(x, b)  y = MatMul(t, turned) })"));
+  Progress progress;
+  const Snapshot model = open_model(folder / "m.onnx");
+  const SizeReport report = explain_size(make_ledger(model, progress), progress);
+  EXPECT_LT(model->origin().file->bytes_read(), 30'000);
+  EXPECT_EQ(report.findings.at(0).kind, "constant-expressions");
+  EXPECT_EQ(report.after.total_bytes(),
+            run_passes(model, "", {report.all_passes}).after.file_bytes);
+}
+
 TEST(Findings, IncludeStaleBytes) {
   const TempFolder folder;
   write_file(folder / "m.onnx.data", counting_floats(3024, 0.5));

@@ -31,7 +31,7 @@ TEST(Inference, EntersBranchesLoopsAndFunctions) {
   EXPECT_EQ(type_of(text, "stacked"), "float32 ?×n×3");
   EXPECT_EQ(type_of(text, "turned"), "float32 3×n");
   EXPECT_EQ(type_of(text, "p"), "float32 n×3");
-  EXPECT_EQ(type_of(text, "p", Trust::proof), "");
+  EXPECT_EQ(type_of(text, "p", Trust::proof), "float32 ?×3");
 }
 
 TEST(Inference, AProofDoesNotRestOnDeclaredShapes) {

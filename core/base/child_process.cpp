@@ -1,0 +1,108 @@
+#include "core/base/child_process.h"
+
+#include <cerrno>
+#include <csignal>
+#include <fstream>
+#include <thread>
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "core/base/descriptor.h"
+
+namespace tare {
+namespace {
+
+/// Kills and reaps the process unless it has been seen to end.
+class Child {
+ public:
+  Child(const std::filesystem::path& program, std::vector<std::string> arguments,
+        const std::filesystem::path& log) {
+    arguments.insert(arguments.begin(), program);
+    std::vector<char*> pointers(arguments.size() + 1);
+    for (size_t i = 0; i < arguments.size(); ++i) pointers[i] = arguments[i].data();
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT,
+                                     0600);
+    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+    // In a group of its own, Ctrl+C reaches only the parent, which then stops it.
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    const int failure =
+        posix_spawn(&id_, program.c_str(), &actions, &attributes, pointers.data(), environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    errno = failure;
+    if (failure != 0) fail_with_errno("start", program);
+  }
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+
+  ~Child() {
+    if (ended_) return;
+    ::kill(-id_, SIGKILL);
+    while (::waitpid(id_, nullptr, 0) < 0 && errno == EINTR) continue;
+  }
+
+  bool has_ended(int& status) { return ended_ = ::waitpid(id_, &status, WNOHANG) != 0; }
+
+ private:
+  pid_t id_ = 0;
+  bool ended_ = false;
+};
+
+}  // namespace
+
+ChildExit run_child(const std::filesystem::path& program, const std::vector<std::string>& arguments,
+                    const std::filesystem::path& log, std::chrono::seconds limit,
+                    const std::function<void()>& poll) {
+  using namespace std::chrono_literals;
+  const auto deadline = std::chrono::steady_clock::now() + limit;
+  Child child(program, arguments, log);
+  int status = 0;
+  while (!child.has_ended(status)) {
+    if (std::chrono::steady_clock::now() > deadline) return {.timed_out = true};
+    poll();
+    std::this_thread::sleep_for(2ms);
+  }
+  return WIFSIGNALED(status) ? ChildExit{.signal = WTERMSIG(status)}
+                             : ChildExit{.status = WEXITSTATUS(status)};
+}
+
+void exit_with_parent() {
+  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
+
+uint64_t peak_resident_bytes() {
+  // getrusage would also count what the parent held when it started this program.
+  std::ifstream status("/proc/self/status");
+  uint64_t kibibytes = 0;
+  for (std::string word; status >> word;) {
+    if (word == "VmHWM:") status >> kibibytes;
+  }
+  return kibibytes << 10;
+}
+
+std::filesystem::path own_program_folder() {
+  std::error_code ignored;
+  return std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path();
+}
+
+ScratchFolder::ScratchFolder() {
+  std::string name = std::filesystem::temp_directory_path() / "tare-XXXXXX";
+  if (::mkdtemp(name.data()) == nullptr) fail_with_errno("create", name);
+  path_ = name;
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+}  // namespace tare

@@ -1,0 +1,19 @@
+// The options of passes, checked against what each pass declares.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/transforms/pass.h"
+
+namespace tare {
+
+/// Parses assignments such as "opset.version=21" for the passes that will run. Throws a UsageError
+/// that names what is wrong.
+OptionValues parse_options(const std::vector<std::string>& assignments,
+                           const std::vector<const Pass*>& passes);
+
+/// All options of one pass by their own names: as chosen, or at their defaults.
+OptionValues options_for(const Pass& pass, const OptionValues& chosen);
+
+}  // namespace tare

@@ -1,0 +1,120 @@
+#include "core/pipeline/trial.h"
+
+#include <algorithm>
+#include <map>
+
+#include "core/analysis/matching.h"
+#include "core/base/child_process.h"
+#include "core/ir/model_builder.h"
+#include "core/ir/queries.h"
+#include "core/runtime/messages.h"
+
+namespace tare {
+namespace {
+
+bool is_on_disk(const Model& model) {
+  const auto is_current = [](const SourceFilePtr& file) {
+    return file && file->is_at(file->path()) && !file->changed_on_disk();
+  };
+  const Origin& origin = model.origin();
+  return model.is_as_read() && is_current(origin.file) &&
+         std::ranges::all_of(origin.data_files, is_current, &DataFile::file);
+}
+
+Snapshot with_outputs(const Model& model, std::span<const ValueId> values) {
+  ModelBuilder builder(model);
+  std::vector<ValueInfo> outputs;
+  for (const ValueId value : values) outputs.push_back({value, model.value(value).type});
+  builder.set_graph_outputs(main_graph, std::move(outputs));
+  return builder.snapshot();
+}
+
+const Tensor* array_named(const NamedArrays& arrays, const std::string& name) {
+  const auto found = std::ranges::find(arrays, name, &NamedArrays::value_type::first);
+  return found == arrays.end() ? nullptr : found->second.get();
+}
+
+}  // namespace
+
+RunResult Trial::run(const std::filesystem::path& model, bool twice) {
+  if (options_.skipped && options_.skipped()) throw Cancelled();
+  return (options_.backend ? *options_.backend : worker_)
+      .run({model, feeds_, twice, options_.skipped}, progress_);
+}
+
+RunResult Trial::run(const Snapshot& model, bool twice) {
+  if (is_on_disk(*model)) return run(model->origin().path, twice);
+  const ScratchFolder folder;
+  write_scratch_model(model, folder.path() / "model.onnx", progress_);
+  return run(folder.path() / "model.onnx", twice);
+}
+
+std::vector<OutputComparison> Trial::compare(const RunResult& reference,
+                                             const RunResult& found) const {
+  std::vector<OutputComparison> outputs;
+  std::map<std::string, size_t> places;
+  const auto entry = [&](const std::string& name) -> OutputComparison& {
+    const auto [place, is_new] = places.try_emplace(name, outputs.size());
+    return is_new ? outputs.emplace_back(OutputComparison{name}) : outputs[place->second];
+  };
+  for (size_t run = 0; run < reference.outputs.size(); ++run) {
+    for (const auto& [name, expected] : reference.outputs[run]) {
+      const Tensor* value = array_named(found.outputs.at(run), name);
+      entry(name).merge(value ? compare_outputs(*expected, *value, tolerance_, progress_)
+                              : OutputComparison{.mismatch = "it is missing", .close = false});
+    }
+    for (const auto& extra : found.outputs.at(run)) {
+      if (!array_named(reference.outputs[run], extra.first))
+        entry(extra.first).merge({.mismatch = "the original does not have it", .close = false});
+    }
+  }
+  return outputs;
+}
+
+bool Trial::differs(const RunResult& reference, const Snapshot& model) {
+  try {
+    return !std::ranges::all_of(compare(reference, run(model)), &OutputComparison::close);
+  } catch (const ModelRejected&) {
+    return true;
+  }
+}
+
+std::string Trial::first_diverging_value(const Snapshot& reference, const Snapshot& found) {
+  // Within one line of snapshots a value keeps its id; between two files, its counterpart is
+  // sought.
+  const bool related = &reference->origin() == &found->origin();
+  const std::vector<ValueId> matched =
+      related ? std::vector<ValueId>{}
+              : match_models(*reference, *found, progress_).left_to_right.values;
+  std::vector<ValueId> ours;
+  std::vector<ValueId> theirs;
+  for (const NodeId node : reference->nodes(main_graph)) {
+    for (const ValueId value : reference->node(node).outputs) {
+      const ValueId other = related || !value ? value : matched[value.index];
+      if (!found->contains(other) || is_weight(*reference, value) ||
+          found->value(other).graph != main_graph)
+        continue;
+      ours.push_back(value);
+      theirs.push_back(other);
+    }
+  }
+
+  // Both models hold all the values of one round at once, so there are several.
+  const size_t round = std::max<size_t>(128, ours.size() / 8);
+  for (size_t first = 0; first < ours.size(); first += round) {
+    const size_t count = std::min(round, ours.size() - first);
+    const RunResult expected = run(with_outputs(*reference, std::span(ours).subspan(first, count)));
+    const RunResult actual = run(with_outputs(*found, std::span(theirs).subspan(first, count)));
+    for (size_t i = first; i < first + count; ++i) {
+      for (size_t feed = 0; feed < feeds_.size(); ++feed) {
+        const Tensor* left = array_named(expected.outputs[feed], reference->value(ours[i]).name);
+        const Tensor* right = array_named(actual.outputs[feed], found->value(theirs[i]).name);
+        if (left && right && !compare_outputs(*left, *right, tolerance_, progress_).close)
+          return reference->value(ours[i]).name;
+      }
+    }
+  }
+  return "";
+}
+
+}  // namespace tare

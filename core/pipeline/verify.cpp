@@ -1,0 +1,213 @@
+#include "core/pipeline/verify.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "core/base/text.h"
+#include "core/io/writer.h"
+#include "core/ir/queries.h"
+#include "core/pipeline/trial.h"
+#include "core/runtime/sample_inputs.h"
+#include "core/tensor/numbers.h"
+#include "core/tensor/statistics.h"
+
+namespace tare {
+namespace {
+
+using Verdict = Verification::Verdict;
+
+bool computes_in_half(const Model& model) {
+  const auto is_half = [](ElementType type) {
+    return type == ElementType::float16 || type == ElementType::bfloat16;
+  };
+  bool found = std::ranges::any_of(*model.graph(main_graph).outputs, [&](const ValueInfo& output) {
+    return is_half(output.type->element);
+  });
+  for_each_tensor(model, [&](const TensorPtr& tensor) { found |= is_half(tensor->type); });
+  return found;
+}
+
+Tolerance tolerance_for(const Model& original, Fidelity fidelity, const VerifyOptions& options) {
+  if (options.tolerance) return {.share = *options.tolerance, .least_scale = 1};
+  if (fidelity == Fidelity::lossy) return {.least_cosine = 0.8};
+  return {.share = fidelity == Fidelity::exact ? 0 : computes_in_half(original) ? 1e-2 : 1e-4};
+}
+
+class Verifier {
+ public:
+  Verifier(Snapshot original, Fidelity fidelity, const VerifyOptions& options, Progress& progress)
+      : original_(std::move(original)),
+        options_(options),
+        progress_(progress),
+        given_(options.inputs),
+        chosen_(fit_given_inputs(*original_, given_)),
+        found_{.tolerance = tolerance_for(*original_, fidelity, options)},
+        trial_(options, found_.tolerance, progress) {
+    chosen_.insert(options.sizes.begin(), options.sizes.end());
+  }
+
+  /// `steps` lead from the original to the result, which `files` may already hold.
+  Verification run(const Snapshot& result, std::span<const Step> steps,
+                   const std::filesystem::path& files = {}) && {
+    try {
+      if (run_original() && !run_result(result, files)) trace(result, steps);
+    } catch (const Cancelled&) {
+      progress_.check();
+      if (found_.verdict != Verdict::different) found_.reason = "verification was skipped";
+    } catch (const Error& error) {
+      if (found_.verdict != Verdict::different) found_.reason = error.what();
+    }
+    return std::move(found_);
+  }
+
+ private:
+  bool run_original() {
+    progress_.begin("Running the original");
+    std::optional<std::string> first_rejection;
+    for (const InputSizes& sizes : sizes_to_try(*original_, chosen_)) {
+      try {
+        trial_.set_feeds(sample_feeds(*original_, sizes, given_));
+        reference_ = trial_.run(original_, true);
+      } catch (const ModelRejected& rejection) {
+        // The same refusal at other sizes is not about the sizes.
+        if (first_rejection == rejection.what() &&
+            first_rejection->find("running") == std::string::npos)
+          break;
+        if (!first_rejection) first_rejection = rejection.what();
+        continue;
+      }
+      found_.sizes = sizes;
+      found_.runs = reference_.outputs.size();
+      found_.original = reference_.measures;
+      if (!reference_.unrepeatable_output.empty()) {
+        found_.reason = fmt::format(
+            "the original differs from itself from run to run in \"{}\", as with random operators",
+            reference_.unrepeatable_output);
+      } else if (!has_evidence()) {
+        found_.reason = "on these inputs the original gives nothing but NaNs or empty outputs";
+      }
+      return found_.reason.empty();
+    }
+    found_.reason =
+        fmt::format("the original does not run in ONNX Runtime on {}: {}",
+                    given_.empty() ? "generated inputs" : "these inputs", *first_rejection);
+    return false;
+  }
+
+  bool has_evidence() const {
+    return std::ranges::any_of(reference_.outputs, [&](const NamedArrays& outputs) {
+      return std::ranges::any_of(outputs, [&](const auto& output) {
+        const Tensor& tensor = *output.second;
+        return tensor.count() > 0 && (!is_floating(tensor.type) ||
+                                      statistics_of(tensor, progress_).nans < tensor.count());
+      });
+    });
+  }
+
+  bool run_result(const Snapshot& result, const std::filesystem::path& files) {
+    progress_.begin("Running the result");
+    RunResult outputs;
+    try {
+      outputs = files.empty() ? trial_.run(result, true) : trial_.run(files, true);
+    } catch (const Cancelled&) {
+      throw;
+    } catch (const Error& error) {
+      // A result that brings down a runtime which ran the original must not be saved either.
+      found_.verdict = Verdict::different;
+      found_.reason = fmt::format("the original runs, but the result does not: {}", error.what());
+      return false;
+    }
+    found_.result = outputs.measures;
+    found_.outputs = trial_.compare(reference_, outputs);
+    const auto wrong = std::ranges::find(found_.outputs, false, &OutputComparison::close);
+    found_.verdict = wrong == found_.outputs.end() ? Verdict::passed : Verdict::different;
+    if (found_.verdict == Verdict::passed) return true;
+    found_.reason =
+        !wrong->mismatch.empty() ? fmt::format("\"{}\": {}", wrong->name, wrong->mismatch)
+        : wrong->new_nans > 0
+            ? fmt::format("\"{}\" has {}", wrong->name,
+                          counted(wrong->new_nans, "new NaN or infinity", "new NaNs or infinities"))
+            : fmt::format("\"{}\" is off by up to {:.3g}", wrong->name, wrong->max_absolute);
+    return false;
+  }
+
+  void trace(const Snapshot& result, std::span<const Step> steps) {
+    progress_.begin("Finding where the outputs diverge");
+    const auto culprit = std::ranges::partition_point(
+        steps, [&](const Step& step) { return !trial_.differs(reference_, step.model); });
+    if (culprit == steps.end()) {
+      if (steps.empty()) found_.first_value = trial_.first_diverging_value(original_, result);
+      return;
+    }
+    found_.first_pass = culprit->pass->name;
+    found_.first_value = trial_.first_diverging_value(
+        culprit == steps.begin() ? original_ : culprit[-1].model, culprit->model);
+  }
+
+  Snapshot original_;
+  const VerifyOptions& options_;
+  Progress& progress_;
+  NamedArrays given_;
+  InputSizes chosen_;
+  Verification found_;
+  Trial trial_;
+  RunResult reference_;
+};
+
+}  // namespace
+
+std::string_view verdict_name(Verdict verdict) {
+  constexpr std::array names{"passed", "different", "not verified"};
+  return names[static_cast<size_t>(verdict)];
+}
+
+std::string summarize(const Verification& verification) {
+  if (verification.verdict == Verdict::not_verified)
+    return "Not verified: " + verification.reason + ".";
+  if (verification.verdict == Verdict::passed) {
+    double largest = 0;
+    for (const OutputComparison& output : verification.outputs)
+      largest = std::max(largest, output.max_absolute);
+    if (largest == 0) return "Verified: ONNX Runtime gives identical outputs.";
+    return fmt::format(
+        "Verified: in ONNX Runtime the outputs differ by at most {:.2g}, which is within "
+        "tolerance.",
+        largest);
+  }
+  std::string text = "The outputs differ: " + verification.reason + ".";
+  if (!verification.first_pass.empty())
+    text += fmt::format(" The first pass to cause it is {}.", verification.first_pass);
+  if (!verification.first_value.empty())
+    text += fmt::format(" The first value to diverge is \"{}\".", verification.first_value);
+  return text;
+}
+
+Fidelity fidelity_of(const Outcome& outcome) {
+  Fidelity loosest = Fidelity::exact;
+  for (const Step& step : outcome.steps) loosest = std::max(loosest, step.pass->fidelity);
+  return loosest;
+}
+
+Verification verify(const Snapshot& original, const Snapshot& result, Fidelity fidelity,
+                    const VerifyOptions& options, Progress& progress) {
+  return Verifier(original, fidelity, options, progress).run(result, {});
+}
+
+Verification verify(const Snapshot& original, const Outcome& outcome, const VerifyOptions& options,
+                    Progress& progress) {
+  return Verifier(original, fidelity_of(outcome), options, progress)
+      .run(outcome.model, outcome.steps);
+}
+
+VerifiedSave save_verified(const Snapshot& original, const Outcome& outcome,
+                           const VerifyOptions& options, Progress& progress) {
+  Verifier verifier(original, fidelity_of(outcome), options, progress);
+  StagedSave staged(outcome.plan, progress);
+  VerifiedSave result{std::move(verifier).run(outcome.model, outcome.steps, staged.staged_model())};
+  result.saved = result.verification.verdict != Verdict::different;
+  if (result.saved) result.notes = staged.commit();
+  return result;
+}
+
+}  // namespace tare

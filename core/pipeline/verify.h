@@ -1,0 +1,76 @@
+// Checks a result by running it beside the original, one model at a time.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/analysis/input_sizes.h"
+#include "core/pipeline/optimize.h"
+#include "core/runtime/backend.h"
+#include "core/runtime/comparison.h"
+
+namespace tare {
+
+struct VerifyOptions {
+  /// Inputs to use; samples are made for the others.
+  NamedArrays inputs;
+  InputSizes sizes;
+  /// Replaces the tolerance that follows from the fidelity.
+  std::optional<double> tolerance;
+  /// The worker, if null.
+  Backend* backend = nullptr;
+  /// Once it returns true, the result is "not verified". It is called from the working thread.
+  std::function<bool()> skipped;
+};
+
+struct Verification {
+  enum class Verdict : uint8_t { passed, different, not_verified };
+
+  Verdict verdict = Verdict::not_verified;
+  /// Why it is not verified, or what differs: a clause without a full stop.
+  std::string reason;
+  Tolerance tolerance;
+  /// The sizes of the inputs, and how many sets of them were run.
+  InputSizes sizes;
+  size_t runs = 0;
+  /// Each with its worst figures over all runs.
+  std::vector<OutputComparison> outputs;
+  std::optional<RunMeasures> original;
+  std::optional<RunMeasures> result;
+  /// For a difference, where it could be traced: the first pass after which outputs differ, and
+  /// the first value, in running order, that does.
+  std::string first_pass;
+  std::string first_value;
+};
+
+/// "passed", "different", "not verified".
+std::string_view verdict_name(Verification::Verdict verdict);
+/// One or two sentences that give the verdict and its reason.
+std::string summarize(const Verification& verification);
+
+/// The loosest fidelity among the passes that changed something.
+Fidelity fidelity_of(const Outcome& outcome);
+
+/// Throws only if the given inputs do not fit, or on a cancel; all else is in the verdict.
+Verification verify(const Snapshot& original, const Snapshot& result, Fidelity fidelity,
+                    const VerifyOptions& options, Progress& progress);
+/// The same for what optimize() made of `original`, which lets it name the pass at fault.
+Verification verify(const Snapshot& original, const Outcome& outcome, const VerifyOptions& options,
+                    Progress& progress);
+
+struct VerifiedSave {
+  Verification verification;
+  /// False, with the files as they were, if the outputs differ.
+  bool saved = false;
+  std::vector<std::string> notes;
+};
+
+/// Writes the outcome's plan aside, runs those very files, and puts them in place unless they
+/// differ.
+VerifiedSave save_verified(const Snapshot& original, const Outcome& outcome,
+                           const VerifyOptions& options, Progress& progress);
+
+}  // namespace tare

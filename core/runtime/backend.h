@@ -1,0 +1,62 @@
+// Runs models. Tare has no runtime of its own: this is how it asks one.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "core/base/error.h"
+#include "core/base/progress.h"
+#include "core/io/npz.h"
+
+namespace tare {
+
+/// The runtime would not load or run the model.
+class ModelRejected : public Error {
+ public:
+  using Error::Error;
+};
+
+/// There is no runtime to ask.
+class BackendMissing : public Error {
+ public:
+  using Error::Error;
+};
+
+struct RunRequest {
+  std::filesystem::path model;
+  /// The inputs of each run.
+  std::vector<NamedArrays> feeds;
+  /// Runs each feed a second time, for a warm latency and to see whether the outputs repeat.
+  bool twice = false;
+  /// Stops the run as a cancel does, when it returns true.
+  std::function<bool()> interrupted;
+};
+
+struct RunMeasures {
+  double load_seconds = 0;
+  /// The mean over the feeds.
+  double run_seconds = 0;
+  uint64_t peak_bytes = 0;
+};
+
+struct RunResult {
+  /// For each feed. The elements of a sequence or map are named "NAME[0]" and so on.
+  std::vector<NamedArrays> outputs;
+  RunMeasures measures;
+  /// An output that differed between two runs on one feed, or "".
+  std::string unrepeatable_output;
+};
+
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  /// Runs without graph optimizations or pre-packing, so that equal mathematics gives equal bits.
+  /// Throws ModelRejected, BackendMissing, Cancelled, or an Error if the runtime crashed or hung.
+  virtual RunResult run(const RunRequest& request, Progress& progress) = 0;
+};
+
+}  // namespace tare

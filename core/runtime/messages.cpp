@@ -1,0 +1,132 @@
+#include "core/runtime/messages.h"
+
+#include <charconv>
+
+#include <fmt/format.h>
+
+#include "core/io/model_encoder.h"
+#include "core/io/piece_writer.h"
+#include "core/io/reader.h"
+#include "core/ir/model_builder.h"
+
+namespace tare {
+namespace {
+
+constexpr const char* request_name = "request.onnx";
+constexpr const char* reply_name = "reply.onnx";
+
+void write_message(const std::filesystem::path& path, std::vector<Entry> fields,
+                   const std::vector<NamedArrays>& runs, Progress& progress) {
+  ModelBuilder builder;
+  fields.push_back({"runs", std::to_string(runs.size())});
+  builder.set_header(
+      {.ir_version = 10, .opsets = {{"", 21}}, .notes = {.metadata = std::move(fields)}});
+  size_t count = 0;
+  for (size_t run = 0; run < runs.size(); ++run) {
+    for (const auto& [name, tensor] : runs[run]) {
+      builder.add_value({.name = fmt::format("{} {} {}", run, count++, name),
+                         .graph = main_graph,
+                         .initializer = tensor});
+    }
+  }
+  write_scratch_model(builder.snapshot(), path, progress);
+}
+
+class Message {
+ public:
+  explicit Message(const std::filesystem::path& path) {
+    Progress progress;
+    model_ = read_model(path, progress);
+  }
+
+  const std::string* find(std::string_view key) const { return model_->header().notes.find(key); }
+
+  std::string text(std::string_view key) const {
+    if (find(key) == nullptr) fail("a message between Tare and its worker has no {}", key);
+    return *find(key);
+  }
+
+  template <typename T>
+  T number(std::string_view key) const {
+    const std::string digits = text(key);
+    T value{};
+    std::from_chars(digits.data(), digits.data() + digits.size(), value);
+    return value;
+  }
+
+  std::vector<NamedArrays> runs() const {
+    std::vector<NamedArrays> result(number<uint16_t>("runs"));
+    for (const ValueId id : model_->initializers(main_graph)) {
+      const Value& value = model_->value(id);
+      size_t run = result.size();
+      std::from_chars(value.name.data(), value.name.data() + value.name.size(), run);
+      if (run >= result.size() || !value.initializer)
+        fail("a message between Tare and its worker is damaged");
+      const TensorPtr& read = value.initializer;
+      result[run].emplace_back(
+          value.name.substr(value.name.find(' ', value.name.find(' ') + 1) + 1),
+          make_tensor(read->type, read->dims, read->data));
+    }
+    return result;
+  }
+
+  void pin() const {
+    SourceFile::pin(model_->origin().path);
+    for (const DataFile& data : model_->origin().data_files) SourceFile::pin(data.file->path());
+  }
+
+ private:
+  Snapshot model_;
+};
+
+}  // namespace
+
+void write_scratch_model(const Snapshot& model, const std::filesystem::path& path,
+                         Progress& progress) {
+  const WritePlan plan = plan_write(model, path);
+  for (const PlannedFile& data : plan.data_files) {
+    write_pieces(data, path.parent_path(), path.parent_path() / data.name, progress,
+                 Durability::none);
+  }
+  write_pieces(model_file(plan), path.parent_path(), path, progress, Durability::none);
+}
+
+void write_request(const std::filesystem::path& folder, const RunRequest& request,
+                   Progress& progress) {
+  write_message(
+      folder / request_name,
+      {{"model", std::filesystem::absolute(request.model)}, {"twice", request.twice ? "1" : "0"}},
+      request.feeds, progress);
+}
+
+RunRequest read_request(const std::filesystem::path& folder) {
+  const Message message(folder / request_name);
+  return {message.text("model"), message.runs(), message.text("twice") == "1"};
+}
+
+void write_reply(const std::filesystem::path& folder, const RunResult& result) {
+  Progress progress;
+  write_message(folder / reply_name,
+                {{"load_seconds", fmt::to_string(result.measures.load_seconds)},
+                 {"run_seconds", fmt::to_string(result.measures.run_seconds)},
+                 {"peak_bytes", fmt::to_string(result.measures.peak_bytes)},
+                 {"unrepeatable_output", result.unrepeatable_output}},
+                result.outputs, progress);
+}
+
+void write_rejection(const std::filesystem::path& folder, const std::string& reason) {
+  Progress progress;
+  write_message(folder / reply_name, {{"rejection", reason}}, {}, progress);
+}
+
+RunResult read_reply(const std::filesystem::path& folder) {
+  const Message message(folder / reply_name);
+  if (const std::string* reason = message.find("rejection")) throw ModelRejected(*reason);
+  message.pin();
+  return {message.runs(),
+          {message.number<double>("load_seconds"), message.number<double>("run_seconds"),
+           message.number<uint64_t>("peak_bytes")},
+          message.text("unrepeatable_output")};
+}
+
+}  // namespace tare

@@ -1,0 +1,107 @@
+// Before: y = local.Scale(x), where Scale(a) is Mul(a, 2)
+// After:  y = Mul(x, 2), and no function
+
+#include <algorithm>
+
+#include "core/analysis/liveness.h"
+#include "core/ir/queries.h"
+#include "core/ir/scopes.h"
+#include "core/onnx/schemas.h"
+#include "core/transforms/inlining.h"
+#include "core/transforms/rewriting.h"
+
+namespace tare {
+namespace {
+
+/// Whether each node of a graph is the same operator under the model's imports as under its own.
+bool means_the_same_in_model(const Model& model, GraphId graph) {
+  return std::ranges::all_of(model.nodes(graph), [&](NodeId id) {
+    const Node& node = model.node(id);
+    const auto outer = opset_version(model, main_graph, node.domain);
+    const bool same =
+        !outer || outer == opset_version(model, graph, node.domain) ||
+        (find_schema(model, id) &&
+         find_schema(model, id) == find_schema(model, main_graph, node.domain, node.op_type));
+    return same && std::ranges::all_of(node.subgraphs(), [&](GraphId inner) {
+             return means_the_same_in_model(model, inner);
+           });
+  });
+}
+
+bool calls_itself(const Model& model, const FunctionIndex& functions, GraphId body) {
+  std::unordered_set<GraphId> seen;
+  for (std::vector pending{body}; !pending.empty();) {
+    const GraphId graph = pending.back();
+    pending.pop_back();
+    for (const NodeId node : model.nodes(graph)) {
+      std::ranges::copy(model.node(node).subgraphs(), std::back_inserter(pending));
+      const GraphId callee = functions.callee(model.node(node));
+      if (callee == body) return true;
+      if (callee && seen.insert(callee).second) pending.push_back(callee);
+    }
+  }
+  return false;
+}
+
+void import_domains(Editor& editor, const Function& function) {
+  Header header = editor.model().header();
+  const size_t before = header.opsets.size();
+  for (const Opset& opset : function.opsets) {
+    if (!opset_version(editor.model(), main_graph, opset.key())) header.opsets.push_back(opset);
+  }
+  if (header.opsets.size() > before) editor.set_header(std::move(header));
+}
+
+const char* inlining_obstacle(const Model& model, const FunctionIndex& functions, NodeId call,
+                              GraphId body) {
+  const Node& node = model.node(call);
+  const Graph& graph = model.graph(body);
+  // Calls within calls multiply, so a small file can stand for a graph of any size.
+  constexpr size_t most_nodes = 4'000'000;
+  if (model.node_count() > most_nodes) return "the graph would have too many nodes";
+  if (node.inputs.size() > graph.inputs->size() || node.outputs.size() > graph.outputs->size())
+    return "it does not fit its function";
+  if (find_schema(model, call)) return "a runtime may prefer its own operator of that name";
+  if (!means_the_same_in_model(model, body))
+    return "the function needs another opset than the model";
+  return calls_itself(model, functions, body) ? "the function calls itself" : nullptr;
+}
+
+void run_inline(const PassContext& context) {
+  const Model& model = context.model;
+  const FunctionIndex functions(model);
+  std::unordered_set<GraphId> inlined;
+  // Calls that the copies bring along are met on the next run.
+  for (const NodeId id : editable_nodes(model)) {
+    context.progress.check();
+    const GraphId body = model.contains(id) ? functions.callee(model.node(id)) : GraphId{};
+    if (!body || root_graph(model, model.node(id).graph) != main_graph || !may_touch(context, id))
+      continue;
+    if (const char* obstacle = inlining_obstacle(model, functions, id, body)) {
+      context.editor.skip(id, obstacle);
+      continue;
+    }
+    import_domains(context.editor, *function_of(model, body));
+    inline_graph(context.editor, id, body, node_label(model, id) + "/",
+                 "replaced by the body of its function");
+    inlined.insert(body);
+  }
+  if (inlined.empty()) return;
+  const Liveness liveness(model, context.keep);
+  std::unordered_set<GraphId> called;
+  for (const NodeId node : editable_nodes(model)) called.insert(functions.callee(model.node(node)));
+  std::erase_if(inlined,
+                [&](GraphId body) { return called.contains(body) || liveness.needs(body); });
+  context.editor.remove_functions(inlined, "all its calls were inlined");
+}
+
+}  // namespace
+
+extern const Pass inline_pass{
+    .name = "inline",
+    .summary = "Replace each call of one of the model's functions by its body",
+    .run = run_inline,
+    .may_grow = true,
+};
+
+}  // namespace tare
