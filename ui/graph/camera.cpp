@@ -8,7 +8,7 @@ namespace tare::ui {
 namespace {
 
 constexpr double view_margin = 16;
-constexpr double least_fitted_zoom = 0.62;
+constexpr double least_fitted_zoom = 0.6;
 constexpr double least_reading_zoom = 0.8;
 constexpr size_t spare_anchors = 24;
 
@@ -43,7 +43,13 @@ Camera framed(const QRectF& rect, QPointF start, QSizeF view, layout::Direction 
       down ? zoom_to_fit(rect.width(), view.width()) : zoom_to_fit(rect.height(), view.height());
   const bool fits = fitting_across >= least_fitted_zoom;
   camera.zoom = fits ? fitting_across : least_reading_zoom;
-  const QPointF middle = fits ? rect.center() : start;
+  // As near to `start` as it can be without showing what lies beside `rect`.
+  const QPointF half = middle_of(view) / camera.zoom;
+  const QRectF middles = rect.adjusted(half.x(), half.y(), -half.x(), -half.y());
+  const QPointF middle =
+      fits ? rect.center()
+           : QPointF(std::max(middles.left(), std::min(start.x(), middles.right())),
+                     std::max(middles.top(), std::min(start.y(), middles.bottom())));
   if (down) {
     camera.pin({middle.x(), rect.top()}, {view.width() / 2, view_margin / 2});
   } else {

@@ -9,6 +9,17 @@ namespace {
 
 constexpr size_t longest_history = 100;
 
+/// The middle of the card that comes first along the flow in an open layer.
+QPointF flow_start(const Scene& scene, LayerId layer) {
+  const std::vector<Card>& cards = scene.panel(layer)->cards;
+  if (cards.empty()) return scene.origin(layer);
+  const bool down = scene.options().direction == layout::Direction::down;
+  const Card& first = *std::ranges::min_element(
+      cards, {}, [&](const Card& card) { return down ? card.rect.top() : card.rect.left(); });
+  return first.inner ? flow_start(scene, first.inner->layer)
+                     : scene.origin(layer) + first.rect.center();
+}
+
 }  // namespace
 
 GraphNavigator::GraphNavigator(GraphSession& session, QObject* parent)
@@ -60,15 +71,15 @@ void GraphNavigator::scroll_to(Spot spot) {
   move_to(scrolled_to(camera_, session_.scene()->rect(spot), view_));
 }
 
+void GraphNavigator::show_layer(LayerId layer) {
+  const Scene& scene = *session_.scene();
+  const QRectF rect(scene.origin(layer), scene.panel(layer)->size);
+  move_to(framed(rect, flow_start(scene, layer), view_, scene.options().direction));
+}
+
 void GraphNavigator::show_start() {
-  const ScenePtr& scene = session_.scene();
-  if (!scene) return;
-  const layout::Direction direction = scene->options().direction;
-  const QRectF bounds = scene->bounds();
-  const QPointF entry = direction == layout::Direction::down ? QPointF(bounds.center().x(), 0)
-                                                             : QPointF(0, bounds.center().y());
-  const std::vector<Spot> first = nearest_cards(*scene, entry, 1);
-  move_to(framed(bounds, first.empty() ? entry : scene->rect(first[0]).center(), view_, direction));
+  if (!session_.scene()) return;
+  show_layer(root_layer);
   at_start_ = true;
 }
 
@@ -79,18 +90,13 @@ void GraphNavigator::show_selection() {
     if (session_.selected() == Subject(main_graph)) show_start();
     return;
   }
-  const QRectF rect = scene.rect(spot);
   if (const auto& inner = scene.card(spot).inner) {
-    const std::vector<Spot> first = nearest_cards(scene, rect.topLeft(), 1);
-    const bool inside =
-        !first.empty() && scene.wiring().layers().encloses(inner->layer, first[0].layer);
-    move_to(framed(rect, inside ? scene.rect(first[0]).center() : rect.center(), view_,
-                   scene.options().direction));
+    show_layer(inner->layer);
     return;
   }
   const bool keeps_zoom = zoom_chosen_ && detail_at(camera_.zoom) == Detail::everything;
   Camera camera{keeps_zoom ? camera_.zoom : 1};
-  camera.pin(rect.center(), middle());
+  camera.pin(scene.rect(spot).center(), middle());
   move_to(camera);
 }
 

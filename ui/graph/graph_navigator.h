@@ -53,6 +53,7 @@ class GraphNavigator : public QObject {
 
   QPointF middle() const { return {view_.width() / 2, view_.height() / 2}; }
   void move_to(const Camera& camera);
+  void show_layer(LayerId layer);
   void show_start();
   void show_selection();
   void follow_scene(const ScenePtr& previous);

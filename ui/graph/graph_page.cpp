@@ -32,6 +32,9 @@ GraphPage::GraphPage(Document& document, QWidget* parent)
   column->addLayout(body, 1);
   setFocusProxy(canvas_);
 
+  connect(session_, &GraphSession::scene_changed, this, [this](const ScenePtr& previous) {
+    if (!previous && isVisible() && search_->isHidden()) canvas_->setFocus();
+  });
   connect(actions_, &GraphActions::used, this, &GraphPage::raise_requested);
   connect(actions_, &GraphActions::find_requested, search_, &SearchBar::start);
   connect(search_, &SearchBar::finished, canvas_, qOverload<>(&QWidget::setFocus));

@@ -108,7 +108,7 @@ class Wiring {
   friend class WiringBuilder;
 
   Spot node_spot(NodeId node) const;
-  Spot value_spot(ValueId value) const;
+  Spot value_spot(ValueId id) const;
   Spot terminal_spot(const Terminal& terminal) const;
 
   Snapshot model_;

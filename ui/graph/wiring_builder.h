@@ -28,7 +28,7 @@ class WiringBuilder {
   void add_loose_weights();
   LayerId terminal_home(GraphId graph, LayerId wanted) const;
 
-  void wire(ValueId value, Spot source);
+  void wire(ValueId id, Spot source);
   void start_link(ValueId value, LayerId layer, uint32_t source);
   void add_target(LayerId layer, uint32_t item);
   Spot enter(ValueId value, Spot reader);

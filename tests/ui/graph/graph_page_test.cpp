@@ -11,6 +11,7 @@
 #include <QTimer>
 #include <QTreeView>
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "core/ir/editor.h"
@@ -118,6 +119,15 @@ TEST_F(GraphView, TheMarkOpensAndFoldsALayerAndStaysUnderThePointer) {
   EXPECT_EQ(rect_of("net/h.2").topLeft(), folded.topLeft());
   click(mark);
   EXPECT_EQ(rect_of("net/h.2"), folded);
+}
+
+TEST_F(GraphView, AModelWiderThanTheViewOpensAtItsInputWithTheKeyboardOnTheGraph) {
+  std::string body = "first = Neg(x)";
+  for (int i = 0; i < 30; ++i) body += fmt::format(" t{} = Neg(first)", i);
+  find<QTreeView>("layer_tree").setFocus();
+  open(testing::parse("g (float[2] x) => (float[2] t0) { " + body + " }"));
+  EXPECT_TRUE(in_view(testing::value_named(*document_.model(), "x")));
+  EXPECT_TRUE(canvas().hasFocus());
 }
 
 TEST_F(GraphView, ADoubleClickOpensALayerInPlace) {
