@@ -8,7 +8,6 @@
 namespace tare::ui::layout {
 namespace {
 
-constexpr double pin_spacing = 14;
 /// Pins keep off a box's rounded corners.
 constexpr double corner_room = 12;
 /// A wire that has to bend is given room for two full curves.
@@ -26,7 +25,7 @@ struct SidePin {
 
 /// Spreads pins between two limits that they may not touch.
 void spread_between(std::span<SidePin> pins, double low, double high) {
-  const double step = std::min(pin_spacing, (high - low) / static_cast<double>(pins.size() + 1));
+  const double step = std::min(wire_spacing, (high - low) / static_cast<double>(pins.size() + 1));
   double limit = low;
   for (SidePin& pin : pins) limit = pin.offset = std::max(pin.offset, limit + step);
   limit = high;

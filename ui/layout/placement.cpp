@@ -12,7 +12,7 @@ namespace tare::ui::layout {
 namespace {
 
 double clearance(const Vertex& left, const Vertex& right) {
-  if (left.is_lane && right.is_lane) return 12;
+  if (left.is_lane && right.is_lane) return wire_spacing;
   return left.is_lane || right.is_lane ? 20 : 24;
 }
 

@@ -11,6 +11,8 @@
 namespace tare::ui::layout {
 
 inline constexpr uint32_t nothing = UINT32_MAX;
+/// Between lanes and between pins alike, so that wires that run side by side arrive without a kink.
+inline constexpr double wire_spacing = 14;
 
 struct Vertex {
   double width = 0;
