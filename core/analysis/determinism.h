@@ -8,6 +8,6 @@ namespace tare {
 
 /// Why a node may give different outputs for the same inputs, or "" if it cannot. Such a node must
 /// never be merged with another or folded.
-std::string_view why_unrepeatable(const Model& model, NodeId node);
+std::string_view why_unrepeatable(const Model& model, NodeId id);
 
 }  // namespace tare

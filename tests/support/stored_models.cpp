@@ -15,7 +15,7 @@ void write_external_model(const std::filesystem::path& path,
   std::string inputs;
   std::string tensors;
   for (size_t i = 0; i < weights.size(); ++i) {
-    inputs += fmt::format("input: 'w{}' ", i);
+    if (weights[i].read) inputs += fmt::format("input: 'w{}' ", i);
     tensors += fmt::format(
         "initializer {{ name: 'w{}' data_type: 1 dims: {} data_location: EXTERNAL external_data {{ "
         "key: 'location' value: '{}' }}"

@@ -12,6 +12,7 @@ struct StoredWeight {
   std::string location;
   uint64_t offset = 0;
   uint64_t floats = 1024;
+  bool read = true;
 };
 
 /// Writes a model that concatenates these external weights, named w0, w1 and so on.
