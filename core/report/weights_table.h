@@ -30,7 +30,7 @@ struct WeightRow {
   std::string search_text;
 };
 
-enum class WeightColumn : uint8_t { name, type, shape, elements, bytes, status, layer };
+enum class WeightColumn : uint8_t { name, layer, type, shape, status, elements, bytes };
 
 struct WeightQuery {
   /// A row must hold each word in its name, type, shape, status, layer or graph, in any case.

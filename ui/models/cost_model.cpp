@@ -24,8 +24,8 @@ void CostModel::set_costs(const AccountsPtr& accounts, const EstimatePtr& estima
   estimate_ = estimate;
   if (shown) {
     layer_costs_ = layer_costs(shown->ledger.layers, *estimate);
-    // Only one branch of an If runs, so the whole is less than the sum of its layers.
-    layer_costs_[root_layer.index] = estimate->total;
+    const Cost sum = std::exchange(layer_costs_[root_layer.index], estimate->total);
+    has_branches_ = sum.activation_bytes > estimate->total.activation_bytes;
   }
   if (same_rows) {
     sort(sort_column_, sort_order_);

@@ -24,6 +24,8 @@ class CostModel : public QAbstractItemModel {
 
   /// Both are of one model; the tree is empty if either is null. A new estimate keeps the rows.
   void set_costs(const AccountsPtr& accounts, const EstimatePtr& estimate);
+  /// Whether the layers add up to more than the whole, in which only one branch of an If runs.
+  bool has_branches() const { return accounts_ && has_branches_; }
   const Item& item_at(const QModelIndex& index) const { return items_[index.internalId()]; }
 
   QModelIndex index(int row, int column, const QModelIndex& parent = {}) const override;
@@ -47,6 +49,7 @@ class CostModel : public QAbstractItemModel {
   std::vector<Item> items_;
   /// By layer, indices of items.
   std::vector<std::vector<uint32_t>> members_;
+  bool has_branches_ = false;
   int sort_column_ = work_field;
   Qt::SortOrder sort_order_ = Qt::DescendingOrder;
 };

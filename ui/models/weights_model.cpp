@@ -6,12 +6,12 @@ namespace tare::ui {
 
 WeightsModel::WeightsModel(Jobs& jobs, QObject* parent)
     : GroupedModel({{tr("Name")},
+                    {tr("Layer")},
                     {tr("Type")},
                     {tr("Shape")},
-                    {tr("Elements"), true},
-                    {tr("Size"), true},
                     {tr("Status")},
-                    {tr("Layer")}},
+                    {tr("Elements"), true},
+                    {tr("Size"), true}},
                    parent),
       job_(jobs) {}
 

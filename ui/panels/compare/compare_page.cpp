@@ -21,7 +21,7 @@ ComparePage::ComparePage(Document& document)
     : document_(document),
       job_(document.jobs(), tr("Comparing")),
       headline_(new ElidedLabel("", Qt::ElideRight)),
-      as_opened_button_(new QPushButton(tr("With As Opened"))),
+      as_opened_button_(new QPushButton(tr("Since Opening"))),
       differences_(new DifferencesModel(this)),
       layers_(new LayerChangesModel(this)),
       graphs_(new LinkedGraphs),
@@ -67,7 +67,7 @@ QWidget* ComparePage::make_lists() {
   differences->setObjectName("differences");
   differences->set_column_widths({0, 0, 12});
   connect(differences_, &DifferencesModel::modelReset, this, [this, differences] {
-    if (differences_->rowCount() == 1) differences->expandAll();
+    if (differences_->rowCount() <= 2) differences->expandToDepth(0);
   });
   connect(differences, &RowView::chosen, this, [this, differences](const QModelIndex& index) {
     if (const Difference* difference = differences_->difference_at(index)) {

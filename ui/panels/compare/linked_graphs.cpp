@@ -46,8 +46,8 @@ LinkedGraphs::~LinkedGraphs() {
 
 void LinkedGraphs::link(size_t side) {
   GraphSession& graph = session(side);
-  connect(&graph, &GraphSession::scene_changed, this, [this, side](const ScenePtr& previous) {
-    if (side == leader_) follow_folding(previous);
+  connect(&graph, &GraphSession::scene_changed, this, [this] {
+    follow_folding();
     follow_camera();
   });
   connect(&graph, &GraphSession::selection_changed, this, [this, side] {
@@ -71,6 +71,10 @@ void LinkedGraphs::set_comparison(ComparisonPtr comparison, const std::array<QSt
     side->title->setText(titles[index++] + " · " + size_text(shown.file_bytes));
   }
   comparison_ = std::move(comparison);
+  if (!comparison_ || comparison_->diff.differences.empty()) return;
+  // The user has not chosen this one, so the rest of the window keeps its selection.
+  const QSignalBlocker quiet(this);
+  reveal(comparison_->diff.differences.front());
 }
 
 void LinkedGraphs::reveal(const Difference& difference) {
@@ -127,18 +131,14 @@ Subject LinkedGraphs::counterpart(const Subject& subject) const {
   return subject_of(other);
 }
 
-void LinkedGraphs::follow_folding(const ScenePtr& previous) {
-  const ScenePtr scene = session(leader_).scene();
+void LinkedGraphs::follow_folding() {
+  const GraphSession& leader = session(leader_);
   GraphSession& follower = session(1 - leader_);
-  if (!comparison_ || !previous || !scene || !follower.scene() ||
-      previous->shared_wiring() != scene->shared_wiring()) {
-    return;
-  }
-  const Layers& layers = scene->wiring().layers();
+  if (!comparison_ || !leader.scene() || !follower.scene()) return;
+  const Layers& layers = leader.scene()->wiring().layers();
   for (LayerId id = root_layer; id.index < layers.size(); ++id.index) {
-    const bool open = scene->folding()[id.index];
-    if (open == previous->folding()[id.index]) continue;
     const LayerId same = follower.scene()->wiring().find({layers[id].key});
+    const bool open = leader.is_open(id);
     if (same && follower.is_open(same) != open) follower.set_open(same, open);
   }
 }

@@ -6,7 +6,7 @@
 #include <array>
 
 #include "ui/document/comparison.h"
-#include "ui/graph/scene.h"
+#include "ui/graph/wiring.h"
 
 namespace tare::ui {
 
@@ -19,7 +19,7 @@ class LinkedGraphs : public QWidget {
   LinkedGraphs();
   ~LinkedGraphs() override;
 
-  /// May be null.
+  /// May be null. Goes to the largest difference.
   void set_comparison(ComparisonPtr comparison, const std::array<QString, 2>& titles = {});
   void reveal(const Difference& difference);
   void reveal_layer(const std::string& path);
@@ -40,7 +40,7 @@ class LinkedGraphs : public QWidget {
 
   void link(size_t side);
   Subject counterpart(const Subject& subject) const;
-  void follow_folding(const ScenePtr& previous);
+  void follow_folding();
   void follow_selection();
   void follow_camera();
 

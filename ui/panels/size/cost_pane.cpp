@@ -8,13 +8,20 @@
 namespace tare::ui {
 
 CostPane::CostPane(GraphPage& graph, SizeAnalysis& analysis, Costs& costs)
-    : analysis_(analysis), costs_(costs), model_(new CostModel(this)) {
+    : analysis_(analysis),
+      costs_(costs),
+      model_(new CostModel(this)),
+      note_(new ElidedLabel("muted", Qt::ElideRight)) {
   auto* view = new RowView(model_, tr("Cost by layer and node"));
   view->setObjectName("costs");
   view->set_column_widths({0, 13, 15, 13});
   view->sortByColumn(CostModel::work_field, Qt::DescendingOrder);
   view->setSortingEnabled(true);
-  make_column(this)->addWidget(view);
+  note_->setText(tr("A layer counts all its branches, and the whole model only the dearer one."));
+  scale_font(note_, 0.92, false);
+  QVBoxLayout* column = make_column(this);
+  column->addWidget(view, 1);
+  column->addWidget(note_);
 
   connect(&costs, &Costs::changed, this, &CostPane::refresh);
   connect(&analysis, &SizeAnalysis::changed, this, &CostPane::refresh);
@@ -37,6 +44,7 @@ void CostPane::showEvent(QShowEvent*) {
 
 void CostPane::refresh() {
   if (isVisible() || !analysis_.accounts()) model_->set_costs(analysis_.accounts(), costs_.now());
+  note_->setVisible(model_->has_branches());
 }
 
 }  // namespace tare::ui

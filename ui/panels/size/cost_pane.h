@@ -5,6 +5,8 @@
 
 #include "ui/document/costs.h"
 
+class QLabel;
+
 namespace tare::ui {
 
 class CostModel;
@@ -25,6 +27,7 @@ class CostPane : public QWidget {
   SizeAnalysis& analysis_;
   Costs& costs_;
   CostModel* model_;
+  QLabel* note_;
 };
 
 }  // namespace tare::ui

@@ -143,9 +143,11 @@ void FindingsList::clear() {
 }
 
 void FindingsList::fold() {
+  constexpr int most_with_room = 6;
+  const int shown = compact_ ? leading_ : most_with_room;
   int minor = 0;
   for (int row = 0; row < rows_->count(); ++row) {
-    const bool is_minor = compact_ && row >= leading_ && remedies_->findings[row].warning.empty();
+    const bool is_minor = row >= shown && remedies_->findings[row].warning.empty();
     rows_->itemAt(row)->widget()->setVisible(unfolded_ || !is_minor);
     minor += is_minor ? 1 : 0;
   }

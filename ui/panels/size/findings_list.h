@@ -19,7 +19,7 @@ class FindingsList : public QWidget {
 
   void show_remedies(const RemediesPtr& remedies, uint64_t total_bytes);
   void show_message(const QString& message, bool can_retry = false);
-  /// With little room, the small findings wait behind a button.
+  /// The smaller findings wait behind a button; with little room, more of them do.
   void set_compact(bool compact);
 
  signals:

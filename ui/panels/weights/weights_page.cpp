@@ -65,7 +65,7 @@ void WeightsPage::set_up_view() {
   view_->setObjectName("weights");
   view_->setRootIsDecorated(false);
   view_->setSelectionMode(QAbstractItemView::ExtendedSelection);
-  view_->set_column_widths({0, 8, 13, 12, 10, 11, 0});
+  view_->set_column_widths({0, 19, 8, 13, 11, 12, 10});
   view_->sortByColumn(static_cast<int>(WeightColumn::bytes), Qt::DescendingOrder);
   view_->setSortingEnabled(true);
   view_->installEventFilter(this);
