@@ -75,7 +75,7 @@ TEST_F(OptimizeTest, AnUntickedGroupStays) {
 TEST_F(OptimizeTest, AnUntickedCopyStays) {
   toggle(duplicates(), row_with(duplicates(), "b2"));
   EXPECT_EQ(row_with(duplicates(), "b1").data(Qt::CheckStateRole), Qt::PartiallyChecked);
-  EXPECT_EQ(find<QTabWidget>("pages").currentIndex(), 1);
+  EXPECT_TRUE(find<DuplicatesPage>().isVisible());
   trigger("apply");
   EXPECT_THAT(weight_names(), ::testing::Contains("b2"));
 }
