@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <sstream>
 
 #include <fmt/format.h>
@@ -106,24 +105,51 @@ class WeightLister {
   std::vector<WeightRow> rows_;
 };
 
-bool sorts_before(const WeightRow& left, const WeightRow& right, WeightColumn column) {
-  switch (column) {
-    case WeightColumn::name:
-      return strverscmp(left.name.c_str(), right.name.c_str()) < 0;
-    case WeightColumn::type:
-      return left.type != right.type && type_name(left.type) < type_name(right.type);
-    case WeightColumn::shape:
-      return left.dims < right.dims;
-    case WeightColumn::elements:
-      return left.elements < right.elements;
-    case WeightColumn::bytes:
-      return left.bytes < right.bytes;
-    case WeightColumn::status:
-      return weight_status(left.kind) < weight_status(right.kind);
-    case WeightColumn::layer:
-      return strverscmp(left.layer.c_str(), right.layer.c_str()) < 0;
+/// Puts its length before each run of digits, so that comparing bytes compares numbers.
+std::string natural_key(std::string_view text) {
+  constexpr std::string_view digits = "0123456789";
+  std::string key;
+  while (!text.empty()) {
+    const bool is_number = text.front() >= '0' && text.front() <= '9';
+    const size_t length = std::min(
+        text.size(), is_number ? text.find_first_not_of(digits) : text.find_first_of(digits));
+    if (is_number) key += {'0', static_cast<char>(std::min<size_t>(length, 127))};
+    key += text.substr(0, length);
+    text.remove_prefix(length);
   }
-  return false;
+  return key;
+}
+
+/// Makes each key once, and keeps the model's order among equal ones.
+template <typename KeyOf>
+void sort_rows(std::span<const WeightRow> rows, std::vector<uint32_t>& chosen, bool descending,
+               KeyOf key_of) {
+  std::vector<decltype(key_of(rows.front()))> keys(rows.size());
+  for (const uint32_t index : chosen) keys[index] = key_of(rows[index]);
+  std::ranges::stable_sort(chosen, [&](uint32_t left, uint32_t right) {
+    return descending ? keys[right] < keys[left] : keys[left] < keys[right];
+  });
+}
+
+void sort_rows(std::span<const WeightRow> rows, std::vector<uint32_t>& chosen,
+               const WeightQuery& query) {
+  const auto by = [&](auto key_of) { sort_rows(rows, chosen, query.descending, key_of); };
+  switch (query.column) {
+    case WeightColumn::name:
+      return by([](const WeightRow& row) { return natural_key(row.name); });
+    case WeightColumn::layer:
+      return by([](const WeightRow& row) { return natural_key(row.layer); });
+    case WeightColumn::type:
+      return by([](const WeightRow& row) { return natural_key(type_name(row.type)); });
+    case WeightColumn::shape:
+      return by([](const WeightRow& row) { return row.dims; });
+    case WeightColumn::status:
+      return by([](const WeightRow& row) { return weight_status(row.kind); });
+    case WeightColumn::elements:
+      return by([](const WeightRow& row) { return row.elements; });
+    case WeightColumn::bytes:
+      return by([](const WeightRow& row) { return row.bytes; });
+  }
 }
 
 }  // namespace
@@ -157,10 +183,7 @@ std::vector<uint32_t> query_weights(std::span<const WeightRow> rows, const Weigh
     };
     if (std::ranges::all_of(words, has)) chosen.push_back(index);
   }
-  std::ranges::stable_sort(chosen, [&](uint32_t left, uint32_t right) {
-    if (query.descending) std::swap(left, right);
-    return sorts_before(rows[left], rows[right], query.column);
-  });
+  sort_rows(rows, chosen, query);
   return chosen;
 }
 
