@@ -51,7 +51,7 @@ QString RollupChart::describe_item(size_t item) const {
   uint64_t total = 0;
   for (const SizeBar& each : bars_) total += each.bytes;
   const SizeBar& bar = bars_[item];
-  const QString text = describe_bytes(display(bar.label), bar.by_kind, total);
+  QString text = describe_bytes(display(bar.label), bar.by_kind, total);
   if (!bar.bytes_after) return text;
   return text + '\n' + tr("After all fixes: %1").arg(exact_size_text(*bar.bytes_after));
 }
