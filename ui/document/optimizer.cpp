@@ -58,6 +58,12 @@ void Optimizer::set_runs(const Pass* pass, bool runs) {
   set_passes(passes);
 }
 
+void Optimizer::set_option(const std::string& key, const std::string& value) {
+  recipe_.options.erase(key);
+  if (!value.empty()) recipe_.options.emplace(key, value);
+  restart();
+}
+
 bool Optimizer::keeps(const Selection& subject) const {
   const Snapshot& model = document_.model();
   return model && exists(*model, subject) && is_kept(recipe_.keep, *model, subject);

@@ -23,6 +23,8 @@ class Optimizer : public QObject {
   bool runs(const Pass* pass) const;
   void set_passes(const std::vector<const Pass*>& passes);
   void set_runs(const Pass* pass, bool runs);
+  /// `key` is as in "opset.version". An empty value stands for the default.
+  void set_option(const std::string& key, const std::string& value);
 
   bool keeps(const Selection& subject) const;
   void set_kept(const std::vector<Selection>& subjects, bool kept);

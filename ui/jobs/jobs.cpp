@@ -17,6 +17,7 @@ struct Jobs::Run {
   QString title;
   JobFailed failed;
   Progress progress;
+  std::optional<SkippableStep> skippable;
   /// False once dropped or delivered. Only the UI thread looks at it.
   bool wanted = true;
   Delivery delivery;
@@ -48,7 +49,7 @@ Jobs::~Jobs() {
 std::optional<Jobs::Activity> Jobs::activity() const {
   const RunPtr run = shown_run();
   if (!run) return std::nullopt;
-  return Activity{run->title, run->progress.status()};
+  return Activity{run->title, run->progress.status(), run->skippable};
 }
 
 void Jobs::cancel_activity() {
@@ -102,6 +103,10 @@ void Job::drop() {
 bool Job::running() const {
   const Jobs::RunPtr run = run_.lock();
   return run && run->wanted;
+}
+
+void Job::offer_skip(SkippableStep step) {
+  if (const Jobs::RunPtr run = run_.lock()) run->skippable = std::move(step);
 }
 
 void Job::launch(Jobs::Task task, JobFailed failed) {

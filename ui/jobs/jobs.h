@@ -7,6 +7,7 @@
 #include <QObject>
 #include <QString>
 #include <QThreadPool>
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -25,6 +26,13 @@ struct JobFailure {
 
 using JobFailed = std::function<void(const JobFailure&)>;
 
+/// A part of a job that the user may leave out, while the rest goes on.
+struct SkippableStep {
+  QString label;
+  /// Set by the user and polled by the work.
+  std::shared_ptr<std::atomic<bool>> skipped = std::make_shared<std::atomic<bool>>(false);
+};
+
 class Jobs : public QObject {
   Q_OBJECT
 
@@ -32,6 +40,7 @@ class Jobs : public QObject {
   struct Activity {
     QString title;
     Progress::Status status;
+    std::optional<SkippableStep> skippable;
   };
 
   explicit Jobs(QObject* parent = nullptr);
@@ -91,6 +100,8 @@ class Job {
   /// False again from within the callbacks.
   bool running() const;
   void set_title(QString title) { title_ = std::move(title); }
+  /// For the current run.
+  void offer_skip(SkippableStep step);
 
  private:
   void launch(Jobs::Task task, JobFailed failed);

@@ -37,10 +37,13 @@ Cell PassesModel::name_cell(const Pass& pass) const {
             .tooltip = sentence(display(pass.summary)),
             .tick = optimizer_.runs(&pass) ? Qt::Checked : Qt::Unchecked};
   if (pass.file_size_only) cell.tooltip += '\n' + tr("Shrinks the file, but may save no memory.");
-  if (pass.fidelity != Fidelity::exact) {
-    cell.text = tr("%1 (%2)").arg(cell.text, display(fidelity_name(pass.fidelity)));
+  if (pass.fidelity == Fidelity::rounding) {
+    cell.text += " ≈";
+    cell.tooltip += '\n' + tr("≈ Outputs may differ by float rounding.");
+  } else if (pass.fidelity == Fidelity::lossy) {
+    cell.text = tr("%1 (lossy)").arg(cell.text);
+    cell.colour = &Theme::warning;
   }
-  if (pass.fidelity == Fidelity::lossy) cell.colour = &Theme::warning;
   return cell;
 }
 

@@ -9,6 +9,7 @@
 #include "ui/common/widgets.h"
 #include "ui/document/costs.h"
 #include "ui/models/passes_model.h"
+#include "ui/panels/pass_options.h"
 #include "ui/panels/totals_table.h"
 
 namespace tare::ui {
@@ -23,6 +24,7 @@ OptimizePanel::OptimizePanel(Optimizer& optimizer, Costs& costs, QAction* previe
   fill_with_surface(this);
   setMinimumWidth(40 * fontMetrics().horizontalAdvance('0'));
   auto* passes = new RowView(new PassesModel(optimizer, this), tr("Passes"));
+  passes_ = passes;
   passes->setObjectName("passes");
   passes->setRootIsDecorated(false);
   passes->setHeaderHidden(true);
@@ -39,6 +41,7 @@ OptimizePanel::OptimizePanel(Optimizer& optimizer, Costs& costs, QAction* previe
   connect(&costs, &Costs::changed, this,
           [this, &costs] { totals_->show_memory(costs.now().get(), costs.previewed().get()); });
   connect(&optimizer, &Optimizer::changed, this, &OptimizePanel::follow_optimizer);
+  list_passes(true);
   follow_optimizer();
 }
 
@@ -51,12 +54,21 @@ QLayout* OptimizePanel::make_preset_row() {
     presets_->setItemData(presets_->count() - 1, plain_tooltip(display(preset.promise)),
                           Qt::ToolTipRole);
   }
-  connect(presets_, &QComboBox::activated, this,
-          [this](int index) { optimizer_.set_passes(all_presets()[index].passes); });
+  connect(presets_, &QComboBox::activated, this, [this](int index) {
+    optimizer_.set_passes(all_presets()[index].passes);
+    list_passes(true);
+  });
+  all_passes_ = new QToolButton;
+  all_passes_->setObjectName("all_passes");
+  all_passes_->setText(tr("All Passes"));
+  all_passes_->setToolTip(tr("Also list the passes that are not ticked"));
+  all_passes_->setCheckable(true);
+  connect(all_passes_, &QToolButton::toggled, this, [this] { list_passes(true); });
 
   QHBoxLayout* row = make_row(nullptr, {10, 8, 10, 6}, 8);
   row->addWidget(make_label(tr("Preset"), "muted"));
   row->addWidget(presets_, 1);
+  row->addWidget(all_passes_);
   return row;
 }
 
@@ -78,6 +90,7 @@ QLayout* OptimizePanel::make_footer(QAction* apply) {
   QVBoxLayout* footer = make_column(nullptr, {10, 0, 10, 8}, 7);
   auto* rule = new QFrame;
   rule->setObjectName("rule");
+  footer->addWidget(new PassOptions(optimizer_));
   footer->addWidget(rule);
   footer->addWidget(totals_);
   footer->addWidget(problem_);
@@ -87,6 +100,7 @@ QLayout* OptimizePanel::make_footer(QAction* apply) {
 
 void OptimizePanel::follow_optimizer() {
   show_preset();
+  list_passes(false);
   if (const PreviewPtr& preview = optimizer_.preview()) {
     totals_->show_totals(preview->outcome.before, preview->outcome.after);
   } else {
@@ -105,6 +119,14 @@ void OptimizePanel::follow_optimizer() {
   release_->setVisible(!keep.empty());
   release_->setText(tr("Reset %1 Kept").arg(count_text(keep.nodes.size() + keep.values.size())));
   preview_->setText(optimizer_.shown() ? tr("Hide Preview") : tr("Preview"));
+}
+
+void OptimizePanel::list_passes(bool afresh) {
+  for (int row = 0; const Pass* pass : all_passes()) {
+    const bool listed = all_passes_->isChecked() || optimizer_.runs(pass);
+    if (listed || afresh) passes_->setRowHidden(row, {}, !listed);
+    ++row;
+  }
 }
 
 void OptimizePanel::show_preset() {

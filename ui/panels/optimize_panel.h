@@ -8,6 +8,8 @@
 class QComboBox;
 class QLabel;
 class QPushButton;
+class QToolButton;
+class QTreeView;
 
 namespace tare::ui {
 
@@ -25,9 +27,13 @@ class OptimizePanel : public QWidget {
   QLayout* make_footer(QAction* apply);
   void follow_optimizer();
   void show_preset();
+  /// Lists the ticked passes, or all. One that was just unticked stays unless `afresh`.
+  void list_passes(bool afresh);
 
   Optimizer& optimizer_;
   QComboBox* presets_;
+  QToolButton* all_passes_ = nullptr;
+  QTreeView* passes_ = nullptr;
   TotalsTable* totals_;
   QLabel* problem_;
   QPushButton* release_;

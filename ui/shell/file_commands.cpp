@@ -9,16 +9,36 @@
 #include "ui/shell/notices.h"
 
 namespace tare::ui {
+namespace {
+
+struct OptimizedSave {
+  PreviewPtr preview;
+  VerifiedSave save;
+  Notice notice;
+};
+
+VerifiedSave save_preview(const Preview& preview, const std::optional<VerifyInputs>& inputs,
+                          const SkippableStep& step, Progress& progress) {
+  if (!inputs) {
+    return {{.reason = "verification is turned off"}, true, save(preview.outcome.plan, progress)};
+  }
+  VerifyOptions options = inputs->options(*preview.base);
+  options.skipped = [&step] { return step.skipped->load(); };
+  return save_verified(preview.base, preview.outcome, options, progress);
+}
+
+}  // namespace
 
 FileQuestion model_file_question(const QString& title, const std::filesystem::path& start) {
   return {title, from_path(start), FileCommands::tr("ONNX models (*.onnx)"), "onnx"};
 }
 
 FileCommands::FileCommands(QWidget* window, Document& document, Optimizer& optimizer,
-                           RecentFiles& recent, NoticeBar& notices)
+                           VerifySession& verifier, RecentFiles& recent, NoticeBar& notices)
     : window_(window),
       document_(document),
       optimizer_(optimizer),
+      verifier_(verifier),
       recent_(recent),
       notices_(notices),
       open_job_(document.jobs()),
@@ -161,20 +181,36 @@ void FileCommands::ask_where_to_optimize(const std::filesystem::path& suggestion
 
 void FileCommands::optimize_to(const std::filesystem::path& path) {
   notices_.hide();
+  const std::optional<VerifyInputs> inputs =
+      VerifySession::runs_on_save() ? std::optional(verifier_.inputs()) : std::nullopt;
+  const SkippableStep step{tr("Skip Verifying")};
   save_job_.set_title(tr("Optimizing and saving %1").arg(file_name(path)));
   save_job_.start(
-      [model = document_.model(), recipe = optimizer_.recipe(), path](Progress& progress) {
+      [model = document_.model(), recipe = optimizer_.recipe(), path, inputs,
+       step](Progress& progress) {
         const PreviewPtr preview = make_preview(model, recipe, path, progress);
-        const std::vector<std::string> notes = tare::save(preview->outcome.plan, progress);
-        return std::pair(preview, optimized_notice(preview->outcome, notes));
+        const VerifiedSave done = save_preview(*preview, inputs, step, progress);
+        return OptimizedSave{preview, done, optimized_notice(preview->outcome, done)};
       },
-      [this, path](const std::pair<PreviewPtr, Notice>& result) {
-        const auto& [preview, notice] = result;
-        // An edit or an undo made meanwhile stays, and counts as unsaved.
-        if (document_.model() == preview->base) optimizer_.adopt(*preview);
-        finish_save(preview->outcome.model, path, notice);
+      [this](const OptimizedSave& done) {
+        finish_optimizing(*done.preview, done.save, done.notice);
       },
       report_failed_save(path));
+  if (inputs) save_job_.offer_skip(step);
+}
+
+void FileCommands::finish_optimizing(const Preview& preview, const VerifiedSave& save,
+                                     const Notice& notice) {
+  // An edit or an undo made meanwhile stays, and counts as unsaved.
+  const bool is_current = document_.model() == preview.base;
+  if (!save.saved) {
+    after_save_ = {};
+    if (is_current) verifier_.set_result(save.verification, VerifySession::Subject::preview);
+    notices_.post(notice);
+    return;
+  }
+  if (is_current) optimizer_.adopt(preview);
+  finish_save(preview.outcome.model, preview.outcome.plan.target, notice);
 }
 
 void FileCommands::finish_save(const Snapshot& model, const std::filesystem::path& path,

@@ -8,6 +8,7 @@
 #include "ui/common/notice_bar.h"
 #include "ui/common/question.h"
 #include "ui/document/optimizer.h"
+#include "ui/document/verify_session.h"
 #include "ui/shell/recent_files.h"
 
 namespace tare::ui {
@@ -21,8 +22,8 @@ class FileCommands : public QObject {
  public:
   using Then = std::function<void()>;
 
-  FileCommands(QWidget* window, Document& document, Optimizer& optimizer, RecentFiles& recent,
-               NoticeBar& notices);
+  FileCommands(QWidget* window, Document& document, Optimizer& optimizer, VerifySession& verifier,
+               RecentFiles& recent, NoticeBar& notices);
 
   bool opening() const { return open_job_.running(); }
   bool saving() const { return save_job_.running(); }
@@ -50,6 +51,7 @@ class FileCommands : public QObject {
              const std::function<void(const Notice&)>& written);
   void ask_where_to_optimize(const std::filesystem::path& suggestion);
   void optimize_to(const std::filesystem::path& path);
+  void finish_optimizing(const Preview& preview, const VerifiedSave& save, const Notice& notice);
   void finish_save(const Snapshot& model, const std::filesystem::path& path, const Notice& notice);
   void announce_save(const std::filesystem::path& path, const Notice& notice);
   JobFailed report_failed_save(const std::filesystem::path& path);
@@ -57,6 +59,7 @@ class FileCommands : public QObject {
   QWidget* window_;
   Document& document_;
   Optimizer& optimizer_;
+  VerifySession& verifier_;
   RecentFiles& recent_;
   NoticeBar& notices_;
   Job open_job_;

@@ -12,6 +12,7 @@
 #include "ui/common/widgets.h"
 #include "ui/graph/graph_page.h"
 #include "ui/panels/inspector.h"
+#include "ui/panels/verify_dialog.h"
 #include "ui/shell/status_bar.h"
 #include "ui/shell/welcome_view.h"
 #include "ui/shell/workspace.h"
@@ -52,6 +53,7 @@ MainWindow::MainWindow() {
 
 MainWindow::~MainWindow() {
   // The views refer to the members, which would otherwise be destroyed before them.
+  delete verify_dialog_;
   delete statusBar();
   delete takeCentralWidget();
 }
@@ -75,6 +77,7 @@ void MainWindow::make_views() {
   column->addWidget(notices_);
   column->addWidget(views_, 1);
   setCentralWidget(centre);
+  verify_dialog_ = new VerifyDialog(this, document_, verifier_);
   setStatusBar(new StatusBar(document_, optimizer_));
 }
 

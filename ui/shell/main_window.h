@@ -13,6 +13,7 @@ class QStackedWidget;
 
 namespace tare::ui {
 
+class VerifyDialog;
 class WelcomeView;
 class Workspace;
 
@@ -45,6 +46,7 @@ class MainWindow : public QMainWindow {
   void fill_edit_menu(QMenu* menu);
   void fill_view_menu(QMenu* menu);
   void fill_theme_menu(QMenu* menu);
+  void fill_optimize_menu(QMenu* menu);
   void fill_help_menu(QMenu* menu);
   void make_toolbar();
 
@@ -56,9 +58,10 @@ class MainWindow : public QMainWindow {
   Document document_;
   DuplicateScan scan_{document_};
   Optimizer optimizer_{document_, scan_};
+  VerifySession verifier_{document_, optimizer_};
   RecentFiles recent_;
   NoticeBar* notices_ = new NoticeBar;
-  FileCommands files_{this, document_, optimizer_, recent_, *notices_};
+  FileCommands files_{this, document_, optimizer_, verifier_, recent_, *notices_};
   ActionSet actions_{this};
   EditCommands edits_{this, document_, actions_, files_, *notices_};
 
@@ -69,11 +72,13 @@ class MainWindow : public QMainWindow {
   QAction* redo_ = nullptr;
   QAction* preview_ = nullptr;
   QAction* apply_ = nullptr;
+  QAction* verify_ = nullptr;
   QAction* optimize_and_save_ = nullptr;
 
   QStackedWidget* views_ = nullptr;
   WelcomeView* welcome_ = nullptr;
   Workspace* workspace_ = nullptr;
+  VerifyDialog* verify_dialog_ = nullptr;
   bool may_close_ = false;
 };
 

@@ -9,6 +9,7 @@
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 #include "ui/graph/graph_page.h"
+#include "ui/panels/verify_dialog.h"
 #include "ui/shell/help.h"
 #include "ui/shell/main_window.h"
 #include "ui/shell/workspace.h"
@@ -70,6 +71,15 @@ void MainWindow::make_optimize_actions() {
                          .hint = tr("Make these changes to the open model, without saving it"),
                          .enabled = [this] { return optimizer_.can_apply(); },
                          .run = [this] { optimizer_.apply(); }});
+  verify_ = actions_.add(
+      {.name = "verify",
+       .text = tr("&Verify…"),
+       .icon = "success",
+       .keys = {tr("Ctrl+R")},
+       .hint = tr("Run the original and the result, and compare their outputs"),
+       .enabled = [this] { return document_.model() && !document_.model()->origin().data_missing; },
+       .run = [this] { verify_dialog_->present(); }});
+  verify_->setIconText(tr("Verify"));
   optimize_and_save_ = actions_.add(
       {.name = "optimize_and_save",
        .text = tr("&Optimize && Save"),
@@ -84,7 +94,7 @@ void MainWindow::make_menus() {
   fill_file_menu(menuBar()->addMenu(tr("&File")));
   fill_edit_menu(menuBar()->addMenu(tr("&Edit")));
   fill_view_menu(menuBar()->addMenu(tr("&View")));
-  menuBar()->addMenu(tr("&Optimize"))->addActions({preview_, apply_, optimize_and_save_});
+  fill_optimize_menu(menuBar()->addMenu(tr("&Optimize")));
   fill_help_menu(menuBar()->addMenu(tr("&Help")));
 }
 
@@ -173,6 +183,17 @@ void MainWindow::fill_theme_menu(QMenu* menu) {
   add(ThemeChoice::dark, "dark_theme", tr("&Dark"));
 }
 
+void MainWindow::fill_optimize_menu(QMenu* menu) {
+  menu->addActions({preview_, verify_, apply_});
+  menu->addSeparator();
+  menu->addAction(optimize_and_save_);
+  QAction* on_save = menu->addAction(tr("Verify in Optimize && &Save"));
+  on_save->setObjectName("verify_on_save");
+  on_save->setCheckable(true);
+  on_save->setChecked(VerifySession::runs_on_save());
+  connect(on_save, &QAction::toggled, &VerifySession::set_runs_on_save);
+}
+
 void MainWindow::fill_help_menu(QMenu* menu) {
   menu->addAction(actions_.add({.name = "shortcuts",
                                 .text = tr("&Keyboard Shortcuts"),
@@ -200,6 +221,7 @@ void MainWindow::make_toolbar() {
   auto* gap = new QWidget;
   gap->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
   bar->addWidget(gap);
+  bar->addAction(verify_);
   QPushButton* button = make_button(optimize_and_save_, tr("Optimize && Save"));
   button->setProperty("primary", true);
   button->setIcon(icon("optimize", &Theme::on_accent));

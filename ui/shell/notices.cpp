@@ -51,15 +51,23 @@ Notice saved_notice(const std::filesystem::path& path, uint64_t bytes,
           QStringList(folder_sentence(path)) + sentences(notes)};
 }
 
-Notice optimized_notice(const Outcome& outcome, const std::vector<std::string>& notes) {
+Notice optimized_notice(const Outcome& outcome, const VerifiedSave& save) {
+  const std::filesystem::path& path = outcome.plan.target;
+  const QString verdict = display(summarize(save.verification));
+  if (!save.saved) {
+    return {Notice::Kind::error,
+            NoticeBar::tr("%1 was not saved").arg(file_name(path)),
+            {verdict, NoticeBar::tr("Nothing was changed. Optimize > Verify has the details.")}};
+  }
   const uint64_t before = outcome.before.file_bytes;
   const uint64_t after = outcome.after.file_bytes;
-  const std::filesystem::path& path = outcome.plan.target;
+  const bool passed = save.verification.verdict == Verification::Verdict::passed;
   return {
-      Notice::Kind::success,
+      passed ? Notice::Kind::success : Notice::Kind::warning,
       NoticeBar::tr("Saved %1: %2 → %3 (%4)")
           .arg(file_name(path), size_text(before), size_text(after), change_text(before, after)),
-      QStringList(work_sentence(outcome) + ' ' + folder_sentence(path)) + sentences(notes)};
+      QStringList{verdict, work_sentence(outcome) + ' ' + folder_sentence(path)} +
+          sentences(save.notes)};
 }
 
 }  // namespace tare::ui

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "core/pipeline/optimize.h"
+#include "core/pipeline/verify.h"
 #include "ui/common/notice_bar.h"
 #include "ui/jobs/jobs.h"
 
@@ -14,6 +14,7 @@ Notice failure_notice(const QString& title, const JobFailure& failure);
 std::optional<Notice> origin_notice(const Origin& origin);
 Notice saved_notice(const std::filesystem::path& path, uint64_t bytes,
                     const std::vector<std::string>& notes);
-Notice optimized_notice(const Outcome& outcome, const std::vector<std::string>& notes);
+/// Also for a result that was not saved because its outputs differ.
+Notice optimized_notice(const Outcome& outcome, const VerifiedSave& save);
 
 }  // namespace tare::ui

@@ -20,6 +20,7 @@ StatusBar::StatusBar(Document& document, Optimizer& optimizer)
       nodes_(make_label({}, "muted")),
       stage_(new ElidedLabel("muted")),
       progress_(new QProgressBar),
+      skip_(new QPushButton),
       activity_(make_activity()) {
   setSizeGripEnabled(false);
   size_->setObjectName("model_size");
@@ -52,10 +53,18 @@ QWidget* StatusBar::make_activity() {
   cancel->setProperty("compact", true);
   connect(cancel, &QPushButton::clicked, &document_.jobs(), &Jobs::cancel_activity);
 
+  skip_->setObjectName("skip_job");
+  skip_->setProperty("compact", true);
+  connect(skip_, &QPushButton::clicked, this, [this] {
+    const std::optional<Jobs::Activity> running = document_.jobs().activity();
+    if (running && running->skippable) *running->skippable->skipped = true;
+  });
+
   auto* activity = new QWidget;
   QHBoxLayout* row = make_row(activity, {}, 10);
   row->addWidget(stage_);
   row->addWidget(progress_);
+  row->addWidget(skip_);
   row->addWidget(cancel);
   return activity;
 }
@@ -90,6 +99,9 @@ void StatusBar::show_activity() {
     ticks_.stop();
     return;
   }
+  const std::optional<SkippableStep>& step = activity->skippable;
+  skip_->setVisible(step && !*step->skipped);
+  if (step) skip_->setText(step->label);
   const auto& [stage, fraction] = activity->status;
   stage_->setText(stage.empty() ? activity->title
                                 : tr("%1: %2").arg(activity->title, display(stage)));

@@ -8,6 +8,7 @@
 
 class QLabel;
 class QProgressBar;
+class QPushButton;
 
 namespace tare::ui {
 
@@ -29,6 +30,7 @@ class StatusBar : public QStatusBar {
   QLabel* nodes_;
   QLabel* stage_;
   QProgressBar* progress_;
+  QPushButton* skip_;
   QWidget* activity_;
   /// Work that ends before the first tick is never shown.
   QTimer ticks_;

@@ -1,0 +1,145 @@
+#include <QLabel>
+#include <QLineEdit>
+#include <QPushButton>
+#include <QToolButton>
+#include <QTreeView>
+
+#include "core/edits/hand_edits.h"
+#include "core/io/npy.h"
+#include "core/ir/queries.h"
+#include "tests/ui/window_fixture.h"
+#include "ui/common/text.h"
+
+namespace tare::ui {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+constexpr std::string_view scaled_model = R"(
+  g (float[batch,64] x) => (float[batch,64] y) <float[64,64] w1 = {1}, float[64,64] w2 = {1}> {
+    t = MatMul(x, w1)
+    [act] a = LeakyRelu<alpha = 0.5>(t)
+    y = MatMul(a, w2)
+  })";
+
+class VerifyWindowTest : public WindowFixture {
+ protected:
+  void SetUp() override {
+    WindowFixture::SetUp();
+    open_model(scaled_model);
+  }
+  void TearDown() override { qunsetenv("TARE_WORKER"); }
+
+  std::string label(const QString& name) { return find<QLabel>(name).text().toStdString(); }
+
+  void use_worker(const std::string& script) {
+    testing::write_file(tools_ / "worker", "#!/bin/sh\n" + script + "\n");
+    permissions(tools_ / "worker", std::filesystem::perms::owner_all);
+    qputenv("TARE_WORKER", (tools_ / "worker").c_str());
+  }
+
+  testing::TempFolder tools_;
+};
+
+TEST_F(VerifyWindowTest, VerifiesThePreviewAndForgetsWhenTheRecipeChanges) {
+  trigger("verify");
+  EXPECT_THAT(label("verdict"), HasSubstr("identical"));
+  EXPECT_EQ(text_of(row_with(find<QTreeView>("verified_outputs"), "y"), 1), "identical");
+  EXPECT_THAT(label("measures"), HasSubstr("Peak memory"));
+  EXPECT_FALSE(document().modified());
+  window_->optimizer().set_passes({});
+  settle();
+  EXPECT_FALSE(find<QLabel>("verdict").isVisible());
+}
+
+TEST_F(VerifyWindowTest, RunsOnTheChosenSizesOrFile) {
+  trigger("verify");
+  find<QLineEdit>("verify_sizes").setText("length=3");
+  EXPECT_THAT(label("verify_complaint"), HasSubstr("length"));
+  find<QLineEdit>("verify_sizes").setText("batch=3");
+  answer("Verify");
+  EXPECT_THAT(label("conditions"), HasSubstr("batch=3"));
+
+  Progress progress;
+  write_npy(make_tensor(ElementType::float32, {5, 64}, std::vector<float>(320, 1)),
+            tools_ / "x.npy", progress);
+  find<QLineEdit>("verify_file").setText(from_path(tools_ / "x.npy"));
+  find<QLineEdit>("verify_sizes").clear();
+  answer("Verify");
+  EXPECT_THAT(label("conditions"), HasSubstr("batch=5"));
+  find<QLineEdit>("verify_file").setText(from_path(tools_ / "absent.npz"));
+  answer("Verify");
+  EXPECT_THAT(label("verdict"), HasSubstr("absent.npz"));
+}
+
+TEST_F(VerifyWindowTest, LeadsToTheFirstValueThatAnEditChanged) {
+  trigger("apply");
+  Progress progress;
+  const NodeId act = testing::node_named(model(), "act");
+  document().apply(set_attribute(document().model(), act, "alpha", "0.1", progress).model, "Edit");
+  settle();
+  trigger("verify");
+  EXPECT_EQ(text_of(row_with(find<QTreeView>("verified_outputs"), "y"), 1), "differs");
+  answer("Go to the Value");
+  EXPECT_EQ(document().selection(), Selection(testing::value_named(model(), "a")));
+}
+
+TEST_F(VerifyWindowTest, OptimizeAndSaveVerifiesUnlessTurnedOff) {
+  trigger("optimize_and_save");
+  EXPECT_THAT(notice(), HasSubstr("Verified: "));
+  trigger("verify_on_save");
+  trigger("optimize_and_save");
+  answer("Replace");
+  EXPECT_THAT(notice(), HasSubstr("turned off"));
+}
+
+TEST_F(VerifyWindowTest, AResultThatFailsIsNotSavedOrApplied) {
+  use_worker("[ -e \"$0.ran\" ] && exit 3\ntouch \"$0.ran\"\nexec '" +
+             testing::program("tare-worker").string() + "' \"$@\"");
+  trigger("optimize_and_save");
+  EXPECT_THAT(notice(), HasSubstr("was not saved"));
+  EXPECT_THAT(notice(), HasSubstr("the result does not"));
+  EXPECT_THAT(folder_.names(), ElementsAre("model.onnx"));
+  EXPECT_EQ(weights(model()).size(), 2);
+}
+
+TEST_F(VerifyWindowTest, SurvivesTheWorkerBeingKilled) {
+  use_worker("kill -9 $$");
+  trigger("optimize_and_save");
+  EXPECT_THAT(notice(), HasSubstr("Not verified: the worker crashed or was killed"));
+  EXPECT_THAT(folder_.names(), ElementsAre("model.onnx", "model.optimized.onnx"));
+}
+
+TEST_F(VerifyWindowTest, SkipSavesWithoutWaitingForTheWorker) {
+  use_worker("exec sleep 200");
+  find<QAction>("optimize_and_save").trigger();
+  auto& skip = find<QPushButton>("skip_job");
+  ASSERT_TRUE(QTest::qWaitFor([&] { return skip.isVisible(); }, 60000));
+  QTest::mouseClick(&skip, Qt::LeftButton);
+  settle();
+  EXPECT_THAT(notice(), HasSubstr("skipped"));
+  EXPECT_THAT(folder_.names(), ElementsAre("model.onnx", "model.optimized.onnx"));
+}
+
+TEST_F(VerifyWindowTest, APassOutsideThePresetCanBeTickedAndGivenAnOption) {
+  auto& passes = find<QTreeView>("passes");
+  auto& version = find<QLineEdit>("opset.version");
+  const QModelIndex opset =
+      passes.model()->match(passes.model()->index(0, 0), Qt::DisplayRole, "opset").value(0);
+  EXPECT_TRUE(passes.isRowHidden(opset.row(), {}));
+  EXPECT_FALSE(version.isVisible());
+  find<QToolButton>("all_passes").click();
+  toggle(passes, opset);
+  ASSERT_TRUE(version.isVisible());
+  version.setText("soon");
+  settle();
+  EXPECT_FALSE(find<QAction>("apply").isEnabled());
+  version.setText("22");
+  settle();
+  trigger("apply");
+  EXPECT_EQ(opset_version(model(), main_graph), 22);
+}
+
+}  // namespace
+}  // namespace tare::ui
