@@ -44,6 +44,12 @@ class MetadataDialog : public EditDialog {
     for (const auto& [key, value] : original_.properties) add_row(key, value);
   }
 
+  void accept() override {
+    // Leaving a cell stores what is being typed there, also where a button takes no focus.
+    table_->setCurrentItem(nullptr);
+    EditDialog::accept();
+  }
+
  private:
   QLayout* make_table() {
     table_->setObjectName("properties");

@@ -104,10 +104,13 @@ VerifySession::Subject VerifyDialog::chosen_subject() const {
 
 void VerifyDialog::show_inputs() {
   const VerifyInputs inputs = session_.inputs();
-  const InputSizes typical = input_sizes(*document_.model());
+  QStringList open;
+  for (const auto& [name, size] : input_sizes(*document_.model())) open << display(name);
   file_->setText(from_path(inputs.file));
   sizes_->setText(assignments_text(inputs.sizes));
-  sizes_->setPlaceholderText(typical.empty() ? tr("All are fixed") : assignments_text(typical));
+  sizes_->setPlaceholderText(
+      open.empty() ? tr("All are fixed")
+                   : tr("Small, unless you give NAME=SIZE for %1").arg(open.join(", ")));
   store_inputs();
 }
 

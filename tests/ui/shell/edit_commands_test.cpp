@@ -228,7 +228,8 @@ TEST_F(EditCommandsTest, MetadataThatIsNotTouchedKeepsEveryByte) {
   document().apply(set_model_metadata(opened_, odd).model, "Odd");
   trigger("edit_metadata");
   auto& table = find<QTableWidget>("properties");
-  table.editItem(table.item(0, 1));
+  table.setCurrentCell(0, 1);
+  table.editItem(table.currentItem());
   fill("version", "2");
   answer("Set");
   EXPECT_EQ(model_metadata(model()),
