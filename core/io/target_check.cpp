@@ -26,7 +26,9 @@ bool reads_data_at(const Origin& origin, const fs::path& entry) {
 std::string other_reader(const fs::path& target, const fs::path& entry, Progress& progress) {
   std::error_code ignored;
   for (const fs::directory_entry& sibling : fs::directory_iterator(folder_of(target), ignored)) {
-    if (sibling.path().extension() != ".onnx" || same_entry(sibling, target)) continue;
+    if (sibling.path().extension() != ".onnx" || same_entry(sibling, target) ||
+        same_entry(fs::canonical(sibling, ignored), target))
+      continue;
     try {
       const Snapshot model = read_model(sibling, progress, {.allow_missing_data = true});
       if (reads_data_at(model->origin(), entry)) return sibling.path().filename();
@@ -59,8 +61,8 @@ void check_target(const WritePlan& plan, Progress& progress) {
     std::string reader;
     if (!same_entry(origin.path, plan.target) && reads_data_at(origin, entry)) {
       reader = origin.path.filename();
-    } else if (!entry_exists(plan.target)) {
-      // A data file without its model is usually left over, but the model may have been renamed.
+    } else if (entry.extension() != ".onnx") {
+      // A model that was copied or renamed still reads the data file of its old name.
       reader = other_reader(plan.target, entry, progress);
     }
     if (!reader.empty()) {

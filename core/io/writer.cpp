@@ -58,11 +58,9 @@ void clear_old_data(const WritePlan& plan, std::vector<std::string>& notes) {
     const bool rewritten = name == plan.target.filename() ||
                            std::ranges::count(plan.data_files, name, &PlannedFile::name) > 0;
     if (rewritten || !entry_exists(folder / name)) continue;
-    // A numbered part's name is also the plain data name of a model called NAME_<n>.onnx.
-    const bool has_namesake = name.ends_with(".data") &&
-                              fs::path(name).stem() != plan.target.filename() &&
-                              entry_exists(folder / fs::path(name).stem());
-    if (is_own_data_name(plan.target, name) && !has_namesake) {
+    Progress uninterrupted;
+    if (is_own_data_name(plan.target, name) &&
+        other_reader(plan.target, folder / name, uninterrupted).empty()) {
       remove_pinned(folder / name);
     } else {
       notes.push_back(fmt::format(

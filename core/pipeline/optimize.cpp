@@ -48,7 +48,9 @@ class PassRunner {
       return false;
     }
     WritePlan plan = plan_write(edit.model, outcome_.plan.target, options_);
-    if (const char* reason = objection(pass, plan)) {
+    // A pass that used facts runs again, so these are needed anyway.
+    const FactsPtr facts_after = facts_used_ ? proofs_of(*edit.model) : nullptr;
+    if (const char* reason = objection(pass, plan, facts_after.get())) {
       report.skips = {{.action = Change::Action::skipped,
                        .graph = main_graph,
                        .name = "the whole pass",
@@ -61,19 +63,25 @@ class PassRunner {
     outcome_.plan = std::move(plan);
     outcome_.model = std::move(edit.model);
     outcome_.steps.push_back({&pass, outcome_.model});
-    facts_.reset();
+    facts_ = facts_after;
     return true;
   }
 
  private:
+  using FactsPtr = std::shared_ptr<const Facts>;
+
+  FactsPtr proofs_of(const Model& model) const {
+    return std::make_shared<const Facts>(infer_facts(model, {Trust::proof}, progress_));
+  }
+
   Edit apply(const Pass& pass) {
+    facts_used_ = nullptr;
     progress_.begin(fmt::format("Running {}", pass.name));
     Editor editor(outcome_.model);
     const auto facts = [this]() -> const Facts& {
       auto& known = recipe_.pricing && outcome_.steps.empty() ? recipe_.pricing->facts : facts_;
-      if (!known)
-        known =
-            std::make_shared<const Facts>(infer_facts(*outcome_.model, {Trust::proof}, progress_));
+      if (!known) known = proofs_of(*outcome_.model);
+      facts_used_ = known.get();
       return *known;
     };
     pass.run({editor, editor.model(), recipe_.keep, progress_, options_for(pass, recipe_.options),
@@ -81,8 +89,11 @@ class PassRunner {
     return std::move(editor).finish();
   }
 
-  /// Passes look out for both of these themselves; this is what makes them promises.
-  const char* objection(const Pass& pass, const WritePlan& plan) const {
+  /// Passes look out for these themselves; this is what makes them promises.
+  const char* objection(const Pass& pass, const WritePlan& plan, const Facts* facts) const {
+    if (facts != nullptr && facts->problems.size() > facts_used_->problems.size()) {
+      return "a node would then fail shape inference, and the model might not load";
+    }
     if (!pass.may_grow && plan.total_bytes() > most_bytes_) return larger_file_reason;
     return !captures_are_equal(*plan.model) && captures_are_equal(*outcome_.model)
                ? unequal_capture_reason
@@ -96,7 +107,9 @@ class PassRunner {
   WorkerBackend worker_;
   uint64_t most_bytes_;
   /// Of the current model; passes that change nothing share them.
-  std::shared_ptr<const Facts> facts_;
+  FactsPtr facts_;
+  /// Those that the running pass asked for, if it did.
+  const Facts* facts_used_ = nullptr;
 };
 
 uint64_t filled_bytes(const Node& fill, const TensorPtr& shape) {

@@ -24,7 +24,12 @@ bool computes_in_half(const Model& model) {
   bool found = std::ranges::any_of(*model.graph(main_graph).outputs, [&](const ValueInfo& output) {
     return is_half(output.type->element);
   });
-  for_each_tensor(model, [&](const TensorPtr& tensor) { found |= is_half(tensor->type); });
+  for (const ValueId weight : weights(model)) {
+    // A weight that is only stored in half precision is widened before anything is computed.
+    const auto computes = [&](const Use& use) { return !model.node(use.node).is("Cast"); };
+    found |= is_half(known_type(model, weight)->element) &&
+             std::ranges::any_of(model.value(weight).uses, computes);
+  }
   return found;
 }
 

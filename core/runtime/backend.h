@@ -19,6 +19,12 @@ class ModelRejected : public Error {
   using Error::Error;
 };
 
+/// The runtime went down while it had the model.
+class BackendCrashed : public Error {
+ public:
+  using Error::Error;
+};
+
 /// There is no runtime to ask.
 class BackendMissing : public Error {
  public:
@@ -55,7 +61,7 @@ class Backend {
   virtual ~Backend() = default;
 
   /// Runs without graph optimizations or pre-packing, so that equal mathematics gives equal bits.
-  /// Throws ModelRejected, BackendMissing, Cancelled, or an Error if the runtime crashed or hung.
+  /// Throws ModelRejected, BackendCrashed, BackendMissing, Cancelled, or an Error if it hung.
   virtual RunResult run(const RunRequest& request, Progress& progress) = 0;
 };
 

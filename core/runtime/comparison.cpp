@@ -24,9 +24,10 @@ void for_each_pair(const Tensor& left, const Tensor& right, Progress& progress, 
   }
 }
 
-/// Leaves out the huge numbers that stand for "masked", which would drown all others.
+/// Leaves out the large numbers that stand for "masked", from -10,000 on, which would drown all
+/// others.
 bool is_ordinary(double value) {
-  return std::abs(value) < 1e30;
+  return std::abs(value) < 9000;
 }
 
 double mean_size(const Tensor& tensor, Progress& progress) {
@@ -76,7 +77,8 @@ OutputComparison compare_outputs(const Tensor& reference, const Tensor& found,
                    std::isinf(gap) ? gap : gap / std::max(std::abs(expected), std::abs(value)));
       within_share &= std::isfinite(gap) && gap <= tolerance.share * (scale + std::abs(expected));
     }
-    if (!is_ordinary(expected) || !is_ordinary(value)) return;
+    const bool masked_alike = !is_ordinary(expected) && expected == value;
+    if (masked_alike || !std::isfinite(expected * value)) return;
     product += expected * value;
     reference_square += expected * expected;
     found_square += value * value;

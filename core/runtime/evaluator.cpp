@@ -56,16 +56,23 @@ class Evaluator {
   void run_or_split(std::span<const NodeId> wanted) {
     const std::vector<NodeId> nodes = runnable(wanted);
     if (nodes.empty()) return;
+    std::string reason;
     try {
-      run_batch(nodes);
+      return run_batch(nodes);
     } catch (const ModelRejected& rejection) {
-      if (nodes.size() == 1) {
-        result_.refusals[nodes[0]] = refused_operators_[signature(nodes[0])] = rejection.what();
-        return;
-      }
-      run_or_split(std::span(nodes).first(nodes.size() / 2));
-      run_or_split(std::span(nodes).subspan(nodes.size() / 2));
+      reason = rejection.what();
+    } catch (const BackendCrashed& crash) {
+      // One node can do this, such as a division by zero in a branch that never runs. Not all can.
+      constexpr int most_crashes = 32;
+      if (++crashes_ > most_crashes) throw;
+      reason = crash.what();
     }
+    if (nodes.size() == 1) {
+      result_.refusals[nodes[0]] = refused_operators_[signature(nodes[0])] = reason;
+      return;
+    }
+    run_or_split(std::span(nodes).first(nodes.size() / 2));
+    run_or_split(std::span(nodes).subspan(nodes.size() / 2));
   }
 
   /// Leaves out what follows from a refusal, and operators that were refused before.
@@ -144,6 +151,7 @@ class Evaluator {
   Backend& backend_;
   Progress& progress_;
   Evaluation result_;
+  int crashes_ = 0;
   std::map<std::string, std::string> refused_operators_;
 };
 

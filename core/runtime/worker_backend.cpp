@@ -61,7 +61,8 @@ RunResult WorkerBackend::run(const RunRequest& request, Progress& progress) {
          counted(limit_.count(), "second"));
   }
   if (exit.signal != 0)
-    fail("the worker crashed or was killed ({}){}", ::strsignal(exit.signal), last_words(log));
+    fail<BackendCrashed>("the worker crashed or was killed ({}){}", ::strsignal(exit.signal),
+                         last_words(log));
   if (exit.status != 0) fail("the worker failed with status {}{}", exit.status, last_words(log));
   return read_reply(folder.path());
 }

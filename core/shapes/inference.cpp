@@ -6,6 +6,7 @@
 #include "core/ir/queries.h"
 #include "core/ir/scopes.h"
 #include "core/onnx/node_inference.h"
+#include "core/shapes/reliability.h"
 #include "core/shapes/rules.h"
 
 namespace tare {
@@ -133,6 +134,7 @@ class Inference {
         });
 
     std::vector<Fact> outputs = decoded(inferred.outputs);
+    if (options_.trust == Trust::proof) forget_beyond(inference_reliability(model_, view), outputs);
     if (view.node.is_standard() && !outputs.empty() &&
         outputs[0].element != ElementType::undefined) {
       ShapeRuleResult rule = apply_shape_rule(view, math_, options_.trust);
@@ -143,6 +145,14 @@ class Inference {
     if (!inferred.problem.empty() && callers_.empty())
       facts_.problems.push_back({id, std::move(inferred.problem)});
     return outputs;
+  }
+
+  void forget_beyond(Reliability reliability, std::vector<Fact>& outputs) {
+    if (reliability == Reliability::sizes) return;
+    for (Fact& output : outputs) {
+      if (reliability == Reliability::type) output.dims.reset();
+      if (output.dims) std::ranges::generate(*output.dims, [&] { return math_.unknown_size(); });
+    }
   }
 
   TensorPtr small_data(ValueId value) const {

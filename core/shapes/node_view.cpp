@@ -15,6 +15,11 @@ float NodeView::real(std::string_view attribute, float fallback) const {
   return given == nullptr ? fallback : given->reals.empty() ? 0 : given->reals[0];
 }
 
+std::string_view NodeView::text(std::string_view attribute, std::string_view fallback) const {
+  const Attribute* given = node.attribute(attribute);
+  return given == nullptr || given->strings.empty() ? fallback : given->strings[0];
+}
+
 std::optional<Exprs> NodeView::operand(std::string_view attribute, size_t index,
                                        int64_t input_since) const {
   if (opset >= input_since) return node.input(index) ? input(index).items : Exprs{};

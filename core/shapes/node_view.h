@@ -32,6 +32,7 @@ struct NodeView {
   const Fact& input(size_t index) const { return facts[node.input(index)]; }
   int64_t integer(std::string_view attribute, int64_t fallback) const;
   float real(std::string_view attribute, float fallback) const;
+  std::string_view text(std::string_view attribute, std::string_view fallback) const;
   /// A list that is an attribute before opset `input_since` and an input from then on. Empty if it
   /// is omitted; nothing if it is not known.
   std::optional<Exprs> operand(std::string_view attribute, size_t index, int64_t input_since) const;

@@ -172,6 +172,9 @@ class ShapeRules {
           dims[i] = math_.add(dims[i], (*other)[i]);
         } else if ((*other)[i].number()) {
           dims[i] = (*other)[i];
+        } else if (trust_ == Trust::proof && !dims[i].number() && dims[i] != (*other)[i]) {
+          // Runtimes do not look at the other sizes of an input that is empty.
+          dims[i] = math_.unknown_size();
         }
       }
     }

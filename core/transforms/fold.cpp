@@ -9,6 +9,7 @@
 #include "core/ir/queries.h"
 #include "core/ir/scopes.h"
 #include "core/runtime/evaluator.h"
+#include "core/tensor/statistics.h"
 #include "core/transforms/rewriter.h"
 
 namespace tare {
@@ -193,6 +194,14 @@ class Folder {
     });
     if (cluster.empty()) return;
     if (growth_of(cluster) > 0) return context_.editor.skip(cluster.back(), larger_file_reason);
+    for (const ValueId result : results_of(cluster)) {
+      const Tensor& tensor = *evaluation_.values[result];
+      if (tensor.type == ElementType::float16 &&
+          statistics_of(tensor, context_.progress).infinities > 0) {
+        return context_.editor.skip(cluster.back(),
+                                    "it overflows float16, and a runtime may keep it wider");
+      }
+    }
     replace_by_results(cluster);
   }
 

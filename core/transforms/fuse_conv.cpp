@@ -86,7 +86,7 @@ class ConvFuser {
     const auto given = pad.operand("pads", 1, 11);
     const auto extra = given ? numbers_of(*given) : std::nullopt;
     if (!extra || extra->size() < 6 || !pads_with_zeros(pad) ||
-        text_of(conv_.node, "auto_pad", "NOTSET") != "NOTSET")
+        conv_.text("auto_pad", "NOTSET") != "NOTSET")
       return;
     const size_t rank = extra->size() / 2;
     const Attribute* own = conv_.node.attribute("pads");
@@ -119,16 +119,10 @@ class ConvFuser {
   }
 
  private:
-  static std::string text_of(const Node& node, std::string_view name, const char* fallback) {
-    const Attribute* attribute = node.attribute(name);
-    return attribute && !attribute->strings.empty() ? attribute->strings[0] : fallback;
-  }
-
   bool pads_with_zeros(const NodeView& pad) const {
-    if (text_of(pad.node, "mode", "constant") != "constant" || pad.node.input(3)) return false;
-    return pad.node.input(2)
-               ? uniform_value(model_, pad.node.input(2), rewriter_.context.progress) == 0.0
-               : pad.real("value", 0) == 0;
+    if (pad.text("mode", "constant") != "constant" || pad.node.input(3)) return false;
+    return pad.node.input(2) ? rewriter_.uniform_value(pad.node.input(2)) == 0.0
+                             : pad.real("value", 0) == 0;
   }
 
   static bool is_training(const NodeView& norm) {

@@ -53,6 +53,7 @@ class GraphCopier {
 
   ValueId define(ValueId value, GraphId graph) {
     if (!value || copies_.contains(value)) return copy_of(value);
+    defined_.push_back(value);
     return copies_[value] = editor_.add_value(graph, prefix_ + model_.value(value).name);
   }
 
@@ -82,8 +83,7 @@ class GraphCopier {
   GraphId copy_graph(GraphId from, GraphId parent) {
     const Graph source = model_.graph(from);
     const GraphId graph = editor_.add_graph(parent, source.name);
-    // A graph that the caller passed as an attribute may be copied more than once.
-    const auto outer_copies = function_ ? std::optional(copies_) : std::nullopt;
+    const size_t outer_definitions = defined_.size();
     std::vector<ValueInfo> inputs = *source.inputs;
     for (ValueInfo& input : inputs) {
       input.value = define(input.value, graph);
@@ -94,7 +94,8 @@ class GraphCopier {
     std::vector<ValueInfo> outputs = *source.outputs;
     for (ValueInfo& output : outputs) output.value = copy_of(output.value);
     editor_.set_outputs(graph, std::move(outputs));
-    if (outer_copies) copies_ = *outer_copies;
+    // A graph that the caller passed as an attribute may be copied more than once.
+    for (; defined_.size() > outer_definitions; defined_.pop_back()) copies_.erase(defined_.back());
     return graph;
   }
 
@@ -106,6 +107,7 @@ class GraphCopier {
   std::string prefix_;
   std::optional<Function> function_;
   std::unordered_map<ValueId, ValueId> copies_;
+  std::vector<ValueId> defined_;
 };
 
 }  // namespace

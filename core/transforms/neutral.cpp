@@ -37,9 +37,7 @@ bool keeps_shape_of(const Rewriter& rewriter, const NodeView& view, size_t index
 }
 
 std::optional<size_t> unchanged_input(const Rewriter& rewriter, const NodeView& view) {
-  const auto uniform = [&](size_t index) {
-    return uniform_value(rewriter.model, view.node.input(index), rewriter.context.progress);
-  };
+  const auto uniform = [&](size_t index) { return rewriter.uniform_value(view.node.input(index)); };
   if (view.node.is("Where") && view.node.inputs.size() == 3) {
     const std::optional<double> condition = uniform(0);
     return condition ? std::optional<size_t>(*condition != 0 ? 1 : 2) : std::nullopt;

@@ -111,7 +111,10 @@ void apply_upgrade(Editor& editor, NodeId id, UpgradedNode upgraded, int64_t tar
   const ValueId result = node.output(0);
   editor.record(Change::Action::changed, id, fmt::format("converted to opset {}", target));
   editor.insert_node(std::move(node), id);
-  if (upgraded.flatten_at) step("Reshape", {result, step("Shape", {input}, {})}, {}, output);
+  if (upgraded.flatten_at)
+    step("Reshape", {result, step("Shape", {input}, {})},
+         target >= 14 ? std::vector{integer_attribute("allowzero", 1)} : std::vector<Attribute>{},
+         output);
   editor.drop_node(id);
 }
 

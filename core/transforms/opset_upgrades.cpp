@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/ir/queries.h"
+#include "core/onnx/schemas.h"
 #include "core/shapes/node_view.h"
 #include "core/tensor/numbers.h"
 #include "core/tensor/recipes.h"
@@ -27,6 +28,11 @@ class NodeUpgrader {
     return std::ranges::count(ops, node_.op_type) > 0;
   }
 
+  bool is_set(std::string_view flag) const {
+    const Attribute* given = node_.attribute(flag);
+    return given != nullptr && given->integers != std::vector<int64_t>{0};
+  }
+
   void step_to(int64_t version) {
     switch (version) {
       case 9:
@@ -48,11 +54,20 @@ class NodeUpgrader {
                    : void();
       case 18:
         return to_18();
+      case 19:
+        return refuse_if(is({"AveragePool"}) && is_set("ceil_mode") && is_set("count_include_pad"),
+                         "runtimes then average its last window differently");
+
       case 20:
         return to_20();
       case 21:
         return refuse_if(is({"GroupNormalization"}),
                          "its scale and bias change from per group to per channel");
+      case 22:
+        return refuse_if(is({"RoiAlign", "MaxRoiPool", "GlobalLpPool", "LpNormalization",
+                             "Multinomial", "Bernoulli"}) ||
+                             node_.op_type.starts_with("Random"),
+                         "ONNX Runtime 1.24 has no kernel for its newer version");
       default:
         return;
     }
@@ -202,6 +217,11 @@ class NodeUpgrader {
 
 UpgradedNode upgrade_node(const Model& model, NodeId node, int64_t from, int64_t to,
                           const Facts& facts) {
+  // ONNX Runtime had these in the standard domain before ONNX did, and keeps them at every opset.
+  const bool is_early = model.node(node).op_type.ends_with("LayerNormalization");
+  if (!find_schema(model, node) && !is_early && !FunctionIndex(model).callee(model.node(node))) {
+    return {.obstacle = "it is not a standard operator at the model's opset"};
+  }
   return NodeUpgrader(model, node, facts).run(from, to);
 }
 

@@ -76,6 +76,7 @@ bool Rewriter::has_one_reader(ValueId value) const {
 }
 
 bool Rewriter::forward(NodeId node, ValueId input, std::string reason) {
+  if (is_weight(model, input) && !may_reveal(node)) return false;
   if (holds_last_capture(model, node, input)) {
     editor.skip(node, unequal_capture_reason);
     return false;
@@ -104,7 +105,7 @@ bool Rewriter::replace(std::span<const NodeId> nodes, Replacement replacement,
       const auto is_inside = [&](const Use& use) {
         return std::ranges::count(nodes, use.node) > 0;
       };
-      if (model.value(value).is_output() ||
+      if (model.value(value).is_output() || std::ranges::count(spared, value) > 0 ||
           !std::ranges::all_of(model.value(value).uses, is_inside)) {
         return refuse("a value in between is needed elsewhere");
       }
@@ -276,19 +277,21 @@ TensorPtr int64_list(const std::vector<int64_t>& values) {
   return make_tensor(ElementType::int64, {std::ssize(values)}, values);
 }
 
-std::optional<double> uniform_value(const Model& model, ValueId value, Progress& progress) {
+std::optional<double> Rewriter::uniform_value(ValueId value) const {
+  const auto [known, is_new] = uniform_values_.try_emplace(value);
+  if (!is_new) return known->second;
   const TensorPtr tensor = constant_tensor(model, value);
   if (!tensor || !is_numeric(*tensor) || tensor->count() == 0 || bit_width(tensor->type) > 64 ||
       tensor->type == ElementType::complex64) {
     return std::nullopt;
   }
   if (tensor->count() > 1) {
-    const std::optional<Pattern> pattern = find_pattern(*tensor, progress);
+    const std::optional<Pattern> pattern = find_pattern(*tensor, context.progress);
     if (!pattern || pattern->kind != Pattern::Kind::uniform) return std::nullopt;
   }
   double first = 0;
   read_numbers(*tensor, 0, {&first, 1});
-  return first;
+  return known->second = first;
 }
 
 }  // namespace tare

@@ -26,6 +26,8 @@ class Rewriter {
   NodeId producer(ValueId value, GraphId graph, std::initializer_list<std::string_view> ops) const;
   /// Whether nothing but one node needs the value.
   bool has_one_reader(ValueId value) const;
+  /// The value of a constant all of whose elements are the same.
+  std::optional<double> uniform_value(ValueId value) const;
 
   /// Whether a runtime may learn more about this node's outputs. It may not if they lead to a node
   /// that inference would then reject, such as one in a branch that is never taken: the model
@@ -72,6 +74,7 @@ class Rewriter {
   bool is_sweepable(ValueId value) const;
 
   int64_t savings_ = 0;
+  mutable std::map<ValueId, std::optional<double>> uniform_values_;
   std::unordered_set<NodeId> feeding_problems_;
   /// The constants that set_constant_input() made, by graph and content.
   std::map<std::pair<GraphId, std::string>, ValueId> made_;
@@ -85,7 +88,5 @@ bool can_hold_constant(const Model& model, GraphId graph, ElementType type);
 /// Whether a search operator's subgraph would stop capturing a value if this node went.
 bool holds_last_capture(const Model& model, NodeId node, ValueId still_read = {});
 TensorPtr int64_list(const std::vector<int64_t>& values);
-/// The value of a constant all of whose elements are the same.
-std::optional<double> uniform_value(const Model& model, ValueId value, Progress& progress);
 
 }  // namespace tare

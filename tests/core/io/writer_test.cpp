@@ -122,6 +122,14 @@ TEST_F(Writer, RefusesToOverwriteDataThatAnotherModelNeeds) {
   EXPECT_EQ(read_file(folder / "m.onnx.data"), weight);
 }
 
+TEST_F(Writer, RefusesToBreakACopyOfTheModelThatItReplaces) {
+  const Snapshot model = stored("m.onnx", "m.onnx.data");
+  std::filesystem::copy_file(folder / "m.onnx", folder / "backup.onnx");
+  EXPECT_THAT(error_of([&] { save_model(model, folder / "m.onnx"); }),
+              HasSubstr("which backup.onnx still needs"));
+  EXPECT_EQ(weight_data(open_model(folder / "backup.onnx"), "w0"), weight);
+}
+
 TEST_F(Writer, ReplacesALinkAndNotWhatItPointsTo) {
   write_file(folder / "precious", "keep");
   std::filesystem::create_symlink("precious", folder / "out.onnx");

@@ -85,6 +85,21 @@ TEST_F(Verify, AllowsRoundingUnlessToldOtherwise) {
             Verdict::different);
 }
 
+TEST_F(Verify, NeitherAMaskValueNorAnIdleHalfLoosensTheTolerance) {
+  const auto model = [](const char* factor) {
+    return parse(
+        fmt::format("g (float[64] x) => (float[65] y) <float[1] mask = {{-1000000000}}, float16 "
+                    "idle = {{0}}, float k = {{{}}}> {{"
+                    " t = Mul(x, k) y = Concat<axis = 0>(t, mask) }}",
+                    factor));
+  };
+  EXPECT_EQ(verify(model("1"), model("1.005"), Fidelity::rounding, {}, progress).verdict,
+            Verdict::different);
+  EXPECT_NEAR(
+      verify(model("1"), model("-1"), Fidelity::rounding, {}, progress).outputs.at(0).cosine, -1,
+      1e-9);
+}
+
 TEST_F(Verify, ANewNanOrAResultThatDoesNotLoadIsADifference) {
   EXPECT_THAT(compared("y = Abs(x)", "y = Sqrt(x)", {.tolerance = 10}).reason,
               HasSubstr("new NaNs"));

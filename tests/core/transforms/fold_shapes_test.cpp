@@ -78,6 +78,24 @@ TEST(FoldShapes, DoesNotRevealWhatWouldStopAModelFromLoading) {
               ::testing::HasSubstr("s: a later node would then fail shape inference"));
 }
 
+TEST(FoldShapes, UsesNoSizeOnWhichInferenceAndTheRuntimeDisagree) {
+  const auto after_shape_of = [](const char* call) {
+    return operators_after("fold-shapes",
+                           opset(17) + fmt::format(R"(g (float[1,1,10,5] x) => (int64[?] y)
+        <float[4] odd = {{1, 1, 0.7, 1.3}}, float[4] even = {{1, 1, 2, 0.5}}, int64[0] none = {{}}, float[2,1,10,5] w = {{1}}> {{
+          a_value_with_a_long_name = {}  y = Shape(a_value_with_a_long_name) }})",
+                                                   call));
+  };
+  for (const char* call :
+       {"Resize(x, \"\", odd)",
+        "MaxPool<kernel_shape = [2, 2], strides = [2, 2], pads = [1, 1, 1, 1], ceil_mode = 1>(x)",
+        "Squeeze(x, none)", "Einsum<equation = \"abcd,abcd->abcd\">(x, w)"}) {
+    EXPECT_THAT(after_shape_of(call), ::testing::EndsWith(" Shape")) << call;
+  }
+  EXPECT_EQ(after_shape_of("Resize(x, \"\", even)"), "");
+  EXPECT_EQ(after_shape_of("MaxPool<kernel_shape = [2, 2], strides = [2, 2]>(x)"), "");
+}
+
 TEST(FoldShapes, ALoopCarriedValueMayChangeItsShape) {
   EXPECT_EQ(
       operators_after("fold-shapes",

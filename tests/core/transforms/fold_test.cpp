@@ -56,6 +56,28 @@ TEST(Fold, AnOperatorThatTheRuntimeLacksDoesNotStopTheOthers) {
   EXPECT_THAT(skips(outcome), HasSubstr("a: ONNX Runtime cannot compute it"));
 }
 
+TEST(Fold, LeavesWhatWouldBreakInABranchThatNeverRuns) {
+  const auto skipped = [](const std::string& branch) {
+    return skips(run_passes(
+        parse(
+            R"(g (int64[2,3] x, bool c) => (int64[2,3] y) <int64[1] zero = {0}, float[1] real = {0}> {
+        y = If(c) <else_branch = e () => (int64[2,3] b) { b = Neg(x) }, then_branch = t () => (int64[2,3] a) {)" +
+            branch + "}> }"),
+        "fold"));
+  };
+  EXPECT_THAT(skipped("[dividing] k = Div(zero, zero) a = Add(x, k)"),
+              HasSubstr("dividing: ONNX Runtime cannot compute it"));
+  EXPECT_THAT(skipped("k = Cast<to = 7>(real) q = Squeeze(x, k) a = Unsqueeze(q, zero)"),
+              HasSubstr("would then fail shape inference"));
+}
+
+TEST(Fold, LeavesAHalfThatOverflows) {
+  EXPECT_THAT(skips(run_passes(parse("g () => (float16[1] y) <float16[1] thousand = {25552}> { y = "
+                                     "Mul(thousand, thousand) }"),
+                               "fold")),
+              HasSubstr("overflows float16"));
+}
+
 TEST(Fold, WithoutAWorkerItSkipsAndSaysWhy) {
   WorkerBackend missing("/nowhere/tare-worker", std::chrono::seconds(1));
   EXPECT_THAT(skips(run_passes(parse("g () => (float[32] y) <float[32] w = {1}> { y = Neg(w) }"),

@@ -74,6 +74,16 @@ TEST(FuseNorms, LayerNormalization) {
   EXPECT_THAT(skips(run_passes(parse(norm("first")), "fuse-norms")), HasSubstr("last axes"));
 }
 
+TEST(FuseNorms, LeavesAScaleThatIsPartOfThePattern) {
+  EXPECT_THAT(
+      skips(run_passes(
+          parse(
+              R"(g (float[8] x) => (float[8] y) <float eps = {0.001}, int64[1] last = {-1}> { m = ReduceMean(x, last) d = Sub(x, m)
+      p = Mul(d, d) v = ReduceMean(p, last) e = Add(v, eps) r = Sqrt(e) q = Div(d, r) y = Mul(q, d) })"),
+          "fuse-norms")),
+      HasSubstr("needed elsewhere"));
+}
+
 TEST(FuseNorms, RmsNormalizationFromOpset23) {
   const std::string nodes =
       "p = Mul(x, x) v = ReduceMean(p, last) e = Add(v, eps) r = Sqrt(e) i = Reciprocal(r) q = "

@@ -38,6 +38,19 @@ TEST(Opset, ReachesFunctionsAndSubgraphsAndKeepsNotes) {
   EXPECT_EQ(opset_version(*model, model->functions()[0].body), 18);
 }
 
+TEST(Opset, RefusesWhatWouldComputeDifferentlyOrNotLoad) {
+  for (const char* call :
+       {"AveragePool<kernel_shape = [3, 3], ceil_mode = 1, count_include_pad = 1>(x)",
+        "ImageScaler<scale = 2.0>(x)", "GlobalLpPool(x)"}) {
+    const Snapshot model =
+        parse(opset(11, 6) +
+              fmt::format("g (float[1,1,6,6] x) => (float[1,1,?,?] y) {{ y = {} }}", call));
+    EXPECT_THAT(skips(run_passes(model, "opset", {.options = {{"opset.version", "23"}}})),
+                ::testing::HasSubstr("stays as it is"))
+        << call;
+  }
+}
+
 TEST(Opset, ConvertsAllOrNothingAndNeverLowers) {
   const Outcome refused = run_passes(
       parse(

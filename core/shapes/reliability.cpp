@@ -1,0 +1,78 @@
+#include "core/shapes/reliability.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "core/ir/queries.h"
+#include "core/tensor/numbers.h"
+
+namespace tare {
+namespace {
+
+// clang-format off
+const std::set<std::string_view>& operators_with_plain_sizes() {
+  static const std::set<std::string_view> operators{
+      // Element by element.
+      "Abs", "Acos", "Add", "And", "Asin", "Atan", "Cast", "CastLike", "Ceil", "Celu", "Clip", "Cos",
+      "Cosh", "DequantizeLinear", "Div", "Dropout", "DynamicQuantizeLinear", "Elu", "Equal", "Erf",
+      "Exp", "Floor", "Gelu", "Greater", "HardSigmoid", "HardSwish", "Identity", "IsInf", "IsNaN",
+      "LeakyRelu", "Less", "Log", "Mish", "Mul", "Neg", "Not", "Or", "Pow", "PRelu",
+      "QuantizeLinear", "Reciprocal", "Relu", "Round", "Selu", "Sigmoid", "Sign", "Sin", "Sinh",
+      "Softplus", "Softsign", "Sqrt", "Sub", "Swish", "Tan", "Tanh", "Xor",
+      // Of the shape of their first input.
+      "BatchNormalization", "CumSum", "GroupNormalization", "InstanceNormalization",
+      "LayerNormalization", "LogSoftmax", "LpNormalization", "LRN", "RMSNormalization",
+      "RotaryEmbedding", "ScatterElements", "ScatterND", "Softmax", "Trilu",
+      // Of sizes that are moved around, added or multiplied.
+      "ArgMax", "ArgMin", "Constant", "DepthToSpace", "Gather", "GatherElements", "GatherND", "Gemm",
+      "GlobalAveragePool", "GlobalMaxPool", "GridSample", "GRU", "LSTM", "MatMul", "MatMulInteger",
+      "Pad", "RNN", "Shape", "Size", "SpaceToDepth", "Split", "TopK", "Transpose", "Unsqueeze"};
+  return operators;
+}
+// clang-format on
+
+bool has_plain_windows(const NodeView& view) {
+  const Attribute* dilations = view.node.attribute("dilations");
+  const bool dilates =
+      dilations && std::ranges::any_of(dilations->integers, [](int64_t each) { return each != 1; });
+  const bool pads_itself = view.text("auto_pad", "NOTSET").starts_with("SAME");
+  if (view.node.is("ConvTranspose")) return !pads_itself && !view.node.attribute("output_shape");
+  return view.integer("ceil_mode", 0) == 0 && !(pads_itself && dilates);
+}
+
+/// Sizes that are given, or scaled by factors that multiply exactly in any precision.
+bool resizes_exactly(const Model& model, const NodeView& view) {
+  if (view.text("keep_aspect_ratio_policy", "stretch") != "stretch" ||
+      view.text("coordinate_transformation_mode", "") == "tf_crop_and_resize") {
+    return false;
+  }
+  if (view.node.input(3)) return true;
+  const TensorPtr scales = constant_tensor(model, view.node.input(view.opset >= 11 ? 2 : 1));
+  return scales && scales->type == ElementType::float32 && scales->bytes() <= small_tensor_bytes &&
+         std::ranges::all_of(read_numbers(*scales),
+                             [](double scale) { return scale * 16 == std::floor(scale * 16); });
+}
+
+}  // namespace
+
+Reliability inference_reliability(const Model& model, const NodeView& view) {
+  const std::string& op = view.node.op_type;
+  if (!view.node.is_standard() || !view.node.subgraphs().empty()) return Reliability::type;
+  if (op == "Squeeze" || op.starts_with("Reduce")) {
+    // An empty list of axes means all of them to one, and none to the other.
+    const Attribute* listed = view.node.attribute("axes");
+    const bool may_be_empty = view.node.input(1) ? view.input(1).items.value_or(Exprs{}).empty()
+                                                 : listed && listed->integers.empty();
+    return may_be_empty ? Reliability::type : Reliability::sizes;
+  }
+  bool reliable = operators_with_plain_sizes().contains(op);
+  if (op == "Conv" || op == "ConvInteger" || op == "ConvTranspose" || op == "MaxPool" ||
+      op == "AveragePool")
+    reliable = has_plain_windows(view);
+  if (op == "Resize" || op == "Upsample") reliable = resizes_exactly(model, view);
+  if (op == "Range") reliable = view.input(0).items.has_value();
+  return reliable ? Reliability::sizes : Reliability::rank;
+}
+
+}  // namespace tare
