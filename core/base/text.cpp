@@ -65,7 +65,8 @@ std::string format_change(uint64_t before, uint64_t after) {
   if (before == after) return "0%";
   if (before == 0) return "new";
   const double percent = (static_cast<double>(after) / static_cast<double>(before) - 1) * 100;
-  if (std::abs(percent) < 0.05) return percent < 0 ? "-<0.1%" : "+<0.1%";
+  if (std::abs(percent) < 0.005) return "about 0%";
+  if (std::abs(percent) < 0.095) return fmt::format("{:+.2f}%", percent);
   const bool needs_decimal = std::abs(percent) < 9.95 || (percent < -99.5 && after > 0);
   return fmt::format("{:+.{}f}%", percent, needs_decimal ? 1 : 0);
 }

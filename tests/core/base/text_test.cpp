@@ -21,6 +21,7 @@ TEST(Text, CountsAndChanges) {
   EXPECT_EQ(counted(1'024'606, "copy", "copies"), "1,024,606 copies");
   EXPECT_EQ(format_change(391, 118), "-70%");
   EXPECT_EQ(format_change(1000, 1004), "+0.4%");
+  EXPECT_EQ(format_change(10'000, 9997), "-0.03%");
   EXPECT_EQ(format_change(5, 5), "0%");
 }
 
