@@ -34,10 +34,12 @@ if(TARE_GUI)
   gtest_discover_tests(ui_tests DISCOVERY_MODE PRE_TEST
                        PROPERTIES TIMEOUT 300 RESOURCE_LOCK display)
 
+  add_library(bench_main OBJECT bench/main.cpp)
+  target_link_libraries(bench_main PUBLIC tare_ui tare_test_support benchmark::benchmark Qt6::Test)
   file(GLOB benchmarks CONFIGURE_DEPENDS bench/*_bench.cpp)
   foreach(source ${benchmarks})
     cmake_path(GET source STEM name)
     add_executable(${name} ${source})
-    target_link_libraries(${name} PRIVATE tare_ui tare_test_support benchmark::benchmark Qt6::Test)
+    target_link_libraries(${name} PRIVATE bench_main)
   endforeach()
 endif()

@@ -155,8 +155,8 @@ SourceFilePtr SourceFile::open(const fs::path& path) {
 
   DescriptorPtr descriptor = open_for_reading(path);
   const Stamp stamp(status_of(*descriptor, path));
-  return SourceFilePtr(new SourceFile(
-      std::unique_ptr<State>(new State{fs::absolute(path), stamp, std::move(descriptor)})));
+  return SourceFilePtr(
+      new SourceFile(std::make_unique<State>(fs::absolute(path), stamp, std::move(descriptor))));
 }
 
 void SourceFile::pin(const fs::path& path) {

@@ -139,7 +139,8 @@ std::vector<std::string> StagedSave::commit(const std::function<void()>& after_s
 }
 
 std::vector<std::string> save(WritePlan plan, Progress& progress) {
-  return StagedSave(std::move(plan), progress).commit();
+  StagedSave staged(std::move(plan), progress);
+  return staged.commit();
 }
 
 }  // namespace tare

@@ -213,7 +213,7 @@ std::string graph_label(const Model& model, GraphId graph) {
     case Graph::Kind::nested:
       break;
   }
-  const std::string step = nested_graph_step(model, graph);
+  std::string step = nested_graph_step(model, graph);
   if (record.parent == main_graph) return step;
   return graph_label(model, record.parent) + (step.starts_with('/') ? "" : "/") + step;
 }

@@ -59,9 +59,11 @@ std::string totals_table(const Totals& before, const Totals& after) {
     table.add({label, format(from), format(to), format_change(from, to)});
   };
   add("File size", before.file_bytes, after.file_bytes, format_bytes);
-  add("Stored weights", before.weight_bytes, after.weight_bytes, format_bytes);
-  add("Weight memory", before.weight_bytes + before.rebuilt_bytes,
-      after.weight_bytes + after.rebuilt_bytes, format_bytes);
+  add("Weight memory", before.weight_bytes, after.weight_bytes, format_bytes);
+  if (after.rebuilt_bytes > before.rebuilt_bytes) {
+    add("  with what a runtime may rebuild", before.weight_bytes + before.rebuilt_bytes,
+        after.weight_bytes + after.rebuilt_bytes, format_bytes);
+  }
   add("Weights", before.weights, after.weights, format_count);
   add("Nodes", before.nodes, after.nodes, format_count);
   return table.render();

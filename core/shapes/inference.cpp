@@ -123,6 +123,7 @@ class Inference {
   std::vector<Fact> infer_operator(NodeId id, const NodeView& view,
                                    std::vector<GraphId>& unvisited) {
     std::vector<InferenceInput> inputs;
+    inputs.reserve(view.node.inputs.size());
     for (const ValueId input : view.node.inputs)
       inputs.push_back({encoded(facts_[input]), small_data(input)});
     NodeInference inferred =
@@ -171,6 +172,7 @@ class Inference {
     }
     call_budget_ -= cost;
     std::vector<Fact> inputs;
+    inputs.reserve(node.inputs.size());
     for (const ValueId input : node.inputs) inputs.push_back(facts_[input]);
     const auto [seen, is_first] = call_inputs_.try_emplace(body, inputs);
     if (!is_first) seen->second = either(seen->second, inputs);
@@ -248,7 +250,7 @@ class Inference {
   Fact with_declaration(Fact inferred, ValueId value) {
     const Shared<Type>& type = model_.value(value).type;
     if (!type || (inferred.is_known() && options_.trust != Trust::declarations)) return inferred;
-    const Fact declared = to_fact(*type, [&](const Dim& dim) {
+    Fact declared = to_fact(*type, [&](const Dim& dim) {
       return options_.trust == Trust::declarations ? declared_dim(dim) : math_.unknown_size();
     });
     if (!inferred.is_known()) return declared;

@@ -98,6 +98,7 @@ bool Rewriter::replace(std::span<const NodeId> nodes, Replacement replacement,
   const GraphId graph = model.node(nodes[0]).graph;
   const ValueId output = model.node(nodes[0]).output(0);
   std::vector<ValueId> spared;
+  spared.reserve(replacement.inputs.size());
   for (const Replacement::Input& input : replacement.inputs) spared.push_back(input.value);
   for (const NodeId node : nodes) {
     for (const ValueId value : model.node(node).outputs) {

@@ -71,7 +71,7 @@ class Rewriter {
   const Facts& facts;
 
  private:
-  bool is_sweepable(ValueId value) const;
+  bool is_sweepable(ValueId id) const;
 
   int64_t savings_ = 0;
   mutable std::map<ValueId, std::optional<double>> uniform_values_;
@@ -86,7 +86,7 @@ int64_t most_constant_bytes(const Model& model, GraphId graph, size_t name_lengt
 /// False where a Constant node would be needed and the opset's cannot hold this type.
 bool can_hold_constant(const Model& model, GraphId graph, ElementType type);
 /// Whether a search operator's subgraph would stop capturing a value if this node went.
-bool holds_last_capture(const Model& model, NodeId node, ValueId still_read = {});
+bool holds_last_capture(const Model& model, NodeId id, ValueId still_read = {});
 TensorPtr int64_list(const std::vector<int64_t>& values);
 
 }  // namespace tare

@@ -13,7 +13,7 @@ namespace tare {
 std::vector<NodeId> editable_nodes(const Model& model);
 
 /// Whether a pass may remove this value or give it new readers. Records the skip if not.
-bool may_touch(const PassContext& context, ValueId value);
+bool may_touch(const PassContext& context, ValueId id);
 /// The same for a node and all its outputs.
 bool may_touch(const PassContext& context, NodeId node);
 
@@ -26,7 +26,7 @@ int64_t renaming_cost(const Model& model, ValueId from, ValueId to);
 /// What an attribute takes in the file, without its tensors and graphs.
 int64_t attribute_bytes(const Attribute& attribute);
 /// A lower bound on the bytes that a node takes in the file.
-int64_t least_node_bytes(const Model& model, NodeId node);
+int64_t least_node_bytes(const Model& model, NodeId id);
 /// The graphs whose nodes read any of these values.
 std::vector<GraphId> reading_graphs(const Model& model, std::span<const ValueId> values);
 

@@ -130,14 +130,3 @@ BENCHMARK_CAPTURE(graph_view, unnamed, false)->Apply(sizes);
 
 }  // namespace
 }  // namespace tare::ui
-
-int main(int argc, char** argv) {
-  benchmark::Initialize(&argc, argv);
-  if (qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM")) qputenv("QT_QPA_PLATFORM", "offscreen");
-  const QApplication application(argc, argv);
-  QApplication::setOrganizationName("Tare");
-  QApplication::setApplicationName("benchmarks");
-  tare::ui::ThemeSwitch::instance().choose(tare::ui::ThemeChoice::light);
-  benchmark::AddCustomContext("counters", "all in milliseconds");
-  benchmark::RunSpecifiedBenchmarks();
-}

@@ -108,5 +108,3 @@ BENCHMARK(optimize_large)->Iterations(1)->UseManualTime()->Unit(benchmark::kSeco
 
 }  // namespace
 }  // namespace tare::testing
-
-BENCHMARK_MAIN();

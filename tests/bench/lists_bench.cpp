@@ -9,7 +9,6 @@
 #include <fmt/core.h>
 
 #include "tests/support/models.h"
-#include "ui/common/theme.h"
 #include "ui/panels/duplicates_page.h"
 #include "ui/panels/preview_pane.h"
 
@@ -46,47 +45,41 @@ struct Lists {
   }
 };
 
-void add_list_step(const char* name, const std::function<void(bool odd_turn)>& step) {
-  benchmark::RegisterBenchmark(name,
-                               [step](benchmark::State& state) {
-                                 bool odd_turn = false;
-                                 for ([[maybe_unused]] auto turn : state) {
-                                   odd_turn = !odd_turn;
-                                   step(odd_turn);
-                                   QApplication::processEvents();
-                                 }
-                               })
-      ->Unit(benchmark::kMillisecond)
-      ->Iterations(6);
+void time_list_step(benchmark::State& state, void (*step)(Lists&, bool odd_turn)) {
+  Lists lists;
+  for (bool odd_turn = true; state.KeepRunning(); odd_turn = !odd_turn) {
+    step(lists, odd_turn);
+    QApplication::processEvents();
+  }
 }
 
-void add_list_steps(Lists& lists) {
-  add_list_step("sort_duplicates_by_name", [&](bool odd_turn) {
-    lists.duplicates.findChild<QTreeView*>()->sortByColumn(
-        0, odd_turn ? Qt::AscendingOrder : Qt::DescendingOrder);
-  });
-  add_list_step("filter_duplicates", [&](bool odd_turn) {
-    lists.duplicates.findChild<QLineEdit*>()->setText(odd_turn ? "layers" : "weight");
-  });
-  add_list_step("show_preview", [&](bool) {
-    lists.optimizer.set_shown(false);
-    lists.optimizer.set_shown(true);
-  });
-  add_list_step("filter_preview", [&](bool odd_turn) {
-    lists.optimizer.set_shown(true);
-    lists.preview.findChild<QLineEdit*>()->setText(odd_turn ? "layers.1" : "layers.2");
-  });
+void sort_duplicates(Lists& lists, bool odd_turn) {
+  lists.duplicates.findChild<QTreeView*>()->sortByColumn(
+      0, odd_turn ? Qt::AscendingOrder : Qt::DescendingOrder);
 }
+
+void filter_duplicates(Lists& lists, bool odd_turn) {
+  lists.duplicates.findChild<QLineEdit*>()->setText(odd_turn ? "layers" : "weight");
+}
+
+void show_preview(Lists& lists, bool /*odd_turn*/) {
+  lists.optimizer.set_shown(false);
+  lists.optimizer.set_shown(true);
+}
+
+void filter_preview(Lists& lists, bool odd_turn) {
+  lists.optimizer.set_shown(true);
+  lists.preview.findChild<QLineEdit*>()->setText(odd_turn ? "layers.1" : "layers.2");
+}
+
+void six_times(benchmark::internal::Benchmark* benchmark) {
+  benchmark->Iterations(6)->Unit(benchmark::kMillisecond);
+}
+
+BENCHMARK_CAPTURE(time_list_step, sort_duplicates, sort_duplicates)->Apply(six_times);
+BENCHMARK_CAPTURE(time_list_step, filter_duplicates, filter_duplicates)->Apply(six_times);
+BENCHMARK_CAPTURE(time_list_step, show_preview, show_preview)->Apply(six_times);
+BENCHMARK_CAPTURE(time_list_step, filter_preview, filter_preview)->Apply(six_times);
 
 }  // namespace
 }  // namespace tare::ui
-
-int main(int argc, char** argv) {
-  benchmark::Initialize(&argc, argv);
-  qputenv("QT_QPA_PLATFORM", "offscreen");
-  const QApplication application(argc, argv);
-  tare::ui::ThemeSwitch::instance().choose(tare::ui::ThemeChoice::light);
-  tare::ui::Lists lists;
-  tare::ui::add_list_steps(lists);
-  benchmark::RunSpecifiedBenchmarks();
-}

@@ -72,22 +72,14 @@ void copy_all(Table& table, bool /*odd*/) {
   QApplication::sendEvent(&table.view, &copy);
 }
 
+void ten_times(benchmark::internal::Benchmark* benchmark) {
+  benchmark->Iterations(10)->UseRealTime()->Unit(benchmark::kMillisecond);
+}
+
+BENCHMARK_CAPTURE(time_action, sort_by_name, sort_by_name)->Apply(ten_times);
+BENCHMARK_CAPTURE(time_action, filter, filter)->Apply(ten_times);
+BENCHMARK_CAPTURE(time_action, scroll, scroll)->Apply(ten_times);
+BENCHMARK_CAPTURE(time_action, copy_all, copy_all)->Apply(ten_times);
+
 }  // namespace
 }  // namespace tare::ui
-
-int main(int argc, char** argv) {
-  using namespace tare::ui;
-  benchmark::Initialize(&argc, argv);
-  if (qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM")) qputenv("QT_QPA_PLATFORM", "offscreen");
-  const QApplication application(argc, argv);
-  for (const auto& [name, act] : {std::pair("sort_by_name", &sort_by_name),
-                                  {"filter", &filter},
-                                  {"scroll", &scroll},
-                                  {"copy_all", &copy_all}}) {
-    benchmark::RegisterBenchmark(name, time_action, act)
-        ->Iterations(10)
-        ->UseRealTime()
-        ->Unit(benchmark::kMillisecond);
-  }
-  benchmark::RunSpecifiedBenchmarks();
-}

@@ -45,8 +45,7 @@ std::string read_file(const fs::path& path) {
 
 void write_file(const fs::path& path, std::string_view bytes) {
   std::ofstream file(path, std::ios::binary);
-  if (!file.write(bytes.data(), std::ssize(bytes)))
-    throw std::runtime_error("cannot write " + path.string());
+  if (!(file << bytes)) throw std::runtime_error("cannot write " + path.string());
 }
 
 fs::path program(std::string_view name) {

@@ -1,5 +1,6 @@
 #include "core/analysis/diff.h"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "tests/support/passes.h"

@@ -1,5 +1,6 @@
 #include "core/edits/hand_edits.h"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "core/edits/extract.h"

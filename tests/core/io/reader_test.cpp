@@ -1,5 +1,6 @@
 #include "core/io/reader.h"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "core/base/varint.h"

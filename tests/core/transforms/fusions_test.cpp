@@ -1,5 +1,6 @@
 // The fusions that use the matcher or little else: fuse-gemm, fuse-gelu and fuse-norms.
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "tests/support/running.h"

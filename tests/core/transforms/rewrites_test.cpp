@@ -1,5 +1,6 @@
 // The small rewrites: constants, reshape-targets, no-ops, chains and neutral.
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "core/ir/queries.h"

@@ -12,6 +12,7 @@
 #include <QTreeView>
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "core/ir/editor.h"

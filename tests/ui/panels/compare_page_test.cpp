@@ -1,6 +1,9 @@
 #include "ui/panels/compare/compare_page.h"
 
 #include <QAbstractItemModelTester>
+#include <QLabel>
+#include <QPushButton>
+#include <QTreeView>
 
 #include "tests/ui/wasteful_model.h"
 #include "tests/ui/window_fixture.h"

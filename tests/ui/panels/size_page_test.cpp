@@ -2,7 +2,9 @@
 
 #include <QAbstractItemModelTester>
 #include <QHelpEvent>
+#include <QLabel>
 #include <QLineEdit>
+#include <QPushButton>
 #include <QTabBar>
 #include <QTextDocumentFragment>
 #include <QToolTip>
