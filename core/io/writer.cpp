@@ -138,6 +138,7 @@ std::vector<std::string> StagedSave::commit(const std::function<void()>& after_s
   return notes;
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): it is moved from.
 std::vector<std::string> save(WritePlan plan, Progress& progress) {
   StagedSave staged(std::move(plan), progress);
   return staged.commit();

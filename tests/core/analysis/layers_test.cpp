@@ -137,6 +137,7 @@ TEST(Layers, ALongGraphWithoutNamesIsCutIntoRuns) {
 
 TEST(Layers, ThousandsOfSiblingsAreGrouped) {
   std::vector<std::string> names;
+  names.reserve(4000);
   for (int i = 0; i < 4000; ++i) names.push_back(fmt::format("/h.{}/{}", i / 2, i));
   const Snapshot model = chain(names);
   const Layers layers(*model);
