@@ -29,6 +29,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy)
 # Linked by name: protobuf may bring a zlib of its own, and either will do at run time.
 pkg_check_modules(zlib REQUIRED zlib)
 

@@ -10,7 +10,7 @@ target_include_directories(tare_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(tare_core
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf PkgConfig::xxhash
-          nlohmann_json::nlohmann_json ${zlib_LIBRARIES})
+          PkgConfig::highway nlohmann_json::nlohmann_json ${zlib_LIBRARIES})
 target_precompile_headers(tare_core PRIVATE ${common_headers})
 set_source_files_properties(base/version.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
   COMPILE_DEFINITIONS TARE_VERSION="${PROJECT_VERSION}")

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -32,9 +33,18 @@ struct Placement {
 
 using Placements = std::unordered_map<const Tensor*, Placement>;
 
+enum class StorageStyle : uint8_t {
+  keep,      ///< As the source has it.
+  embedded,  ///< Everything in the model file.
+  external,  ///< Every weight over 1 KiB in a data file.
+};
+
 struct WriteOptions {
   /// Protobuf's limit. Weights move to a data file when the model file would pass it.
   uint64_t max_model_bytes = INT32_MAX;
+  StorageStyle storage = StorageStyle::keep;
+  /// If set, weights go to numbered data files of at most this size.
+  std::optional<uint64_t> data_file_bytes;
 };
 
 struct WritePlan {

@@ -3,12 +3,15 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 
 #include "core/ir/ids.h"
 
 namespace tare {
+
+class Loss;
 
 struct Change {
   enum class Action : uint8_t { removed, added, changed, moved, skipped };
@@ -25,6 +28,10 @@ struct Change {
   std::string reason;
   /// The size of the weight, if it is one.
   uint64_t bytes = 0;
+  /// For a weight that is now stored in another form: by how much its elements shrank.
+  int64_t saved_bytes = 0;
+  /// For a weight whose values changed: how much.
+  std::shared_ptr<const Loss> loss;
 };
 
 /// "removed", "skipped".

@@ -63,13 +63,13 @@ ModelBuilder& Editor::edit() {
 }
 
 Edit Editor::finish() && {
-  if (!edited_) return {std::move(base_), std::move(changes_)};
+  if (!edited_) return {std::move(base_), std::move(changes_), std::move(notes_)};
   if (constant_inputs_changed_) settle_constant_inputs();
   settle_value_names(builder_, exposed_);
   settle_node_names(builder_, added_);
   if (!exposed_.empty()) drop_stray_infos(builder_, exposed_);
   declare_captures(builder_);
-  return {builder_.snapshot(), std::move(changes_)};
+  return {builder_.snapshot(), std::move(changes_), std::move(notes_)};
 }
 
 void Editor::settle_constant_inputs() {
@@ -317,6 +317,10 @@ void Editor::set_value_infos(GraphId graph, std::vector<ValueInfo> infos) {
 
 void Editor::set_type(ValueId value, Shared<Type> type) {
   edit().edit(value).type = std::move(type);
+}
+
+void Editor::note(std::string sentence) {
+  if (std::ranges::count(notes_, sentence) == 0) notes_.push_back(std::move(sentence));
 }
 
 void Editor::record(Change change) {

@@ -20,6 +20,8 @@ namespace tare {
 struct Edit {
   Snapshot model;
   std::vector<Change> changes;
+  /// Sentences that the user should read.
+  std::vector<std::string> notes;
 };
 
 bool can_hold_initializers(const Model& model, GraphId graph);
@@ -90,6 +92,8 @@ class Editor {
   void set_value_infos(GraphId graph, std::vector<ValueInfo> infos);
   void set_type(ValueId value, Shared<Type> type);
 
+  /// A sentence that the user should read, such as that the model now needs another runtime.
+  void note(std::string sentence);
   void record(Change change);
   void record(Change::Action action, NodeId node, std::string reason);
   void record(Change::Action action, ValueId value, std::string reason);
@@ -109,6 +113,7 @@ class Editor {
   Snapshot base_;
   ModelBuilder builder_;
   std::vector<Change> changes_;
+  std::vector<std::string> notes_;
   /// Values whose names are new, or are now seen from more places.
   std::vector<ValueId> exposed_;
   /// Nodes whose names are new.

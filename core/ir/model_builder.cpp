@@ -54,10 +54,6 @@ NodeId ModelBuilder::first_node(GraphId graph) const {
   return {model_.members_[graph.index].nodes.first};
 }
 
-NodeId ModelBuilder::next_node(NodeId node) const {
-  return {model_.node_links_[node.index].next};
-}
-
 void ModelBuilder::move_node(NodeId node, NodeId before) {
   if (node == before) return;
   Model::List& list = model_.members_.edit(model_.node(node).graph.index).nodes;

@@ -32,7 +32,6 @@ class ModelBuilder {
   /// Connects the node's inputs, outputs and subgraphs. It goes before `before`, or last.
   NodeId add_node(Node node, NodeId before = {});
   NodeId first_node(GraphId graph) const;
-  NodeId next_node(NodeId node) const;
   void move_node(NodeId node, NodeId before = {});
 
   void set_input(NodeId node, size_t index, ValueId value);

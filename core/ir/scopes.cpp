@@ -41,11 +41,6 @@ GraphId common_graph(const Model& model, GraphId left, GraphId right) {
   return left == right ? left : GraphId{};
 }
 
-NodeId enclosing_node(const Model& model, GraphId graph, NodeId node) {
-  while (node && model.node(node).graph != graph) node = model.graph(model.node(node).graph).owner;
-  return node;
-}
-
 std::vector<ValueId> captured_values(const Model& model, GraphId graph) {
   std::vector<ValueId> captured;
   collect_captures(model, graph, model.graph(graph).depth, captured);

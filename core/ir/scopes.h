@@ -14,8 +14,6 @@ bool encloses(const Model& model, GraphId outer, GraphId inner);
 GraphId root_graph(const Model& model, GraphId graph);
 /// The innermost graph that encloses both, or an empty id.
 GraphId common_graph(const Model& model, GraphId left, GraphId right);
-/// The node of `graph` that is `node` or holds it in a subgraph, or an empty id.
-NodeId enclosing_node(const Model& model, GraphId graph, NodeId node);
 /// The outer values that a graph, or one nested in it, reads or returns, in order of id.
 std::vector<ValueId> captured_values(const Model& model, GraphId graph);
 

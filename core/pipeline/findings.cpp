@@ -22,13 +22,6 @@ Finding finding_for(const Pass& pass, uint64_t saving, std::vector<const Pass*> 
           .passes = std::move(passes)};
 }
 
-std::vector<const Pass*> in_running_order(const std::vector<const Pass*>& wanted) {
-  std::vector<const Pass*> ordered;
-  std::ranges::copy_if(all_passes(), std::back_inserter(ordered),
-                       [&](const Pass* pass) { return std::ranges::count(wanted, pass) > 0; });
-  return ordered;
-}
-
 class Pricer {
  public:
   Pricer(const Ledger& ledger, Progress& progress)

@@ -11,6 +11,7 @@
 #include "core/pipeline/options.h"
 #include "core/runtime/worker_backend.h"
 #include "core/shapes/facts.h"
+#include "core/tensor/loss.h"
 #include "core/transforms/rewriting.h"
 
 namespace tare {
@@ -19,10 +20,13 @@ namespace {
 /// Far more than real models need. Stopping early leaves a correct model.
 constexpr size_t most_rounds = 32;
 
-void file_changes(std::vector<Change> changes, PassReport& report) {
+void file_changes(Edit& edit, PassReport& report) {
+  for (std::string& note : edit.notes) {
+    if (std::ranges::count(report.notes, note) == 0) report.notes.push_back(std::move(note));
+  }
   // Skips are found again on every run, and only the last run's still hold.
   report.skips.clear();
-  for (Change& change : changes) {
+  for (Change& change : edit.changes) {
     (change.action == Change::Action::skipped ? report.skips : report.changes)
         .push_back(std::move(change));
   }
@@ -39,12 +43,26 @@ class PassRunner {
         progress_(progress),
         most_bytes_(std::max(outcome.before.file_bytes, outcome.plan.total_bytes())) {}
 
+  void run(Stage stage) {
+    std::vector<PassReport*> reports;
+    for (PassReport& report : outcome_.passes) {
+      if (report.pass->stage == stage) reports.push_back(&report);
+    }
+    const size_t count = reports.size();
+    const size_t most_turns = count * (stage == Stage::precision ? 1 : most_rounds);
+    for (size_t turn = 0, idle = 0; idle < count && turn < most_turns; ++turn)
+      idle = run(*reports[turn % count]) ? 0 : idle + 1;
+  }
+
+ private:
+  using FactsPtr = std::shared_ptr<const Facts>;
+
   /// Returns whether the model changed.
   bool run(PassReport& report) {
     const Pass& pass = *report.pass;
     Edit edit = apply(pass);
     if (edit.model == outcome_.model) {
-      file_changes(std::move(edit.changes), report);
+      file_changes(edit, report);
       return false;
     }
     WritePlan plan = plan_write(edit.model, outcome_.plan.target, options_);
@@ -57,7 +75,7 @@ class PassRunner {
                        .reason = reason}};
       return false;
     }
-    file_changes(std::move(edit.changes), report);
+    file_changes(edit, report);
     report.saved_bytes += static_cast<int64_t>(outcome_.plan.total_bytes() - plan.total_bytes());
     most_bytes_ = std::max(most_bytes_, plan.total_bytes());
     outcome_.plan = std::move(plan);
@@ -66,9 +84,6 @@ class PassRunner {
     facts_ = facts_after;
     return true;
   }
-
- private:
-  using FactsPtr = std::shared_ptr<const Facts>;
 
   FactsPtr proofs_of(const Model& model) const {
     return std::make_shared<const Facts>(infer_facts(model, {Trust::proof}, progress_));
@@ -85,7 +100,8 @@ class PassRunner {
       return *known;
     };
     pass.run({editor, editor.model(), recipe_.keep, progress_, options_for(pass, recipe_.options),
-              recipe_.backend ? recipe_.backend : &worker_, facts, recipe_.pricing != nullptr});
+              recipe_.backend ? recipe_.backend : &worker_, facts, recipe_.pricing != nullptr,
+              recipe_.measures_loss});
     return std::move(editor).finish();
   }
 
@@ -111,6 +127,20 @@ class PassRunner {
   /// Those that the running pass asked for, if it did.
   const Facts* facts_used_ = nullptr;
 };
+
+void measure_losses(const Outcome& outcome, Progress& progress) {
+  std::vector<const Change*> lossy;
+  uint64_t bytes = 0;
+  for (const PassReport& report : outcome.passes) {
+    for (const Change& change : report.changes) {
+      if (!change.loss || change.loss->known()) continue;
+      lossy.push_back(&change);
+      bytes += change.bytes;
+    }
+  }
+  if (!lossy.empty()) progress.begin("Measuring the error", bytes);
+  for (const Change* change : lossy) change->loss->measure(progress);
+}
 
 uint64_t filled_bytes(const Node& fill, const TensorPtr& shape) {
   const auto dims = shape ? tensor_fact(*shape).numbers() : std::nullopt;
@@ -154,10 +184,8 @@ Outcome optimize(const Snapshot& model, const Recipe& recipe, const std::filesys
   for (const Pass* pass : recipe.passes) outcome.passes.push_back({pass});
 
   PassRunner runner(outcome, recipe, options, progress);
-  const size_t count = recipe.passes.size();
-  for (size_t turn = 0, idle = 0; idle < count && turn < most_rounds * count; ++turn) {
-    idle = runner.run(outcome.passes[turn % count]) ? 0 : idle + 1;
-  }
+  for (const Stage stage : {Stage::graph, Stage::precision, Stage::finish}) runner.run(stage);
+  if (recipe.measures_loss) measure_losses(outcome, progress);
   outcome.after = measure(outcome.plan);
   return outcome;
 }

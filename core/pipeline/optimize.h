@@ -25,6 +25,9 @@ struct Recipe {
   /// The worker, if null.
   Backend* backend = nullptr;
   Pricing* pricing = nullptr;
+  /// Reads the weights that lossy passes change, so that each Change's loss is known. Otherwise
+  /// only what saving finds out along the way is.
+  bool measures_loss = false;
 };
 
 struct Totals {
@@ -44,6 +47,8 @@ struct PassReport {
   std::vector<Change> skips;
   /// By how much the planned files shrank, on top of the passes that ran before.
   int64_t saved_bytes = 0;
+  /// Sentences that the user should read.
+  std::vector<std::string> notes;
 };
 
 /// The model after one run of a pass that changed it.
@@ -67,8 +72,8 @@ struct Outcome {
 /// The totals of a model, with the size that saving it by this plan gives.
 Totals measure(const WritePlan& plan);
 
-/// Runs the passes in order, again and again until none changes anything, and plans the result
-/// for `target`. `before.file_bytes` is the size on disk if the model is as it was read.
+/// Runs the passes in order, stage by stage, and plans the result for `target`.
+/// `before.file_bytes` is the size on disk if the model is as it was read.
 Outcome optimize(const Snapshot& model, const Recipe& recipe, const std::filesystem::path& target,
                  Progress& progress, const WriteOptions& options = {});
 

@@ -105,6 +105,10 @@ std::vector<const Pass*> choose_passes(const PassChoice& choice) {
   for (const std::string& name : choice.with) wanted.push_back(&find_pass(name));
   for (const std::string& name : choice.skip) std::erase(wanted, &find_pass(name));
 
+  return in_running_order(wanted);
+}
+
+std::vector<const Pass*> in_running_order(const std::vector<const Pass*>& wanted) {
   std::vector<const Pass*> ordered;
   std::ranges::copy_if(all_passes(), std::back_inserter(ordered),
                        [&](const Pass* pass) { return std::ranges::count(wanted, pass) > 0; });

@@ -26,6 +26,9 @@ std::span<const Preset> all_presets();
 const Pass& find_pass(std::string_view name);
 const Preset& find_preset(std::string_view name);
 
+/// Each of them once.
+std::vector<const Pass*> in_running_order(const std::vector<const Pass*>& wanted);
+
 struct PassChoice {
   std::string preset{default_preset};
   /// Replaces the preset's passes if it is not empty.

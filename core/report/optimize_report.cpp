@@ -105,10 +105,7 @@ std::string to_text(const OptimizeReport& report) {
 
   if (report.verification) text += to_text(*report.verification);
   for (const PassReport& pass : outcome.passes) {
-    for (const Change& change : pass.changes) {
-      if (change.name != "local paths" || change.subject != Change::Subject::metadata) continue;
-      text += fmt::format("Note: in the original, {}.\n", printable(change.reason));
-    }
+    for (const std::string& note : pass.notes) text += "Note: " + printable(note) + "\n";
   }
   for (const std::string& note : report.notes) text += "Note: " + printable(note) + "\n";
   text +=
@@ -128,6 +125,7 @@ std::string to_json(const OptimizeReport& report) {
                       {"fidelity", fidelity_name(each.pass->fidelity)},
                       {"file_size_only", each.pass->file_size_only},
                       {"saved_bytes", each.saved_bytes},
+                      {"notes", each.notes},
                       {"changed", changes_json(*outcome.model, each.changes)},
                       {"skipped", changes_json(*outcome.model, each.skips)}});
   }

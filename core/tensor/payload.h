@@ -11,6 +11,8 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "core/base/source_file.h"
 
@@ -42,6 +44,8 @@ struct PayloadFacts {
   /// The serial of a payload that was compared and found to be this one's transpose.
   uint64_t transpose_of = 0;
   std::shared_ptr<const struct Statistics> statistics;
+  /// Other answers, each under the question that it answers; see remembered().
+  std::vector<std::pair<std::string, std::shared_ptr<const void>>> answers;
 };
 
 class Payload {

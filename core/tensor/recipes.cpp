@@ -58,10 +58,6 @@ PayloadMaker maker_for(ElementType type) {
 
 }  // namespace
 
-bool is_computable(ElementType type) {
-  return maker_for(type) != nullptr;
-}
-
 TensorPtr computed(ElementType type, Dims dims, ElementSource source) {
   PayloadPtr data = maker_for(type)(element_count(dims).value_or(0), std::move(source));
   if (data->size() <= small_tensor_bytes) data = memory_payload(data->read_all());

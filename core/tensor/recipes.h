@@ -12,9 +12,8 @@ namespace tare {
 /// Fills `out` with the elements from index `first` on.
 using ElementSource = std::function<void(uint64_t first, std::span<double> out)>;
 
-/// Whether computed() can store this type: float32, float64, int8 and uint8.
-bool is_computable(ElementType type);
-/// Rounds what `source` gives to `type`. The source may be called from several threads.
+/// Rounds what `source` gives to float32, float64, int8 or uint8. The source may be called from
+/// several threads.
 TensorPtr computed(ElementType type, Dims dims, ElementSource source);
 TensorPtr converted(const TensorPtr& tensor, ElementType type);
 

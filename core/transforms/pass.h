@@ -21,6 +21,13 @@ enum class Fidelity : uint8_t {
 
 std::string_view fidelity_name(Fidelity fidelity);
 
+/// When a pass runs. Each stage ends before the next begins.
+enum class Stage : uint8_t {
+  graph,      ///< Again and again, until no pass of the stage changes anything.
+  precision,  ///< Once, since rounding twice would lose twice.
+  finish,     ///< As `graph`. These passes drop the names that options refer to.
+};
+
 class Backend;
 struct Facts;
 
@@ -55,6 +62,8 @@ struct PassContext {
   std::function<const Facts&()> facts;
   /// Only the result's size is wanted, so large tensors of known shape need not be computed.
   bool pricing_only = false;
+  /// The result is shown before it is saved, so weights may be read to say what will change.
+  bool previewing = false;
 
   /// Whether the user asked to keep this node or value; if so, records the skip.
   template <typename Subject>
@@ -86,6 +95,7 @@ struct Pass {
   std::span<const PassOption> options;
   /// Otherwise, a run that would leave the file larger than it was at first is discarded.
   bool may_grow = false;
+  Stage stage = Stage::graph;
 };
 
 }  // namespace tare

@@ -88,6 +88,7 @@ extern const Pass shorten_names_pass{
     .finding = {"long-names", "Long names",
                 "Exporters name each node and value by its whole module path, and every reader "
                 "spells that name out again; without them, viewers lose the layers."},
+    .stage = Stage::finish,
 };
 
 }  // namespace tare

@@ -20,6 +20,9 @@ void run_strip_debug(const PassContext& context) {
                          .graph = main_graph,
                          .name = "local paths",
                          .reason = "stack traces show the author's home folder, " + home});
+  if (gone)
+    context.editor.note("In the original, stack traces show the author's home folder, " + home +
+                        ".");
 }
 
 }  // namespace

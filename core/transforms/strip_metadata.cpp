@@ -21,6 +21,7 @@ extern const Pass strip_metadata_pass{
     .finding = {"node-metadata", "Notes on nodes",
                 "Exporters note on each node which module it came from and how; only viewers read "
                 "this, to show layers."},
+    .stage = Stage::finish,
 };
 
 }  // namespace tare

@@ -59,7 +59,9 @@ PreviewPtr make_preview(const Snapshot& model, const Recipe& recipe,
   auto preview = std::make_shared<Preview>();
   preview->base = model;
   preview->keep = recipe.keep;
-  preview->outcome = optimize(model, recipe, target, progress);
+  Recipe measured = recipe;
+  measured.measures_loss = true;
+  preview->outcome = optimize(model, measured, target, progress);
   for (const PassReport& report : preview->outcome.passes) {
     if (report.changes.empty() && report.skips.empty()) continue;
     preview->sections.push_back(arrange(report, *model, recipe.keep));
