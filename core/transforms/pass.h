@@ -96,6 +96,8 @@ struct Pass {
   /// Otherwise, a run that would leave the file larger than it was at first is discarded.
   bool may_grow = false;
   Stage stage = Stage::graph;
+  /// For a lossy pass: outputs less similar than this to the original's fail verification.
+  double least_cosine = 0.8;
 };
 
 }  // namespace tare
