@@ -40,8 +40,8 @@ void GraphExport::ask_and_write(Part part) {
   look.select(*scene, {});
   job_.start(
       [scene, look, path, area = whole ? scene->bounds() : navigator.visible(),
-       zoom = whole ? 1 : navigator.camera().zoom](Progress&) {
-        write_picture(*scene, look, area, zoom, path);
+       zoom = whole ? 1 : navigator.camera().zoom](Progress& progress) {
+        write_picture(*scene, look, area, zoom, path, progress);
         return true;
       },
       [](bool) {}, [this](const JobFailure& failure) { report(failure); });

@@ -24,6 +24,23 @@ constexpr double most_doubled_png_pixels = 64e6;
 constexpr double longest_pdf_side = 14'400;
 constexpr double least_pdf_scale = 0.1;
 
+/// Stops Qt's encoders, which know of no cancel, by refusing what they write.
+class PictureFile : public QSaveFile {
+ public:
+  PictureFile(const std::filesystem::path& path, const Progress& progress)
+      : QSaveFile(from_path(path)), progress_(progress) {}
+
+  const Progress* progress() const { return &progress_; }
+
+ protected:
+  qint64 writeData(const char* data, qint64 size) override {
+    return progress_.cancelled() ? -1 : QSaveFile::writeData(data, size);
+  }
+
+ private:
+  const Progress& progress_;
+};
+
 [[noreturn]] void refuse_size(QSizeF size, std::string_view format, std::string_view limit) {
   fail("the picture would be {} × {} pixels, too large for {} ({}); use SVG, or fold some layers",
        format_count(std::llround(size.width())), format_count(std::llround(size.height())), format,
@@ -42,15 +59,15 @@ void paint_on(QPaintDevice& device, const Scene& scene, const Appearance& look,
   paint_scene(surface, scene, look, viewport);
 }
 
-bool write_svg(const Scene& scene, const Appearance& look, const QRectF& area, QIODevice& out) {
+bool write_svg(const Scene& scene, const Appearance& look, const QRectF& area, PictureFile& out) {
   SvgSurface surface(area, look.colours.theme.canvas);
-  paint_scene(surface, scene, look, {area});
+  paint_scene(surface, scene, look, {.visible = area, .progress = out.progress()});
   const std::string text = surface.finish();
   return out.write(text.data(), std::ssize(text)) == std::ssize(text);
 }
 
 bool write_png(const Scene& scene, const Appearance& look, const QRectF& area, double zoom,
-               QIODevice& out) {
+               PictureFile& out) {
   const auto fits = [&](double scale, double most_pixels) {
     const QSizeF size = area.size() * scale;
     return std::max(size.width(), size.height()) <= longest_png_side &&
@@ -62,11 +79,11 @@ bool write_png(const Scene& scene, const Appearance& look, const QRectF& area, d
   const double scale = fits(2 * zoom, most_doubled_png_pixels) ? 2 * zoom : zoom;
   QImage image((area.size() * scale).toSize().expandedTo({1, 1}), QImage::Format_RGB32);
   if (image.isNull()) fail("there is not enough memory for the picture");
-  paint_on(image, scene, look, {area, scale}, scale);
+  paint_on(image, scene, look, {.visible = area, .zoom = scale, .progress = out.progress()}, scale);
   return image.save(&out, "PNG");
 }
 
-void write_pdf(const Scene& scene, const Appearance& look, const QRectF& area, QIODevice& out) {
+void write_pdf(const Scene& scene, const Appearance& look, const QRectF& area, PictureFile& out) {
   const double scale = std::min(1.0, longest_pdf_side / std::max(area.width(), area.height()));
   if (scale < least_pdf_scale) refuse_size(area.size(), "a PDF page", "at most 144,000 a side");
   QPdfWriter writer(&out);
@@ -75,7 +92,7 @@ void write_pdf(const Scene& scene, const Appearance& look, const QRectF& area, Q
   writer.setPageLayout({QPageSize(area.size() * scale, QPageSize::Point, {}, QPageSize::ExactMatch),
                         QPageLayout::Portrait,
                         {}});
-  paint_on(writer, scene, look, {area}, scale);
+  paint_on(writer, scene, look, {.visible = area, .progress = out.progress()}, scale);
 }
 
 }  // namespace
@@ -89,13 +106,14 @@ PictureFormat picture_format(const std::filesystem::path& path) {
 }
 
 void write_picture(const Scene& scene, const Appearance& look, const QRectF& area, double zoom,
-                   const std::filesystem::path& path) {
+                   const std::filesystem::path& path, const Progress& progress) {
   const PictureFormat format = picture_format(path);
-  QSaveFile file(from_path(path));
+  PictureFile file(path, progress);
   bool written = file.open(QIODevice::WriteOnly);
   if (written && format == PictureFormat::svg) written = write_svg(scene, look, area, file);
   if (written && format == PictureFormat::png) written = write_png(scene, look, area, zoom, file);
   if (written && format == PictureFormat::pdf) write_pdf(scene, look, area, file);
+  progress.check();
   if (!written || !file.commit()) {
     fail("cannot write {}: {}", printable(path.string()), file.errorString().toStdString());
   }

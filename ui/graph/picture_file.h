@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "core/base/progress.h"
 #include "ui/graph/appearance.h"
 #include "ui/graph/scene.h"
 
@@ -17,6 +18,6 @@ PictureFormat picture_format(const std::filesystem::path& path);
 /// Throws an Error if the picture is too large for its format or cannot be written, and then
 /// leaves the path as it was.
 void write_picture(const Scene& scene, const Appearance& look, const QRectF& area, double zoom,
-                   const std::filesystem::path& path);
+                   const std::filesystem::path& path, const Progress& progress);
 
 }  // namespace tare::ui

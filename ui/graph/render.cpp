@@ -17,7 +17,7 @@ void render_graph(const Snapshot& model, const std::filesystem::path& path,
   const Scene scene(wiring,
                     options.expand_all ? uniform_folding(*wiring, true) : first_folding(*wiring),
                     {}, nullptr, progress);
-  write_picture(scene, {.types = types.get()}, scene.bounds(), 1, path);
+  write_picture(scene, {.types = types.get()}, scene.bounds(), 1, path, progress);
 }
 
 }  // namespace tare::ui

@@ -39,6 +39,7 @@ class ScenePainter {
 
  private:
   void paint_card(const PaintContext& context, uint32_t index) {
+    if (viewport_.progress) viewport_.progress->check();
     const Card& card = context.panel.cards[index];
     const Spot spot{context.panel.layer, index};
     const QSizeF size = card.rect.size() * viewport_.zoom;

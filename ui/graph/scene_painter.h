@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "core/base/progress.h"
 #include "ui/graph/appearance.h"
 #include "ui/graph/scene.h"
 #include "ui/graph/surface.h"
@@ -15,6 +16,8 @@ struct Viewport {
   QRectF visible;
   double zoom = 1;
   Hit hover;
+  /// For a picture that takes long: painting throws Cancelled when this says so.
+  const Progress* progress = nullptr;
 };
 
 /// Returns the layers in view whose titles were too small to draw, outermost first.
