@@ -6,13 +6,17 @@
 
 namespace tare::ui {
 
+QString action_tooltip(const QString& hint, const QAction& action) {
+  const QString key = action.shortcut().toString(QKeySequence::NativeText);
+  return key.isEmpty() ? hint : QString("%1 (%2)").arg(hint, key);
+}
+
 QAction* ActionSet::add(ActionSpec spec) {
   auto* action = new QAction(spec.text, window_);
   action->setObjectName(spec.name);
   if (!spec.icon.isEmpty()) action->setIcon(icon(spec.icon));
   action->setShortcuts(spec.keys);
-  const QString key = action->shortcut().toString(QKeySequence::NativeText);
-  action->setToolTip(key.isEmpty() ? spec.hint : QString("%1 (%2)").arg(spec.hint, key));
+  action->setToolTip(action_tooltip(spec.hint, *action));
   connect(action, &QAction::triggered, this, std::move(spec.run));
   window_->addAction(action);
   if (spec.enabled) {

@@ -20,6 +20,9 @@ struct ActionSpec {
   std::function<void()> run;
 };
 
+/// The hint, and after it the action's key.
+QString action_tooltip(const QString& hint, const QAction& action);
+
 class ActionSet : public QObject {
  public:
   /// The keys work anywhere in `window`, which owns the actions.

@@ -1,5 +1,7 @@
 #include "ui/common/notice_bar.h"
 
+#include <QPushButton>
+
 #include "ui/common/icons.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
@@ -23,7 +25,14 @@ NoticeLook look_of(Notice::Kind kind) {
 }  // namespace
 
 NoticeBar::NoticeBar()
-    : symbol_(new QToolButton), title_(make_paragraph()), details_(make_paragraph()) {
+    : symbol_(new QToolButton),
+      title_(make_paragraph()),
+      details_(make_paragraph()),
+      offer_(new QPushButton) {
+  offer_->setObjectName("notice_offer");
+  offer_->hide();
+  // A copy, since what it does may post the next notice.
+  connect(offer_, &QPushButton::clicked, this, [this] { std::function{accept_}(); });
   symbol_->setAttribute(Qt::WA_TransparentForMouseEvents);
   symbol_->setFocusPolicy(Qt::NoFocus);
   scale_font(title_, 1);
@@ -36,6 +45,7 @@ NoticeBar::NoticeBar()
   QHBoxLayout* row = make_row(this, {8, 5, 8, 5}, 6);
   row->addWidget(symbol_, 0, Qt::AlignTop);
   row->addLayout(text, 1);
+  row->addWidget(offer_, 0, Qt::AlignVCenter);
   row->addWidget(dismiss, 0, Qt::AlignTop);
   hide();
 }
@@ -53,6 +63,10 @@ void NoticeBar::post(const Notice& notice) {
   details_->setText(lines.join('\n'));
   details_->setToolTip(rest > 0 ? plain_tooltip(notice.details.join('\n')) : QString());
   details_->setVisible(!lines.isEmpty());
+  setAccessibleDescription(notice.details.join(' '));
+  accept_ = notice.accept;
+  offer_->setText(menu_text(notice.offer));
+  offer_->setVisible(accept_ != nullptr);
   show();
 }
 

@@ -3,8 +3,10 @@
 
 #include <QFrame>
 #include <QStringList>
+#include <functional>
 
 class QLabel;
+class QPushButton;
 class QToolButton;
 
 namespace tare::ui {
@@ -16,6 +18,9 @@ struct Notice {
   QString title;
   /// Plain sentences, each on its own line.
   QStringList details;
+  /// A button for the next step, if there is an obvious one.
+  QString offer;
+  std::function<void()> accept;
 };
 
 class NoticeBar : public QFrame {
@@ -32,6 +37,8 @@ class NoticeBar : public QFrame {
   QToolButton* symbol_;
   QLabel* title_;
   QLabel* details_;
+  QPushButton* offer_;
+  std::function<void()> accept_;
 };
 
 }  // namespace tare::ui

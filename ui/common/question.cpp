@@ -9,14 +9,23 @@ namespace tare::ui {
 namespace {
 
 QFileDialog* make_file_dialog(QWidget* parent, const FileQuestion& question,
-                              const std::function<void(const QString&)>& chosen) {
-  auto* dialog = new QFileDialog(parent, question.title, question.start,
-                                 question.filter + ";;" + QFileDialog::tr("All files (*)"));
+                              const std::function<void(const QStringList&)>& chosen) {
+  auto* dialog = new QFileDialog(parent, question.title, question.start);
+  if (!question.filter.isEmpty()) {
+    dialog->setNameFilters(question.filter.split(";;") << QFileDialog::tr("All files (*)"));
+  }
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   // A model in a download cache is a link, and its data files lie beside the link.
   dialog->setOption(QFileDialog::DontResolveSymlinks);
-  QObject::connect(dialog, &QFileDialog::fileSelected, parent, chosen, Qt::QueuedConnection);
+  QObject::connect(dialog, &QFileDialog::filesSelected, parent, chosen, Qt::QueuedConnection);
   return dialog;
+}
+
+QFileDialog* make_file_dialog(QWidget* parent, const FileQuestion& question,
+                              const std::function<void(const QString&)>& chosen) {
+  return make_file_dialog(parent, question, [chosen](const QStringList& paths) {
+    if (!paths.isEmpty()) chosen(paths.front());
+  });
 }
 
 }  // namespace
@@ -43,6 +52,21 @@ void ask_file_to_open(QWidget* parent, const FileQuestion& question,
                       const std::function<void(const QString&)>& chosen) {
   QFileDialog* dialog = make_file_dialog(parent, question, chosen);
   dialog->setFileMode(QFileDialog::ExistingFile);
+  dialog->open();
+}
+
+void ask_files_to_open(QWidget* parent, const FileQuestion& question,
+                       const std::function<void(const QStringList&)>& chosen) {
+  QFileDialog* dialog = make_file_dialog(parent, question, chosen);
+  dialog->setFileMode(QFileDialog::ExistingFiles);
+  dialog->open();
+}
+
+void ask_folder(QWidget* parent, const FileQuestion& question,
+                const std::function<void(const QString&)>& chosen) {
+  QFileDialog* dialog = make_file_dialog(parent, {question.title, question.start}, chosen);
+  dialog->setFileMode(QFileDialog::Directory);
+  dialog->setOption(QFileDialog::ShowDirsOnly);
   dialog->open();
 }
 

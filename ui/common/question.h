@@ -29,6 +29,11 @@ struct FileQuestion {
 
 void ask_file_to_open(QWidget* parent, const FileQuestion& question,
                       const std::function<void(const QString&)>& chosen);
+void ask_files_to_open(QWidget* parent, const FileQuestion& question,
+                       const std::function<void(const QStringList&)>& chosen);
+/// The question's filter and suffix are not used.
+void ask_folder(QWidget* parent, const FileQuestion& question,
+                const std::function<void(const QString&)>& chosen);
 void ask_file_to_save(QWidget* parent, const FileQuestion& question,
                       const std::function<void(const QString&)>& chosen);
 

@@ -43,7 +43,14 @@ std::shared_ptr<const Copies> find_copies(const Snapshot& model, Progress& progr
 
 DuplicateScan::DuplicateScan(Document& document)
     : document_(document), job_(document.jobs(), tr("Looking for duplicates")) {
-  connect(&document, &Document::model_changed, this, &DuplicateScan::restart);
+  connect(&document, &Document::model_changed, this, [this](bool fresh) {
+    if (fresh) deferred_ = defers_ && document_.model();
+    restart();
+  });
+}
+
+void DuplicateScan::proceed() {
+  if (std::exchange(deferred_, false)) restart();
 }
 
 void DuplicateScan::restart() {
@@ -53,7 +60,7 @@ void DuplicateScan::restart() {
   const Snapshot& model = document_.model();
   if (model && model->origin().data_missing) {
     failure_ = {tr("Some of the model's weights are missing, so they cannot be compared.")};
-  } else if (model) {
+  } else if (model && !deferred_) {
     job_.start([model](Progress& progress) { return find_copies(model, progress); },
                [this](std::shared_ptr<const Copies> copies) {
                  result_ = std::move(copies);

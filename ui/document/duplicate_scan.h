@@ -35,7 +35,12 @@ class DuplicateScan : public QObject {
  public:
   explicit DuplicateScan(Document& document);
 
-  bool running() const { return job_.running(); }
+  /// From now on, a model that is opened is not read until proceed() is called.
+  void defer_new_models() { defers_ = true; }
+  void proceed();
+
+  /// Also while it is deferred.
+  bool running() const { return deferred_ || job_.running(); }
   /// Of the document's model. Null while running and after a failure.
   const std::shared_ptr<const Copies>& result() const { return result_; }
   const std::optional<JobFailure>& failure() const { return failure_; }
@@ -49,6 +54,8 @@ class DuplicateScan : public QObject {
   Job job_;
   std::shared_ptr<const Copies> result_;
   std::optional<JobFailure> failure_;
+  bool defers_ = false;
+  bool deferred_ = false;
 };
 
 }  // namespace tare::ui

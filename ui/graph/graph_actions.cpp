@@ -3,6 +3,7 @@
 #include <QActionGroup>
 #include <QSettings>
 
+#include "ui/common/actions.h"
 #include "ui/common/icons.h"
 #include "ui/graph/graph_export.h"
 #include "ui/graph/minimap.h"
@@ -16,7 +17,11 @@ constexpr double zoom_step = 1.25;
 
 GraphActions::GraphActions(GraphSession& session, GraphCanvas& canvas, QWidget& page)
     : QObject(&page), session_(session), canvas_(canvas), page_(page) {
-  find_ = command({"find", tr("&Find…"), {QKeySequence::Find}, "search"},
+  find_ = command({"find",
+                   tr("&Find…"),
+                   tr("Search nodes, values and weights"),
+                   {QKeySequence::Find},
+                   "search"},
                   [this] { emit find_requested(); });
   add_folding();
   add_moves();
@@ -34,10 +39,7 @@ QAction* GraphActions::create(const Look& look) {
   action->setObjectName(look.name);
   action->setShortcuts(look.keys);
   if (!look.icon.isEmpty()) action->setIcon(icon(look.icon));
-  if (!look.keys.empty()) {
-    action->setToolTip(tr("%1 (%2)").arg(action->toolTip().remove(u'…'),
-                                         look.keys.front().toString(QKeySequence::NativeText)));
-  }
+  action->setToolTip(action_tooltip(look.hint, *action));
   page_.addAction(action);
   return action;
 }
@@ -73,27 +75,45 @@ QAction* GraphActions::separator() {
 }
 
 void GraphActions::add_folding() {
-  tools_ << command({"expand_all", tr("&Expand All"), {tr("Ctrl+]")}, "expand"}, [this] {
-    session_.set_all_open(root_layer, true);
-  }) << command({"collapse_all", tr("&Collapse All"), {tr("Ctrl+[")}, "collapse"}, [this] {
-    session_.set_all_open(root_layer, false);
-  }) << separator();
+  tools_ << command(
+                {"expand_all", tr("&Expand All"), tr("Open every layer"), {tr("Ctrl+]")}, "expand"},
+                [this] { session_.set_all_open(root_layer, true); })
+         << command({"collapse_all",
+                     tr("&Collapse All"),
+                     tr("Fold every layer"),
+                     {tr("Ctrl+[")},
+                     "collapse"},
+                    [this] { session_.set_all_open(root_layer, false); })
+         << separator();
 }
 
 void GraphActions::add_moves() {
   GraphNavigator* navigator = &canvas_.navigator();
-  tools_ << command({"zoom_in", tr("Zoom &In"), {tr("Ctrl++"), tr("Ctrl+=")}, "zoom-in"},
+  tools_ << command({"zoom_in",
+                     tr("Zoom &In"),
+                     tr("Show the graph larger"),
+                     {tr("Ctrl++"), tr("Ctrl+=")},
+                     "zoom-in"},
                     [navigator] { navigator->zoom(zoom_step); })
-         << command({"zoom_out", tr("Zoom &Out"), {tr("Ctrl+-")}, "zoom-out"},
+         << command({"zoom_out",
+                     tr("Zoom &Out"),
+                     tr("Show the graph smaller"),
+                     {tr("Ctrl+-")},
+                     "zoom-out"},
                     [navigator] { navigator->zoom(1 / zoom_step); })
-         << command({"fit", tr("&Fit to View"), {tr("Ctrl+0")}, "fit"},
+         << command({"fit", tr("&Fit to View"), tr("Show the whole graph"), {tr("Ctrl+0")}, "fit"},
                     [navigator] { navigator->fit(); });
-  travel_ << command({"back", tr("&Back"), {tr("Alt+Left")}, "back"},
-                     [navigator] { navigator->go_back(); })
-          << command({"forward", tr("Fo&rward"), {tr("Alt+Right")}, "forward"},
-                     [navigator] { navigator->go_forward(); });
+  travel_ << command(
+                 {"back", tr("&Back"), tr("Go back to where you were"), {tr("Alt+Left")}, "back"},
+                 [navigator] { navigator->go_back(); })
+          << command(
+                 {"forward", tr("Fo&rward"), tr("Go forward again"), {tr("Alt+Right")}, "forward"},
+                 [navigator] { navigator->go_forward(); });
   view_ << tools_
-        << command({"actual_size", tr("Actual Si&ze"), {tr("Shift+Backspace")}},
+        << command({"actual_size",
+                    tr("Actual Si&ze"),
+                    tr("Show the graph at 100%"),
+                    {tr("Shift+Backspace")}},
                    [navigator] { navigator->zoom(1 / navigator->camera().zoom); })
         << travel_ << separator();
 }
@@ -101,10 +121,12 @@ void GraphActions::add_moves() {
 void GraphActions::add_highlights() {
   QAction* up = create({"highlight_upstream",
                         tr("Highlight What Fee&ds the Selection"),
+                        tr("Dim all that the selection does not depend on"),
                         {tr("Ctrl+Shift+Up")},
                         "upstream"});
   QAction* down = create({"highlight_downstream",
                           tr("Highlight What the &Selection Feeds"),
+                          tr("Dim all that does not depend on the selection"),
                           {tr("Ctrl+Shift+Down")},
                           "downstream"});
   auto* group = new QActionGroup(this);
@@ -127,30 +149,53 @@ void GraphActions::add_settings() {
       session_.set_options(options);
     };
   };
-  view_ << setting({"show_weights", tr("Show &Weights"), {tr("Ctrl+I")}}, true,
-                   option([](SceneOptions& options, bool on) { options.weights = on; }))
-        << setting({"show_attributes", tr("Show &Attributes"), {tr("Ctrl+D")}}, false,
-                   option([](SceneOptions& options, bool on) { options.attributes = on; }))
-        << setting({"show_names", tr("Show &Names"), {tr("Ctrl+U")}}, false,
-                   option([](SceneOptions& options, bool on) { options.names = on; }))
-        << setting({"horizontal", tr("&Horizontal"), {tr("Ctrl+K")}}, false,
-                   option([](SceneOptions& options, bool on) {
+  view_ << setting({"show_weights",
+                    tr("Show &Weights"),
+                    tr("List weights inside the nodes that read them"),
+                    {tr("Ctrl+I")}},
+                   true, option([](SceneOptions& options, bool on) { options.weights = on; }))
+        << setting({"show_attributes",
+                    tr("Show &Attributes"),
+                    tr("List attributes inside their nodes"),
+                    {tr("Ctrl+D")}},
+                   false, option([](SceneOptions& options, bool on) { options.attributes = on; }))
+        << setting({"show_names",
+                    tr("Show &Names"),
+                    tr("Label nodes with their names"),
+                    {tr("Ctrl+U")}},
+                   false, option([](SceneOptions& options, bool on) { options.names = on; }))
+        << setting({"horizontal",
+                    tr("&Horizontal"),
+                    tr("Lay the graph out from left to right"),
+                    {tr("Ctrl+K")}},
+                   false, option([](SceneOptions& options, bool on) {
                      options.direction = on ? layout::Direction::right : layout::Direction::down;
                    }))
-        << setting({"colour_by_weight", tr("Colour b&y Weight Bytes"), {tr("Ctrl+B")}}, false,
-                   [this](bool on) { session_.set_colour_by_weight(on); })
-        << setting({"minimap", tr("&Minimap")}, true,
+        << setting({"colour_by_weight",
+                    tr("Colour b&y Weight Bytes"),
+                    tr("Colour nodes by the size of their weights"),
+                    {tr("Ctrl+B")}},
+                   false, [this](bool on) { session_.set_colour_by_weight(on); })
+        << setting({"minimap", tr("&Minimap"), tr("Show a small map of the whole graph")}, true,
                    [this](bool on) { canvas_.minimap().set_wanted(on); })
-        << setting({"wheel_zooms", tr("Mo&use Wheel Zooms"), {tr("Ctrl+M")}}, false,
-                   [this](bool on) { canvas_.set_wheel_zooms(on); });
+        << setting({"wheel_zooms",
+                    tr("Mo&use Wheel Zooms"),
+                    tr("Zoom with the wheel instead of scrolling"),
+                    {tr("Ctrl+M")}},
+                   false, [this](bool on) { canvas_.set_wheel_zooms(on); });
 }
 
 void GraphActions::add_exports() {
   auto* exporter = new GraphExport(session_, canvas_);
-  exports_ << command({"export_graph", tr("&Export Graph…"), {tr("Ctrl+Shift+E")}, "export"},
+  exports_ << command({"export_graph",
+                       tr("&Export Graph…"),
+                       tr("Write the whole graph as a picture"),
+                       {tr("Ctrl+Shift+E")},
+                       "export"},
                       [exporter] { exporter->ask_and_write(GraphExport::Part::whole_graph); })
-           << command({"export_view", tr("Export &View…")},
-                      [exporter] { exporter->ask_and_write(GraphExport::Part::view); });
+           << command(
+                  {"export_view", tr("Export &View…"), tr("Write what is in view as a picture")},
+                  [exporter] { exporter->ask_and_write(GraphExport::Part::view); });
 }
 
 void GraphActions::update_enabled() {

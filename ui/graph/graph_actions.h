@@ -33,6 +33,7 @@ class GraphActions : public QObject {
   struct Look {
     const char* name;
     QString text;
+    QString hint;
     QList<QKeySequence> keys;
     QString icon;
   };

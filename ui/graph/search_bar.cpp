@@ -42,6 +42,7 @@ void SearchBar::build() {
   auto* close = new QToolButton;
   close->setIcon(icon("close"));
   close->setToolTip(tr("Close the search (Esc)"));
+  close->setAccessibleName(tr("Close the search"));
   close->setAutoRaise(true);
   connect(close, &QToolButton::clicked, this, &SearchBar::close_bar);
   auto* top = new QHBoxLayout;

@@ -54,6 +54,7 @@ VerifyDialog::VerifyDialog(QWidget* parent, Document& document, VerifySession& s
 
 QLayout* VerifyDialog::make_settings() {
   subject_->setObjectName("verify_subject");
+  subject_->setAccessibleName(tr("What to compare"));
   subject_->addItems({tr("The preview with the open model"),
                       tr("The open model with the model as it was opened")});
   file_->setObjectName("verify_file");

@@ -41,17 +41,18 @@ FileCommands::FileCommands(QWidget* window, Document& document, Optimizer& optim
       verifier_(verifier),
       recent_(recent),
       notices_(notices),
+      watch_(document),
       open_job_(document.jobs()),
-      save_job_(document.jobs()) {}
+      save_job_(document.jobs()) {
+  connect(&document.jobs(), &Jobs::changed, this, [this] { watch_.set_paused(saving()); });
+}
 
 bool FileCommands::can_save() const {
   return document_.model() && !document_.model()->origin().data_missing && !saving() && !opening();
 }
 
-void FileCommands::ask_and_open() {
-  const std::filesystem::path last = to_path(RecentFiles::paths().value(0));
-  ask_file_to_open(window_, model_file_question(tr("Open a Model"), last.parent_path()),
-                   [this](const QString& path) { open(to_path(path)); });
+bool FileCommands::needs_save() const {
+  return document_.modified() || watch_.file_is_missing();
 }
 
 void FileCommands::open(const std::filesystem::path& path) {
@@ -105,20 +106,29 @@ void FileCommands::when_safe_to_drop(const Then& then) {
   } else if (!document_.modified()) {
     then();
   } else {
+    // The way to a reload must not lead over the new export.
+    const Answer keep =
+        watch_.file_was_replaced()
+            ? Answer{tr("Save &As…"), QMessageBox::AcceptRole, [this, then] { ask_and_save(then); }}
+            : Answer{tr("&Save"), QMessageBox::AcceptRole, [this, then] { save(then); }};
     ask(window_, tr("Save the changes to %1?").arg(file_name(document_.path())),
         tr("They are lost if you do not save them."),
-        {{tr("&Save"), QMessageBox::AcceptRole, [this, then] { save(then); }},
-         {tr("&Discard"), QMessageBox::DestructiveRole, then}});
+        {keep, {tr("&Discard"), QMessageBox::DestructiveRole, then}});
   }
 }
 
 void FileCommands::save(const Then& then) {
-  save_to(document_.path(), then);
+  const auto overwrite = [this, then] { save_to(document_.path(), then); };
+  if (!watch_.file_was_replaced()) return overwrite();
+  ask(window_, tr("Replace %1?").arg(file_name(document_.path())),
+      tr("Another program has changed that file. What it wrote would be lost."),
+      {{tr("Save &As…"), QMessageBox::AcceptRole, [this, then] { ask_and_save(then); }},
+       {tr("&Replace"), QMessageBox::DestructiveRole, overwrite}});
 }
 
-void FileCommands::ask_and_save() {
+void FileCommands::ask_and_save(const Then& then) {
   ask_file_to_save(window_, model_file_question(tr("Save the Model As"), document_.path()),
-                   [this](const QString& path) { save_to(to_path(path), {}); });
+                   [this, then](const QString& path) { save_to(to_path(path), then); });
 }
 
 void FileCommands::save_to(const std::filesystem::path& path, const Then& then) {
@@ -138,6 +148,7 @@ void FileCommands::ask_and_save_part(const Snapshot& part) {
                        std::error_code ignored;
                        if (equivalent(path, document_.path(), ignored)) {
                          document_.mark_saved(part, document_.path());
+                         watch_.accept_save();
                        }
                        announce_save(path, notice);
                      });
@@ -216,6 +227,7 @@ void FileCommands::finish_optimizing(const Preview& preview, const VerifiedSave&
 void FileCommands::finish_save(const Snapshot& model, const std::filesystem::path& path,
                                const Notice& notice) {
   document_.mark_saved(model, path);
+  watch_.accept_save();
   announce_save(path, notice);
 }
 

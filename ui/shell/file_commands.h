@@ -8,6 +8,7 @@
 #include "ui/common/notice_bar.h"
 #include "ui/common/question.h"
 #include "ui/document/optimizer.h"
+#include "ui/document/source_watch.h"
 #include "ui/document/verify_session.h"
 #include "ui/shell/recent_files.h"
 
@@ -29,12 +30,17 @@ class FileCommands : public QObject {
   bool saving() const { return save_job_.running(); }
   bool can_save() const;
 
-  void ask_and_open();
+  /// Whether saving would change the files: there are edits, or a file was deleted.
+  bool needs_save() const;
+  SourceWatch& watch() { return watch_; }
+
   void open(const std::filesystem::path& path);
+  /// Drops an open that has not finished.
+  void stop_opening() { open_job_.drop(); }
   void close();
-  /// `then` is called only if the save succeeded.
+  /// Asks before it overwrites what another program wrote. `then` is called only after a save.
   void save(const Then& then = {});
-  void ask_and_save();
+  void ask_and_save(const Then& then = {});
   /// Saves another model than the open one.
   void ask_and_save_part(const Snapshot& part);
   /// While a model is being opened, this waits for it.
@@ -62,6 +68,7 @@ class FileCommands : public QObject {
   VerifySession& verifier_;
   RecentFiles& recent_;
   NoticeBar& notices_;
+  SourceWatch watch_;
   Job open_job_;
   Job save_job_;
   bool optimize_when_open_ = false;

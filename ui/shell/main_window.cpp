@@ -13,6 +13,7 @@
 #include "ui/graph/graph_page.h"
 #include "ui/panels/inspector.h"
 #include "ui/panels/verify_dialog.h"
+#include "ui/shell/notices.h"
 #include "ui/shell/status_bar.h"
 #include "ui/shell/welcome_view.h"
 #include "ui/shell/workspace.h"
@@ -48,6 +49,7 @@ MainWindow::MainWindow() {
   connect(&document_.history(), &QUndoStack::indexChanged, this, &MainWindow::refresh);
   connect(&document_.jobs(), &Jobs::changed, this, &MainWindow::refresh);
   connect(&optimizer_, &Optimizer::changed, this, &MainWindow::refresh);
+  connect(&files_.watch(), &SourceWatch::changed, this, &MainWindow::show_disk_change);
   refresh();
 }
 
@@ -56,6 +58,33 @@ MainWindow::~MainWindow() {
   delete verify_dialog_;
   delete statusBar();
   delete takeCentralWidget();
+}
+
+void MainWindow::open_all(const std::vector<std::filesystem::path>& paths) {
+  files_.open(paths.front());
+}
+
+void MainWindow::ask_and_open() {
+  const std::filesystem::path last = to_path(RecentFiles::paths().value(0));
+  ask_file_to_open(this, model_file_question(tr("Open a Model"), last.parent_path()),
+                   [this](const QString& path) { open(to_path(path)); });
+}
+
+void MainWindow::show_disk_change() {
+  actions_.refresh();
+  const std::optional<DiskChange>& change = files_.watch().change();
+  if (!change) {
+    disk_notice_->hide();
+    return;
+  }
+  Notice notice = disk_change_notice(*change, document_);
+  // Without its source, what was saved from it is all that there is to open.
+  const std::filesystem::path model = change->version ? change->model : document_.path();
+  if (!files_.watch().file_is_missing()) {
+    notice.offer = model == document_.path() ? tr("Reload") : tr("Open %1").arg(file_name(model));
+    notice.accept = [this, model] { open(model); };
+  }
+  disk_notice_->post(notice);
 }
 
 void MainWindow::make_views() {
@@ -75,6 +104,9 @@ void MainWindow::make_views() {
   auto* centre = new QWidget;
   QVBoxLayout* column = make_column(centre);
   column->addWidget(notices_);
+  disk_notice_ = new NoticeBar;
+  disk_notice_->setObjectName("disk_notice");
+  column->addWidget(disk_notice_);
   column->addWidget(views_, 1);
   setCentralWidget(centre);
   verify_dialog_ = new VerifyDialog(this, document_, verifier_);

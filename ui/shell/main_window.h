@@ -13,6 +13,7 @@ class QStackedWidget;
 
 namespace tare::ui {
 
+class CollectionCommands;
 class VerifyDialog;
 class WelcomeView;
 class Workspace;
@@ -24,8 +25,10 @@ class MainWindow : public QMainWindow {
   MainWindow();
   ~MainWindow() override;
 
-  /// Returns at once; the model arrives in the document.
-  void open(const std::filesystem::path& path) { files_.open(path); }
+  /// Returns at once; the model arrives in the document. A folder's models are listed.
+  void open(const std::filesystem::path& path) { open_all({path}); }
+  /// Several models are listed too.
+  void open_all(const std::vector<std::filesystem::path>& paths);
   Document& document() { return document_; }
   Optimizer& optimizer() { return optimizer_; }
 
@@ -45,11 +48,14 @@ class MainWindow : public QMainWindow {
   void fill_recent_menu(QMenu* menu);
   void fill_edit_menu(QMenu* menu);
   void fill_view_menu(QMenu* menu);
+  void fill_panels_menu(QMenu* menu);
   void fill_theme_menu(QMenu* menu);
   void fill_optimize_menu(QMenu* menu);
   void fill_help_menu(QMenu* menu);
   void make_toolbar();
 
+  void ask_and_open();
+  void show_disk_change();
   void make_views();
   void restore_settings();
   void store_settings() const;
@@ -75,6 +81,9 @@ class MainWindow : public QMainWindow {
   QAction* verify_ = nullptr;
   QAction* optimize_and_save_ = nullptr;
 
+  CollectionCommands* collection_ = nullptr;
+  /// Unlike other notices, this one stays through edits.
+  NoticeBar* disk_notice_ = nullptr;
   QStackedWidget* views_ = nullptr;
   WelcomeView* welcome_ = nullptr;
   Workspace* workspace_ = nullptr;

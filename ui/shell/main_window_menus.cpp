@@ -22,13 +22,13 @@ void MainWindow::make_file_actions() {
                         .icon = "open",
                         .keys = {QKeySequence::Open},
                         .hint = tr("Open a model"),
-                        .run = [this] { files_.ask_and_open(); }});
+                        .run = [this] { ask_and_open(); }});
   save_ = actions_.add({.name = "save",
                         .text = tr("&Save"),
                         .icon = "save",
                         .keys = {QKeySequence::Save},
                         .hint = tr("Save the model over its file"),
-                        .enabled = [this] { return files_.can_save() && document_.modified(); },
+                        .enabled = [this] { return files_.can_save() && files_.needs_save(); },
                         .run = [this] { files_.save(); }});
   save_as_ = actions_.add({.name = "save_as",
                            .text = tr("Save &As…"),
@@ -59,6 +59,7 @@ void MainWindow::make_optimize_actions() {
   preview_ = actions_.add(
       {.name = "preview",
        .text = tr("&Preview"),
+       .icon = "preview",
        .keys = {tr("Ctrl+Shift+P")},
        .hint = tr("List what the passes would change, and mark it in the graph"),
        .enabled = [this] { return document_.model() && !document_.model()->origin().data_missing; },
@@ -82,7 +83,7 @@ void MainWindow::make_optimize_actions() {
   verify_->setIconText(tr("Verify"));
   optimize_and_save_ = actions_.add(
       {.name = "optimize_and_save",
-       .text = tr("&Optimize && Save"),
+       .text = tr("Opti&mize && Save"),
        .icon = "optimize",
        .keys = {tr("Ctrl+Shift+O")},
        .hint = tr("Run the chosen passes and save NAME.optimized.onnx beside the model"),
@@ -96,14 +97,23 @@ void MainWindow::make_menus() {
   fill_view_menu(menuBar()->addMenu(tr("&View")));
   fill_optimize_menu(menuBar()->addMenu(tr("&Optimize")));
   fill_help_menu(menuBar()->addMenu(tr("&Help")));
+  for (QMenu* menu : findChildren<QMenu*>()) menu->setToolTipsVisible(true);
 }
 
 void MainWindow::fill_file_menu(QMenu* menu) {
   menu->addAction(open_);
   QMenu* recent = menu->addMenu(tr("Open &Recent"));
   connect(recent, &QMenu::aboutToShow, this, [this, recent] { fill_recent_menu(recent); });
+  menu->addAction(actions_.add({.name = "reload",
+                                .text = tr("Re&load"),
+                                .icon = "reload",
+                                .keys = {Qt::Key_F5},
+                                .hint = tr("Read the model from its file again"),
+                                .enabled = [this] { return document_.model() != nullptr; },
+                                .run = [this] { open(document_.path()); }}));
   menu->addAction(actions_.add({.name = "compare_with",
                                 .text = tr("Compare &With…"),
+                                .icon = "swap",
                                 .hint = tr("Show how another model differs from this one"),
                                 .enabled = [this] { return document_.model() != nullptr; },
                                 .run = [this] { workspace_->compare_with_file(); }}));
@@ -114,6 +124,7 @@ void MainWindow::fill_file_menu(QMenu* menu) {
   menu->addSeparator();
   menu->addAction(actions_.add({.name = "close",
                                 .text = tr("&Close"),
+                                .icon = "close",
                                 .keys = {tr("Ctrl+W")},
                                 .hint = tr("Close the model"),
                                 .enabled = [this] { return document_.model() != nullptr; },
@@ -130,10 +141,14 @@ void MainWindow::fill_recent_menu(QMenu* menu) {
   const QStringList paths = RecentFiles::paths();
   for (const QString& path : paths) {
     const QString label = fontMetrics().elidedText(display(path.toStdString()), Qt::ElideLeft, 480);
-    menu->addAction(menu_text(label), this, [this, path] { open(to_path(path)); });
+    QAction* action =
+        menu->addAction(menu_text(label), this, [this, path] { open(to_path(path)); });
+    action->setToolTip(plain_tooltip(path));
   }
   menu->addSeparator();
-  menu->addAction(tr("Clear the List"), &recent_, &RecentFiles::clear)->setDisabled(paths.empty());
+  QAction* clear = menu->addAction(tr("&Clear the List"), &recent_, &RecentFiles::clear);
+  clear->setToolTip(tr("Forget which files were opened"));
+  clear->setDisabled(paths.empty());
 }
 
 void MainWindow::fill_edit_menu(QMenu* menu) {
@@ -147,7 +162,8 @@ void MainWindow::fill_edit_menu(QMenu* menu) {
 void MainWindow::fill_view_menu(QMenu* menu) {
   menu->addActions(workspace_->page_actions());
   menu->addAction(actions_.add({.name = "model_properties",
-                                .text = tr("Model P&roperties"),
+                                .text = tr("&Model Properties"),
+                                .icon = "info",
                                 .keys = {tr("Ctrl+Return"), tr("Ctrl+Enter")},
                                 .hint = tr("Show the model itself in the inspector"),
                                 .enabled = [this] { return document_.model() != nullptr; },
@@ -157,30 +173,52 @@ void MainWindow::fill_view_menu(QMenu* menu) {
                                       workspace_->show_inspector();
                                     }}));
   menu->addSeparator();
-  menu->addActions(workspace_->graph().view_actions());
-  menu->addSeparator();
-  QMenu* panels = menu->addMenu(tr("&Panels"));
-  panels->addActions(workspace_->dock_actions());
-  panels->addSeparator();
-  panels->addAction(tr("&Reset Layout"), workspace_, &Workspace::reset_layout);
+  menu->addMenu(tr("&In the Graph"))->addActions(workspace_->graph().view_actions());
+  fill_panels_menu(menu->addMenu(tr("&Panels")));
   fill_theme_menu(menu->addMenu(tr("&Theme")));
+  menu->addSeparator();
+  menu->addAction(actions_.add({.name = "reset_layout",
+                                .text = tr("&Reset Layout"),
+                                .hint = tr("Show every panel in its first place and size"),
+                                .run = [this] { workspace_->reset_layout(); }}));
+}
+
+void MainWindow::fill_panels_menu(QMenu* menu) {
+  const auto is_open = [this] { return document_.model() != nullptr; };
+  menu->addActions(workspace_->dock_actions());
+  menu->addSeparator();
+  menu->addAction(actions_.add({.name = "next_panel",
+                                .text = tr("&Next Panel"),
+                                .keys = {Qt::Key_F6},
+                                .hint = tr("Move the keyboard to the next panel"),
+                                .enabled = is_open,
+                                .run = [this] { workspace_->focus_next_panel(true); }}));
+  menu->addAction(actions_.add({.name = "previous_panel",
+                                .text = tr("&Previous Panel"),
+                                .keys = {tr("Shift+F6")},
+                                .hint = tr("Move the keyboard to the panel before"),
+                                .enabled = is_open,
+                                .run = [this] { workspace_->focus_next_panel(false); }}));
 }
 
 void MainWindow::fill_theme_menu(QMenu* menu) {
   auto* group = new QActionGroup(menu);
-  const auto add = [&](ThemeChoice choice, const char* name, const QString& text) {
+  const auto add = [&](ThemeChoice choice, const char* name, const QString& text,
+                       const QString& hint) {
     QAction* action = menu->addAction(text, this, [choice] {
       QSettings().setValue("theme", static_cast<int>(choice));
       ThemeSwitch::instance().choose(choice);
     });
     action->setObjectName(name);
+    action->setToolTip(hint);
     action->setCheckable(true);
     action->setChecked(ThemeSwitch::instance().choice() == choice);
     group->addAction(action);
   };
-  add(ThemeChoice::system, "system_theme", tr("Follow the &System"));
-  add(ThemeChoice::light, "light_theme", tr("&Light"));
-  add(ThemeChoice::dark, "dark_theme", tr("&Dark"));
+  add(ThemeChoice::system, "system_theme", tr("Follow the &System"),
+      tr("Be light or dark as the desktop is"));
+  add(ThemeChoice::light, "light_theme", tr("&Light"), tr("Always be light"));
+  add(ThemeChoice::dark, "dark_theme", tr("&Dark"), tr("Always be dark"));
 }
 
 void MainWindow::fill_optimize_menu(QMenu* menu) {
@@ -189,19 +227,30 @@ void MainWindow::fill_optimize_menu(QMenu* menu) {
   menu->addAction(optimize_and_save_);
   QAction* on_save = menu->addAction(tr("Verify in Optimize && &Save"));
   on_save->setObjectName("verify_on_save");
+  on_save->setToolTip(tr("Run the result beside the original before it is saved"));
   on_save->setCheckable(true);
   on_save->setChecked(VerifySession::runs_on_save());
   connect(on_save, &QAction::toggled, &VerifySession::set_runs_on_save);
+  menu->addSeparator();
+  menu->addAction(
+      actions_.add({.name = "cancel_work",
+                    .text = tr("&Cancel the Running Work"),
+                    .keys = {tr("Ctrl+.")},
+                    .hint = tr("Stop the work that the status bar shows"),
+                    .enabled = [this] { return document_.jobs().activity().has_value(); },
+                    .run = [this] { document_.jobs().cancel_activity(); }}));
 }
 
 void MainWindow::fill_help_menu(QMenu* menu) {
   menu->addAction(actions_.add({.name = "shortcuts",
                                 .text = tr("&Keyboard Shortcuts"),
+                                .icon = "keyboard",
                                 .keys = {QKeySequence::HelpContents},
                                 .hint = tr("List the keyboard shortcuts"),
                                 .run = [this] { show_shortcuts(this, *menuBar()); }}));
   menu->addAction(actions_.add({.name = "about",
                                 .text = tr("&About Tare"),
+                                .icon = "info",
                                 .hint = tr("Show the version and the licences"),
                                 .run = [this] { show_about(this); }}));
 }

@@ -44,6 +44,21 @@ std::optional<Notice> origin_notice(const Origin& origin) {
                 sentences(origin.warnings)};
 }
 
+Notice disk_change_notice(const DiskChange& change, const Document& document) {
+  const QString title =
+      change.version ? NoticeBar::tr("%1 has changed on disk") : NoticeBar::tr("%1 was deleted");
+  QStringList said;
+  if (change.weights_lost) {
+    said << NoticeBar::tr("The open model can no longer read the weights that were in that file.");
+  } else if (change.version) {
+    said << NoticeBar::tr("The window still shows the model as it was.");
+  } else {
+    said << NoticeBar::tr("The model is still open, and saving writes it again.");
+  }
+  if (document.modified()) said << NoticeBar::tr("Your unsaved changes are still here.");
+  return {Notice::Kind::warning, title.arg(file_name(change.file)), {said.join(' ')}};
+}
+
 Notice saved_notice(const std::filesystem::path& path, uint64_t bytes,
                     const std::vector<std::string>& notes) {
   return {Notice::Kind::success,

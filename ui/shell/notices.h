@@ -5,6 +5,7 @@
 
 #include "core/pipeline/verify.h"
 #include "ui/common/notice_bar.h"
+#include "ui/document/source_watch.h"
 #include "ui/jobs/jobs.h"
 
 namespace tare::ui {
@@ -12,6 +13,8 @@ namespace tare::ui {
 Notice failure_notice(const QString& title, const JobFailure& failure);
 /// Nothing for a model that opened without a warning.
 std::optional<Notice> origin_notice(const Origin& origin);
+/// Without its offer.
+Notice disk_change_notice(const DiskChange& change, const Document& document);
 Notice saved_notice(const std::filesystem::path& path, uint64_t bytes,
                     const std::vector<std::string>& notes);
 /// Also for a result that was not saved because its outputs differ.

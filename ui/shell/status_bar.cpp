@@ -50,10 +50,13 @@ QWidget* StatusBar::make_activity() {
   progress_->setAccessibleName(tr("Progress"));
   auto* cancel = new QPushButton(tr("Cancel"));
   cancel->setObjectName("cancel_job");
+  cancel->setToolTip(tr("Stop this work (Ctrl+.)"));
   cancel->setProperty("compact", true);
   connect(cancel, &QPushButton::clicked, &document_.jobs(), &Jobs::cancel_activity);
 
   skip_->setObjectName("skip_job");
+  skip_->hide();
+  skip_->setToolTip(tr("Leave out this step, and go on with the rest"));
   skip_->setProperty("compact", true);
   connect(skip_, &QPushButton::clicked, this, [this] {
     const std::optional<Jobs::Activity> running = document_.jobs().activity();

@@ -1,13 +1,16 @@
 #include "ui/shell/workspace.h"
 
+#include <QApplication>
 #include <QDockWidget>
 #include <QSplitter>
 #include <QTabWidget>
 #include <QUndoView>
 
+#include "ui/common/actions.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 #include "ui/graph/graph_page.h"
+#include "ui/graph/graph_session.h"
 #include "ui/graph/layer_panel.h"
 #include "ui/panels/compare/compare_page.h"
 #include "ui/panels/duplicates_page.h"
@@ -39,6 +42,18 @@ QWidget* stack_vertically(QWidget* upper, QWidget* lower) {
   return splitter;
 }
 
+/// The largest thing in a panel that takes keys, which is its list or its canvas if it has one.
+QWidget* main_control(QWidget* panel) {
+  QWidget* best = nullptr;
+  const auto area = [](const QWidget* widget) { return widget->width() * widget->height(); };
+  for (QWidget* widget : panel->findChildren<QWidget*>()) {
+    const bool takes_keys = (widget->focusPolicy() & Qt::TabFocus) && !widget->focusProxy();
+    if (!takes_keys || !widget->isVisible() || !widget->isEnabled()) continue;
+    if (!best || area(widget) > area(best)) best = widget;
+  }
+  return best;
+}
+
 }  // namespace
 
 Workspace::Workspace(Document& document, DuplicateScan& scan, Optimizer& optimizer,
@@ -50,6 +65,7 @@ Workspace::Workspace(Document& document, DuplicateScan& scan, Optimizer& optimiz
       duplicates_(new DuplicatesPage(document, scan, optimizer)),
       compare_(new ComparePage(document)),
       inspector_(new Inspector(document, scan, *costs_)),
+      preview_pane_(new PreviewPane(document, optimizer)),
       layers_dock_(make_dock(new LayerPanel(*graph_), tr("Layers"), "layers_dock")),
       history_dock_(make_dock(make_history(document), tr("History"), "history_dock")),
       inspector_dock_(make_dock(inspector_, tr("Inspector"), "inspector_dock")),
@@ -58,14 +74,17 @@ Workspace::Workspace(Document& document, DuplicateScan& scan, Optimizer& optimiz
   setWindowFlags(Qt::Widget);
   setContextMenuPolicy(Qt::NoContextMenu);
   tabs_->setObjectName("pages");
-  add_page(graph_, tr("Graph"));
-  add_page(new SizePage(document, *analysis_, *costs_, optimizer, *graph_), tr("Size"));
-  add_page(duplicates_, tr("Duplicates"));
+  tabs_->tabBar()->setAccessibleName(tr("Views of the model"));
+  add_page(graph_, tr("&Graph"), tr("Show the model's graph"));
+  add_page(new SizePage(document, *analysis_, *costs_, optimizer, *graph_), tr("&Size"),
+           tr("Show where the bytes go, and what would save some"));
+  add_page(duplicates_, tr("&Duplicates"), tr("List the weights that are stored more than once"));
   auto* weights = new WeightsPage(document, *analysis_);
-  add_page(weights, tr("Weights"));
-  add_page(compare_, tr("Compare"));
-  setCentralWidget(stack_vertically(tabs_, new PreviewPane(document, optimizer)));
+  add_page(weights, tr("&Weights"), tr("List every weight"));
+  add_page(compare_, tr("&Compare"), tr("Show how another model differs from this one"));
+  setCentralWidget(stack_vertically(tabs_, preview_pane_));
   reset_layout();
+  read_weights_after_graph(scan);
 
   const auto show_graph = [this] { tabs_->setCurrentWidget(graph_); };
   connect(weights, &WeightsPage::noticed, this, &Workspace::noticed);
@@ -75,6 +94,17 @@ Workspace::Workspace(Document& document, DuplicateScan& scan, Optimizer& optimiz
     if (fresh) show_graph();
   });
   connect(&scan, &DuplicateScan::changed, this, [this, &scan] { label_duplicates(scan); });
+}
+
+void Workspace::read_weights_after_graph(DuplicateScan& scan) {
+  scan.defer_new_models();
+  const GraphSession* session = &graph_->session();
+  connect(session, &GraphSession::scene_changed, this,
+          [this, session, &scan](const ScenePtr& previous) {
+            if (previous || session->busy()) return;
+            graph_->repaint();
+            scan.proceed();
+          });
 }
 
 QList<QAction*> Workspace::dock_actions() const {
@@ -87,12 +117,29 @@ void Workspace::show_inspector() {
   inspector_dock_->raise();
 }
 
+void Workspace::focus_next_panel(bool forward) {
+  QList<QWidget*> panels{layers_dock_,  history_dock_,   tabs_,
+                         preview_pane_, inspector_dock_, optimize_dock_};
+  if (!forward) std::ranges::reverse(panels);
+  const auto current = std::ranges::find_if(panels, [](const QWidget* panel) {
+    return panel->isAncestorOf(QApplication::focusWidget());
+  });
+  if (current != panels.end()) std::ranges::rotate(panels, current + 1);
+  for (QWidget* panel : panels) {
+    if (QWidget* control = main_control(panel)) {
+      control->setFocus(Qt::TabFocusReason);
+      return;
+    }
+  }
+}
+
 void Workspace::compare_with_file() {
   tabs_->setCurrentWidget(compare_);
   compare_->ask_for_model();
 }
 
 void Workspace::reset_layout() {
+  stored_state_.clear();
   for (QDockWidget* dock : {layers_dock_, history_dock_, inspector_dock_, optimize_dock_}) {
     const bool left = dock == layers_dock_ || dock == history_dock_;
     removeDockWidget(dock);
@@ -121,10 +168,12 @@ void Workspace::showEvent(QShowEvent* event) {
   QMainWindow::showEvent(event);
 }
 
-void Workspace::add_page(QWidget* page, const QString& title) {
-  const int index = tabs_->addTab(page, title);
-  auto* action = new QAction(title, this);
+void Workspace::add_page(QWidget* page, const QString& label, const QString& hint) {
+  auto* action = new QAction(label, this);
+  const int index = tabs_->addTab(page, action->iconText());
   action->setShortcut(QKeySequence(QString("Ctrl+%1").arg(index + 1)));
+  action->setToolTip(action_tooltip(hint, *action));
+  tabs_->setTabToolTip(index, action->toolTip());
   connect(action, &QAction::triggered, this, [this, page] { tabs_->setCurrentWidget(page); });
   page_actions_ << action;
 }
@@ -132,6 +181,7 @@ void Workspace::add_page(QWidget* page, const QString& title) {
 QDockWidget* Workspace::make_dock(QWidget* content, const QString& title, const char* name) {
   auto* dock = new QDockWidget(title, this);
   dock->setObjectName(name);
+  dock->toggleViewAction()->setToolTip(tr("Show or hide the %1 panel").arg(title));
   dock->setFeatures(QDockWidget::DockWidgetClosable | QDockWidget::DockWidgetMovable);
   QLabel* heading = make_label(title);
   heading->setObjectName("dock_title");

@@ -31,6 +31,8 @@ class Workspace : public QMainWindow {
   /// One for each dock, to show or hide it.
   QList<QAction*> dock_actions() const;
   void show_inspector();
+  /// Moves the keyboard to the next panel that shows, or to the one before.
+  void focus_next_panel(bool forward);
   /// Shows the Compare tab, and asks for the other model.
   void compare_with_file();
   void reset_layout();
@@ -45,7 +47,8 @@ class Workspace : public QMainWindow {
   void showEvent(QShowEvent* event) override;
 
  private:
-  void add_page(QWidget* page, const QString& title);
+  void add_page(QWidget* page, const QString& label, const QString& hint);
+  void read_weights_after_graph(DuplicateScan& scan);
   QDockWidget* make_dock(QWidget* content, const QString& title, const char* name);
   void size_docks();
   void label_duplicates(const DuplicateScan& scan);
@@ -57,6 +60,7 @@ class Workspace : public QMainWindow {
   DuplicatesPage* duplicates_;
   ComparePage* compare_;
   Inspector* inspector_;
+  QWidget* preview_pane_;
   QDockWidget* layers_dock_;
   QDockWidget* history_dock_;
   QDockWidget* inspector_dock_;

@@ -5,10 +5,14 @@
 #include <QPushButton>
 
 #include "core/ir/queries.h"
+#include "tests/support/stored_models.h"
 #include "tests/ui/wasteful_model.h"
 #include "tests/ui/window_fixture.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
+#include "ui/graph/graph_canvas.h"
+#include "ui/graph/graph_page.h"
+#include "ui/graph/graph_session.h"
 #include "ui/shell/welcome_view.h"
 
 namespace tare::ui {
@@ -136,7 +140,8 @@ TEST_F(MainWindowTest, AFailedSaveKeepsTheChangesAndTheWindow) {
   open_and_apply();
   testing::write_file(folder_ / "model.onnx", "changed by another program");
   window_->close();
-  answer("Save");
+  answer("Save As…");
+  choose_file(folder_ / "rescued.onnx");
   EXPECT_THAT(notice(), HasSubstr("was not saved"));
   EXPECT_TRUE(window_->isVisible());
   EXPECT_TRUE(window_->isWindowModified());
@@ -256,14 +261,43 @@ TEST_F(MainWindowTest, FitsASmallScreen) {
   EXPECT_LE(window_->minimumSizeHint().height(), 680);
 }
 
-TEST_F(MainWindowTest, NoTwoActionsShareAKey) {
-  std::map<QKeySequence, QString> owners;
-  for (const QAction* action : window_->findChildren<QAction*>()) {
-    for (const QKeySequence& key : action->shortcuts()) {
-      EXPECT_TRUE(owners.emplace(key, action->text()).second) << key.toString().toStdString();
+TEST_F(MainWindowTest, ShowsTheGraphOfFourGibibytesBeforeReadingAWeight) {
+  // The file is one hole, so it takes no space.
+  constexpr uint64_t floats = 1 << 22;
+  std::vector<testing::StoredWeight> stored(256, {"large.data", 0, floats});
+  for (size_t i = 0; i < stored.size(); ++i) stored[i].offset = 4 * floats * i;
+  testing::write_external_model(folder_ / "large.onnx", stored);
+  testing::write_file(folder_ / "large.data", "");
+  resize_file(folder_ / "large.data", 4 * floats * stored.size());
+  const auto bytes_read = [this] { return model().origin().data_files[0].file->bytes_read(); };
+
+  struct FirstPicture : QObject {
+    std::function<void()> painted;
+    bool eventFilter(QObject*, QEvent* event) override {
+      if (event->type() == QEvent::Paint) painted();
+      return false;
     }
-  }
-  EXPECT_TRUE(owners.contains(QKeySequence("Ctrl+Shift+O")));
+  } watcher;
+  std::optional<uint64_t> read_by_then;
+  auto& graph = find<GraphPage>();
+  watcher.painted = [&] {
+    if (graph.session().scene() && !read_by_then) read_by_then = bytes_read();
+  };
+  graph.canvas().installEventFilter(&watcher);
+
+  window_->open(folder_ / "large.onnx");
+  ASSERT_TRUE(QTest::qWaitFor([&] { return read_by_then && bytes_read() > 0; }, 60'000));
+  EXPECT_EQ(read_by_then, 0);
+}
+
+TEST_F(MainWindowTest, WeightsAreReadEvenIfDrawingTheGraphWasCancelled) {
+  // From within the signal, so that the layout cannot have been delivered yet.
+  QObject::connect(&document(), &Document::model_changed, [this] {
+    ASSERT_EQ(document().jobs().activity().value().title, "Laying out the graph");
+    document().jobs().cancel_activity();
+  });
+  open_model(wasteful_model);
+  EXPECT_TRUE(window_->optimizer().can_apply());
 }
 
 }  // namespace

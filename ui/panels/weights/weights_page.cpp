@@ -70,9 +70,12 @@ void WeightsPage::set_up_view() {
   view_->setSortingEnabled(true);
   view_->installEventFilter(this);
   view_->setContextMenuPolicy(Qt::ActionsContextMenu);
-  view_->addAction(tr("Show in &Graph"), this, &WeightsPage::reveal_current);
-  view_->addAction(tr("&Copy Rows"), this, &WeightsPage::copy_rows);
-  view_->addAction(tr("Copy &Names"), this, &WeightsPage::copy_names);
+  view_->addAction(tr("Show in &Graph"), this, &WeightsPage::reveal_current)
+      ->setToolTip(tr("Go to the node that reads this weight"));
+  view_->addAction(tr("&Copy Rows"), this, &WeightsPage::copy_rows)
+      ->setToolTip(tr("Copy the selected rows as a table"));
+  view_->addAction(tr("Copy &Names"), this, &WeightsPage::copy_names)
+      ->setToolTip(tr("Copy the names of the selected weights"));
   connect(view_, &RowView::activated, this, &WeightsPage::reveal_current);
   connect(view_->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this] {
     const QModelIndex current = view_->currentIndex();
