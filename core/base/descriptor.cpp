@@ -11,8 +11,12 @@
 namespace tare {
 
 Descriptor::Descriptor(const std::filesystem::path& path, int flags, std::string_view action)
+    : Descriptor(path, flags, action, path) {}
+
+Descriptor::Descriptor(const std::filesystem::path& path, int flags, std::string_view action,
+                       const std::filesystem::path& shown)
     : number_(::open(path.c_str(), flags | O_CLOEXEC | O_NOCTTY, 0666)) {
-  if (number_ < 0) fail_with_errno(action, path);
+  if (number_ < 0) fail_with_errno(action, shown);
 }
 
 Descriptor::~Descriptor() {

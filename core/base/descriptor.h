@@ -10,6 +10,9 @@ class Descriptor {
  public:
   /// Opens with open(2)'s flags, or throws "cannot `action` PATH: reason".
   Descriptor(const std::filesystem::path& path, int flags, std::string_view action);
+  /// The same, with an error that speaks of `shown`.
+  Descriptor(const std::filesystem::path& path, int flags, std::string_view action,
+             const std::filesystem::path& shown);
   Descriptor(const Descriptor&) = delete;
   Descriptor& operator=(const Descriptor&) = delete;
   ~Descriptor();

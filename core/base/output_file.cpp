@@ -9,7 +9,7 @@ namespace tare {
 
 OutputFile::OutputFile(const std::filesystem::path& path, uint64_t size,
                        std::filesystem::path shown)
-    : descriptor_(path, O_WRONLY | O_CREAT | O_EXCL, "create"), shown_(std::move(shown)) {
+    : descriptor_(path, O_WRONLY | O_CREAT | O_EXCL, "create", shown), shown_(std::move(shown)) {
   const auto length = static_cast<off_t>(size);
   // Reserving the space finds a full disk before any work is done. Not every file system can.
   if (size == 0 || ::fallocate(descriptor_.get(), 0, 0, length) == 0) return;

@@ -13,6 +13,22 @@ constexpr uint64_t stripe_bytes = uint64_t{4} << 20;
 /// Shorter runs are gathered, so that many small tensors do not cost a system call each.
 constexpr uint64_t least_copied_bytes = uint64_t{64} << 10;
 
+/// Where each stripe begins, and where the last one ends. A computed payload is cut only at round
+/// offsets of its own, so that no element or block of its source is read for two stripes.
+std::vector<uint64_t> stripe_bounds(const PlannedFile& file) {
+  std::vector<uint64_t> bounds{0};
+  for (const Piece& piece : file.pieces) {
+    const uint64_t base = piece.bytes->file_span() ? 0 : piece.offset;
+    while (piece.offset + piece.bytes->size() - bounds.back() > stripe_bytes) {
+      const uint64_t last = bounds.back();
+      bounds.push_back(last < piece.offset ? piece.offset
+                                           : last + stripe_bytes - (last - base) % stripe_bytes);
+    }
+  }
+  if (bounds.back() < file.size) bounds.push_back(file.size);
+  return bounds;
+}
+
 void write_stripe(const OutputFile& out, const PlannedFile& file, uint64_t begin, uint64_t end) {
   std::vector<std::byte> pending;
   uint64_t pending_offset = begin;
@@ -45,9 +61,10 @@ void write_stripe(const OutputFile& out, const PlannedFile& file, uint64_t begin
 void write_pieces(const PlannedFile& file, const std::filesystem::path& folder,
                   const std::filesystem::path& shown, Progress& progress, Durability durability) {
   const OutputFile out(folder / file.name, file.size, shown);
-  parallel_for((file.size + stripe_bytes - 1) / stripe_bytes, [&](size_t stripe) {
-    const uint64_t begin = stripe * stripe_bytes;
-    const uint64_t end = std::min(file.size, begin + stripe_bytes);
+  const std::vector<uint64_t> bounds = stripe_bounds(file);
+  parallel_for(bounds.size() - 1, [&](size_t stripe) {
+    const uint64_t begin = bounds[stripe];
+    const uint64_t end = bounds[stripe + 1];
     write_stripe(out, file, begin, end);
     if (durability == Durability::synced) out.start_write_back(begin, end - begin);
     progress.advance(end - begin);

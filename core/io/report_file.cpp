@@ -4,8 +4,8 @@
 
 #include "core/base/error.h"
 #include "core/base/staging_folder.h"
+#include "core/io/data_readers.h"
 #include "core/io/piece_writer.h"
-#include "core/io/target_check.h"
 
 namespace tare {
 namespace {
@@ -42,7 +42,7 @@ void check_report_target(const std::filesystem::path& path, const Origin& origin
          std::filesystem::is_directory(status) ? "a folder" : "a pipe or a device");
   }
   if (is_part_of(origin, target) || path.extension() == ".onnx" || target.extension() == ".onnx" ||
-      !other_reader(path, target, progress).empty()) {
+      !DataReaders(folder_of(target), {}, progress).reader_of(target.filename()).empty()) {
     fail("cannot write {}: that would overwrite a model or its weights. Choose another name",
          path.string());
   }

@@ -1,13 +1,16 @@
 #include "core/io/writer.h"
 
 #include <algorithm>
+#include <unordered_map>
 
+#include "core/base/descriptor_cache.h"
 #include "core/base/error.h"
 #include "core/base/staging_folder.h"
 #include "core/io/data_names.h"
+#include "core/io/destination.h"
 #include "core/io/model_encoder.h"
 #include "core/io/piece_writer.h"
-#include "core/io/target_check.h"
+#include "core/io/storage.h"
 #include "core/ir/validate.h"
 
 namespace tare {
@@ -15,18 +18,28 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Holds the interim model and a second name for each data file.
-fs::path interim_folder(const fs::path& staged_model) {
-  return staged_model.string() + ".interim";
+std::vector<WritePlan> alone(WritePlan plan) {
+  std::vector<WritePlan> plans;
+  plans.push_back(std::move(plan));
+  return plans;
+}
+
+/// What staging folders are named after, so that the same save finds them again.
+fs::path staging_key(const std::vector<WritePlan>& plans) {
+  const fs::path& target = plans[0].target;
+  return plans.size() == 1 ? target : target.parent_path() / shared_data_name(1, std::nullopt);
 }
 
 /// None unless a data file is replaced, which one rename cannot do together with its model.
-std::vector<std::string> choose_interim_names(const WritePlan& plan) {
-  const fs::path folder = folder_of(plan.target);
+std::vector<std::string> choose_interim_names(const std::vector<WritePlan>& plans) {
+  const fs::path folder = folder_of(plans[0].target);
+  const std::vector<PlannedFile>& files = plans[0].data_files;
   const auto exists = [&](const PlannedFile& data) { return entry_exists(folder / data.name); };
-  if (!entry_exists(plan.target) || std::ranges::none_of(plan.data_files, exists)) return {};
+  if (std::ranges::none_of(plans, entry_exists, &WritePlan::target) ||
+      std::ranges::none_of(files, exists))
+    return {};
   std::vector<std::string> names;
-  for (const PlannedFile& data : plan.data_files) {
+  for (const PlannedFile& data : files) {
     int attempt = 1;
     while (entry_exists(folder / interim_name(data.name, attempt))) ++attempt;
     names.push_back(interim_name(data.name, attempt));
@@ -34,108 +47,120 @@ std::vector<std::string> choose_interim_names(const WritePlan& plan) {
   return names;
 }
 
-void remove_pinned(const fs::path& entry) {
-  std::error_code ignored;
-  SourceFile::pin(entry);
-  fs::remove(entry, ignored);
+/// Makes `file` take its weights from `written`, which lies at `path`, so that none is read or
+/// computed a second time.
+PlannedFile reusing(PlannedFile file, const PlannedFile& written, const fs::path& path) {
+  const SourceFilePtr source = SourceFile::open(path);
+  std::unordered_map<const Payload*, uint64_t> offsets;
+  for (const Piece& piece : written.pieces) offsets[piece.bytes.get()] = piece.offset;
+  for (Piece& piece : file.pieces) {
+    const auto found = offsets.find(piece.bytes.get());
+    if (found != offsets.end())
+      piece.bytes = file_payload({source, found->second, piece.bytes->size()});
+  }
+  return file;
 }
 
-/// Removes interim files, and the data files of a model that was saved over and no longer has them.
-void clear_old_data(const WritePlan& plan, std::vector<std::string>& notes) {
-  const Origin& origin = plan.model->origin();
-  const fs::path folder = folder_of(plan.target);
-  const bool in_place = same_entry(origin.path, plan.target);
+void remove_files(const fs::path& folder, const std::vector<std::string>& names) {
   std::error_code ignored;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
-    if (is_interim_name(plan.target, entry.path().filename().string()) &&
-        (in_place || !reads_data_at(origin, entry))) {
-      remove_pinned(entry);
-    }
-  }
-  if (!in_place) return;
-  for (const DataFile& old : origin.data_files) {
-    const std::string name = fs::path(old.location).lexically_normal();
-    const bool rewritten = name == plan.target.filename() ||
-                           std::ranges::count(plan.data_files, name, &PlannedFile::name) > 0;
-    if (rewritten || !entry_exists(folder / name)) continue;
-    Progress uninterrupted;
-    if (is_own_data_name(plan.target, name) &&
-        other_reader(plan.target, folder / name, uninterrupted).empty()) {
-      remove_pinned(folder / name);
-    } else {
-      notes.push_back(fmt::format(
-          "{} was left in place. This model no longer needs it, but another one may.", name));
-    }
-  }
+  for (const std::string& name : names) fs::remove(folder / name, ignored);
 }
 
 }  // namespace
 
-StagedSave::StagedSave(WritePlan plan, Progress& progress) : plan_(std::move(plan)) {
-  check_target(plan_, progress);
-  validate(*plan_.model);
-  progress.begin("Writing", plan_.total_bytes());
-  const fs::path folder = folder_of(plan_.target);
-  folder_ = std::make_unique<StagingFolder>(plan_.target);
-  for (const PlannedFile& data : plan_.data_files) {
-    write_pieces(data, folder_->path(), folder / data.name, progress);
-  }
-  write_pieces(model_file(plan_), folder_->path(), plan_.target, progress);
+StagedSave::StagedSave(WritePlan plan, Progress& progress)
+    : StagedSave(alone(std::move(plan)), progress) {}
 
-  interim_names_ = choose_interim_names(plan_);
-  if (!interim_names_.empty()) {
-    fs::create_directory(interim_folder(staged_model()));
-    write_pieces(model_file(plan_, interim_names_), interim_folder(staged_model()), plan_.target,
-                 progress);
-  }
+StagedSave::StagedSave(std::vector<WritePlan> plans, Progress& progress)
+    : plans_(std::move(plans)), target_folder_(folder_of(plans_[0].target)) {
+  Destination destination(plans_, progress);
+  destination.check();
+  for (const WritePlan& plan : plans_) validate(*plan.model);
+  staging_ = std::make_unique<StagingFolder>(
+      staging_key(plans_), [&](const std::vector<std::string>& loose_ends) {
+        remove_files(target_folder_, destination.unread(loose_ends));
+      });
+
+  Destination::OldData old = destination.old_data();
+  needless_ = std::move(old.needless);
+  notes_ = plans_[0].notes;
+  notes_.insert(notes_.end(), old.notes.begin(), old.notes.end());
+  interim_names_ = choose_interim_names(plans_);
+  write_files(progress);
   progress.check();
 }
 
 StagedSave::~StagedSave() = default;
 
-fs::path StagedSave::staged_model() const {
-  return folder_->path() / plan_.target.filename();
+fs::path StagedSave::staged_model(size_t index) const {
+  return staging_->path() / plans_[index].target.filename();
 }
 
-void StagedSave::switch_to(const fs::path& source, const std::vector<std::string>& data_names,
-                           const std::function<void()>& after_step) const {
-  const fs::path folder = folder_of(plan_.target);
-  std::vector<fs::path> added;
+fs::path StagedSave::interim_folder() const {
+  return staging_->path() / ".interim";
+}
+
+void StagedSave::write_files(Progress& progress) const {
+  uint64_t bytes = 0;
+  for (const ListedFile& file : list_files(plans_)) bytes += file.bytes;
+  progress.begin("Writing", bytes);
+  for (const PlannedFile& data : data_files())
+    write_pieces(data, staging_->path(), target_folder_ / data.name, progress);
+  if (!interim_names_.empty()) make_folder(interim_folder(), target_folder_);
+  for (size_t index = 0; index < plans_.size(); ++index) {
+    const WritePlan& plan = plans_[index];
+    const PlannedFile model = model_file(plan);
+    write_pieces(model, staging_->path(), plan.target, progress);
+    if (interim_names_.empty()) continue;
+    write_pieces(reusing(model_file(plan, interim_names_), model, staged_model(index)),
+                 interim_folder(), plan.target, progress);
+  }
+}
+
+void StagedSave::switch_to(const fs::path& source,
+                           const std::vector<std::string>& data_names) const {
+  // Until a model refers to them, these would only be litter.
+  std::vector<std::string> unread;
   try {
-    for (size_t file = 0; file < plan_.data_files.size(); ++file) {
-      const std::string& name = plan_.data_files[file].name;
-      const fs::path entry = folder / (data_names.empty() ? name : data_names[file]);
-      replace_file(source / name, entry);
-      added.push_back(entry);
-      after_step();
+    for (size_t file = 0; file < data_files().size(); ++file) {
+      const std::string& name = data_files()[file].name;
+      const std::string& entry = data_names.empty() ? name : data_names[file];
+      replace_file(source / name, target_folder_ / entry);
+      unread.push_back(entry);
     }
-    replace_file(source / plan_.target.filename(), plan_.target);
+    for (const WritePlan& plan : plans_) {
+      replace_file(source / plan.target.filename(), plan.target);
+      unread.clear();
+    }
   } catch (const Error&) {
-    // The model at the target does not refer to these, so they would only be litter.
-    std::ranges::for_each(added, remove_pinned);
+    remove_files(target_folder_, unread);
     throw;
   }
-  after_step();
 }
 
-std::vector<std::string> StagedSave::commit(const std::function<void()>& after_step) {
-  SourceFile::pin(plan_.target);
-  for (const PlannedFile& data : plan_.data_files)
-    SourceFile::pin(folder_of(plan_.target) / data.name);
+std::vector<std::string> StagedSave::commit() {
+  std::vector<std::string> loose_ends = needless_;
+  for (const PlannedFile& data : data_files()) loose_ends.push_back(data.name);
+  staging_->note_loose_ends(loose_ends);
+
+  std::vector<fs::path> going = targets_of(plans_);
+  for (const std::string& name : loose_ends) going.push_back(target_folder_ / name);
+  pin_files(going, staging_key(plans_));
 
   if (!interim_names_.empty()) {
-    const fs::path interim = interim_folder(staged_model());
-    for (const PlannedFile& data : plan_.data_files) {
-      link_or_copy(folder_->path() / data.name, interim / data.name);
+    for (const PlannedFile& data : data_files()) {
+      link_or_copy(staging_->path() / data.name, interim_folder() / data.name);
+      // A private model must not be readable by others for a moment.
+      copy_permissions(target_folder_ / data.name, interim_folder() / data.name);
     }
-    switch_to(interim, interim_names_, after_step);
+    switch_to(interim_folder(), interim_names_);
   }
-  switch_to(folder_->path(), {}, after_step);
+  switch_to(staging_->path(), {});
 
-  std::vector<std::string> notes = plan_.notes;
-  clear_old_data(plan_, notes);
-  folder_.reset();
-  return notes;
+  remove_files(target_folder_, interim_names_);
+  remove_files(target_folder_, needless_);
+  staging_.reset();
+  return notes_;
 }
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): it is moved from.

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -19,23 +18,33 @@ class StagingFolder;
 class StagedSave {
  public:
   StagedSave(WritePlan plan, Progress& progress);
+  /// Models that go to one folder and have the same data files.
+  StagedSave(std::vector<WritePlan> plans, Progress& progress);
   ~StagedSave();
 
   /// The complete new model, with its data files beside it.
-  std::filesystem::path staged_model() const;
+  std::filesystem::path staged_model(size_t index = 0) const;
   /// Puts the files in place, and returns the plan's notes and its own. Snapshots that read from
-  /// replaced files keep working. `after_step` is called after each change to the folder.
-  std::vector<std::string> commit(const std::function<void()>& after_step = [] {});
+  /// replaced files keep working.
+  std::vector<std::string> commit();
 
  private:
-  /// Moves the data files in `source`, then its model, to the target's folder.
-  void switch_to(const std::filesystem::path& source, const std::vector<std::string>& data_names,
-                 const std::function<void()>& after_step) const;
+  const std::vector<PlannedFile>& data_files() const { return plans_[0].data_files; }
+  /// Holds the interim models and a second name for each data file.
+  std::filesystem::path interim_folder() const;
+  void write_files(Progress& progress) const;
+  /// Moves the data files in `source`, then its models, to the target's folder.
+  void switch_to(const std::filesystem::path& source,
+                 const std::vector<std::string>& data_names) const;
 
-  WritePlan plan_;
-  std::unique_ptr<StagingFolder> folder_;
+  std::vector<WritePlan> plans_;
+  std::filesystem::path target_folder_;
+  std::unique_ptr<StagingFolder> staging_;
   /// The names that the data files have while a model of the same name is being replaced.
   std::vector<std::string> interim_names_;
+  /// The data files that nothing needs once the save is done.
+  std::vector<std::string> needless_;
+  std::vector<std::string> notes_;
 };
 
 /// Stages and commits. On an error or a cancel, the files are as they were.

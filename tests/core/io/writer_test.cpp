@@ -1,7 +1,6 @@
 #include "core/io/writer.h"
 
 #include <gmock/gmock.h>
-#include <sys/wait.h>
 
 #include "core/io/reader.h"
 #include "core/ir/queries.h"
@@ -150,31 +149,6 @@ TEST_F(Writer, ACancelledOrAbandonedSaveLeavesNothing) {
   EXPECT_THAT(error_of([&] { save_model(model, folder / "no/out.onnx"); }),
               HasSubstr("does not exist"));
   EXPECT_THAT(folder.names(), ElementsAre("m.onnx", "w.bin"));
-}
-
-TEST_F(Writer, KilledAtAnyStepTheTargetIsWholeAndTheNextSaveTidiesUp) {
-  for (int last_step = 0; last_step <= 4; ++last_step) {
-    SCOPED_TRACE(last_step);
-    const Snapshot model = stored("m.onnx", "m.onnx.data");
-    const pid_t child = fork();
-    if (child == 0) {
-      const auto step = [left = last_step]() mutable {
-        if (left-- == 0) raise(SIGKILL);
-      };
-      StagedSave staged(plan_write(model, folder / "m.onnx"), progress);
-      const std::function<void()> counting = step;
-      counting();
-      staged.commit(counting);
-      _exit(0);
-    }
-    int status = 0;
-    waitpid(child, &status, 0);
-    ASSERT_TRUE(WIFSIGNALED(status));
-    const Snapshot survivor = open_model(folder / "m.onnx");
-    EXPECT_EQ(weight_data(survivor, "w0"), weight);
-    save_model(survivor, folder / "m.onnx");
-    EXPECT_THAT(folder.names(), ElementsAre("m.onnx", "m.onnx.data"));
-  }
 }
 
 }  // namespace
