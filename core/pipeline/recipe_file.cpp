@@ -1,0 +1,183 @@
+#include "core/pipeline/recipe_file.h"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "core/base/error.h"
+#include "core/io/report_file.h"
+#include "core/pipeline/options.h"
+#include "core/pipeline/registry.h"
+#include "core/transforms/name_lists.h"
+
+namespace tare {
+namespace {
+
+using ReadJson = nlohmann::json;
+using WrittenJson = nlohmann::ordered_json;
+
+/// A node without a name is kept through an output.
+std::string name_to_keep(const Model& model, NodeId id) {
+  const Node& node = model.node(id);
+  const auto output = std::ranges::find_if(node.outputs, &ValueId::operator bool);
+  return !node.name.empty() || output == node.outputs.end() ? node.name : model.value(*output).name;
+}
+
+WrittenJson option_json(const PassOption& option, const std::string& value) {
+  const bool is_number =
+      option.kind == PassOption::Kind::integer || option.kind == PassOption::Kind::real;
+  WrittenJson number = is_number ? WrittenJson::parse(value, nullptr, false) : WrittenJson();
+  return number.is_number() ? number : WrittenJson(value);
+}
+
+/// JSON cannot hold bytes that are not UTF-8. Names are globs, in which a star stands for them.
+std::string dump_with_stars(const WrittenJson& json) {
+  constexpr std::string_view replacement = "\xEF\xBF\xBD";
+  std::string text = json.dump(2, ' ', false, WrittenJson::error_handler_t::replace);
+  for (size_t at = 0; (at = text.find(replacement, at)) != std::string::npos;)
+    text.erase(at + 1, replacement.size() - 1)[at] = '*';
+  return text;
+}
+
+ReadJson parse_json(std::string_view text) {
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+    fail("it is encoded as UTF-16; save it as UTF-8");
+  try {
+    return ReadJson::parse(text);
+  } catch (const ReadJson::exception& error) {
+    // The message opens with the library's own tag, and may go on to quote much of the file.
+    const std::string_view message = error.what();
+    fail("it is not valid JSON: {}", message.substr(message.find("] ") + 2, 240));
+  }
+}
+
+/// The parser would let the last one win without a word.
+void refuse_repeated_keys(std::string_view text) {
+  std::set<std::pair<int, std::string>> seen;
+  std::ignore = ReadJson::parse(text, [&](int depth, ReadJson::parse_event_t event, ReadJson& key) {
+    if (event == ReadJson::parse_event_t::key && !seen.emplace(depth, key).second)
+      fail("the key \"{}\" is given twice", key.get<std::string>());
+    return true;
+  });
+}
+
+void check_version(const ReadJson& json) {
+  if (!json.contains("version"))
+    fail("the key \"version\" is missing; a recipe starts with \"version\": {}", recipe_version);
+  const ReadJson& version = json["version"];
+  if (!version.is_number_unsigned() || version == 0)
+    fail("\"version\" must be a whole number from 1, without quotes");
+  if (version.get<uint64_t>() > recipe_version) {
+    fail("its \"version\" is {}, and this Tare reads up to {}. It needs a newer Tare",
+         version.get<uint64_t>(), recipe_version);
+  }
+}
+
+std::vector<std::string> strings_under(const ReadJson& json, const char* key) {
+  if (!json.contains(key)) return {};
+  const ReadJson& list = json[key];
+  if (!list.is_array() || !std::all_of(list.begin(), list.end(), std::mem_fn(&ReadJson::is_string)))
+    fail(R"("{}" must be a list of strings, such as ["a", "b"])", key);
+  return list.get<std::vector<std::string>>();
+}
+
+std::vector<const Pass*> passes_in(const ReadJson& json) {
+  if (!json.contains("passes")) fail("the key \"passes\" is missing");
+  try {
+    return choose_passes({.preset = "none", .with = strings_under(json, "passes")});
+  } catch (const UsageError& error) {
+    fail("in \"passes\", {}", error.what());
+  }
+}
+
+OptionValues options_in(const ReadJson& json, const std::vector<const Pass*>& passes) {
+  if (!json.contains("options")) return {};
+  constexpr std::string_view example = R"({"opset.version": 21})";
+  if (!json["options"].is_object()) fail("\"options\" must be an object, such as {}", example);
+  OptionValues values;
+  for (const auto& [key, value] : json["options"].get_ref<const ReadJson::object_t&>()) {
+    if (key.find('.') == std::string::npos || key.find('=') != std::string::npos)
+      fail(R"(in "options", the key "{}" is not PASS.KEY as in {})", key, example);
+    if (!value.is_string() && !value.is_number())
+      fail(R"(in "options", "{}" must be a number or a string)", key);
+    const std::string text = value.is_string() ? value.get<std::string>() : value.dump();
+    try {
+      values.merge(parse_options({fmt::format("{}={}", key, text)}, passes));
+    } catch (const UsageError& error) {
+      fail(R"(in "options", "{}": {})", key, error.what());
+    }
+  }
+  return values;
+}
+
+}  // namespace
+
+std::vector<std::string> kept_names(const KeepList& keep, const Model& model) {
+  std::vector<std::string> globs = keep.globs;
+  std::set<std::string> listed(globs.begin(), globs.end());
+  const auto add = [&](const std::string& name) {
+    if (!name.empty() && listed.insert(glob_for(name)).second) globs.push_back(glob_for(name));
+  };
+  for (const NodeId node : keep.nodes) {
+    if (model.contains(node)) add(name_to_keep(model, node));
+  }
+  for (const ValueId value : keep.values) {
+    if (model.contains(value)) add(model.value(value).name);
+  }
+  return globs;
+}
+
+std::string recipe_json(const Recipe& recipe, const Model& model) {
+  WrittenJson passes = WrittenJson::array();
+  WrittenJson options = WrittenJson::object();
+  for (const Pass* pass : recipe.passes) {
+    passes.push_back(pass->name);
+    for (const PassOption& option : pass->options) {
+      const auto chosen = recipe.options.find(fmt::format("{}.{}", pass->name, option.name));
+      if (chosen != recipe.options.end())
+        options[chosen->first] = option_json(option, chosen->second);
+    }
+  }
+  return dump_with_stars({{"version", recipe_version},
+                          {"passes", passes},
+                          {"options", options},
+                          {"keep", kept_names(recipe.keep, model)}}) +
+         "\n";
+}
+
+Recipe parse_recipe(std::string_view json) {
+  const ReadJson root = parse_json(json);
+  if (!root.is_object()) fail(R"(it must be a JSON object with "version" and "passes")");
+  // A newer recipe may have keys of its own, which is then not the thing to tell.
+  if (root.contains("version")) check_version(root);
+  for (const auto& entry : root.get_ref<const ReadJson::object_t&>()) {
+    const std::string& key = entry.first;
+    if (key != "version" && key != "passes" && key != "options" && key != "keep")
+      fail("there is no key \"{}\"; choose from version, passes, options, keep", key);
+  }
+  check_version(root);
+  Recipe recipe{passes_in(root), {.globs = strings_under(root, "keep")}};
+  recipe.options = options_in(root, recipe.passes);
+  refuse_repeated_keys(json);
+  return recipe;
+}
+
+void write_recipe(const std::filesystem::path& path, const Recipe& recipe, const Model& model,
+                  Progress& progress) {
+  write_report(path, recipe_json(recipe, model), model.origin(), progress);
+}
+
+Recipe read_recipe(const std::filesystem::path& path) {
+  constexpr uint64_t most_bytes = uint64_t{16} << 20;
+  const SourceFilePtr file = SourceFile::open(path);
+  try {
+    if (file->size() > most_bytes) fail("it is far too large to be one");
+    return parse_recipe(file_payload({file, 0, file->size()})->read_all());
+  } catch (const Error& error) {
+    fail("cannot use the recipe {}: {}", path.string(), error.what());
+  }
+}
+
+}  // namespace tare
