@@ -26,20 +26,47 @@ struct VerifyArguments {
   bool json = false;
 };
 
-struct OptimizeArguments {
-  std::string model;
-  std::string output;
+/// What to do to the models.
+struct RecipeArguments {
   PassChoice passes;
   std::vector<std::string> keep;
   std::vector<std::string> options;
+  std::optional<std::string> file;
+};
+
+/// Where the result goes, and how it is checked and reported.
+struct OutputArguments {
+  std::string path;
+  std::string storage = "keep";
+  std::optional<std::string> data_file_size;
   TrialArguments trial;
   bool verify = false;
   bool dry_run = false;
   bool json = false;
 };
 
-struct DuplicatesArguments {
+struct OptimizeArguments {
   std::string model;
+  RecipeArguments recipe;
+  OutputArguments output;
+  std::optional<std::string> save_recipe;
+};
+
+struct MergeArguments {
+  std::string no_past;
+  std::string with_past;
+  RecipeArguments recipe;
+  OutputArguments output;
+};
+
+struct ShareArguments {
+  std::vector<std::string> models;
+  RecipeArguments recipe;
+  OutputArguments output;
+};
+
+struct DuplicatesArguments {
+  std::vector<std::string> models;
   bool json = false;
 };
 
@@ -65,6 +92,8 @@ struct ExtractArguments {
 
 ExitStatus run_extract(const ExtractArguments& arguments, Console& console);
 ExitStatus run_optimize(const OptimizeArguments& arguments, Console& console);
+ExitStatus run_merge_decoders(const MergeArguments& arguments, Console& console);
+ExitStatus run_share(const ShareArguments& arguments, Console& console);
 ExitStatus run_duplicates(const DuplicatesArguments& arguments, Console& console);
 ExitStatus run_inspect(const InspectArguments& arguments, Console& console);
 ExitStatus run_diff(const DiffArguments& arguments, Console& console);

@@ -8,6 +8,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/io/model_folder.h"
 
 namespace tare::cli {
 namespace {
@@ -66,6 +67,14 @@ Snapshot Console::open(const std::string& path, const ReadOptions& options) {
   Snapshot model = read_model(path, progress_, options);
   for (const std::string& warning : model->origin().warnings) warn(warning);
   return model;
+}
+
+std::vector<Snapshot> Console::open_all(const std::vector<std::string>& paths) {
+  const std::vector<std::filesystem::path> files = expand_folders({paths.begin(), paths.end()});
+  std::vector<Snapshot> models;
+  models.reserve(files.size());
+  for (const std::filesystem::path& file : files) models.push_back(open(file));
+  return models;
 }
 
 void Console::warn(std::string_view message) {

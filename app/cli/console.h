@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <thread>
+#include <vector>
 
 #include "core/base/progress.h"
 #include "core/io/reader.h"
@@ -23,6 +24,8 @@ class Console {
   Progress& progress() { return progress_; }
   /// Reads a model and shows its warnings.
   Snapshot open(const std::string& path, const ReadOptions& options = {});
+  /// The same for several, where a folder stands for its models.
+  std::vector<Snapshot> open_all(const std::vector<std::string>& paths);
   void warn(std::string_view message);
   /// Ends the progress bar and prints the command's result. Throws if that cannot be written.
   void print(std::string_view result);

@@ -4,8 +4,8 @@
 namespace tare::cli {
 
 ExitStatus run_duplicates(const DuplicatesArguments& arguments, Console& console) {
-  const Snapshot model = console.open(arguments.model);
-  const DuplicatesReport report{*model, find_duplicates(*model, console.progress())};
+  DuplicatesReport report{console.open_all(arguments.models)};
+  report.groups = find_duplicates_across(report.models, console.progress());
   console.print(arguments.json ? to_json(report) : to_text(report));
   return done;
 }

@@ -30,6 +30,10 @@ void add_model(CLI::App* command, std::string& path, const char* name = "MODEL")
   command->add_option(name, path, "An .onnx file")->required()->type_name("");
 }
 
+void add_models(CLI::App* command, std::vector<std::string>& paths) {
+  command->add_option("MODEL", paths, ".onnx files, or folders of them")->required()->type_name("");
+}
+
 CLI::Option* add_list(CLI::App* command, const char* flag, std::vector<std::string>& items,
                       const char* item_name, const char* help) {
   return command->add_option(flag, items, help)
@@ -66,27 +70,74 @@ void declare_verify(CLI::App& app, Command& chosen) {
   add_json(command, given->json);
 }
 
+void add_recipe(CLI::App* command, RecipeArguments& given) {
+  CLI::Option* preset =
+      command->add_option("--preset", given.passes.preset, "The passes to run (default: lossless)")
+          ->type_name("NAME");
+  CLI::Option* only =
+      add_list(command, "--only", given.passes.only, "PASSES", "Run just these passes");
+  command->add_option("--recipe", given.file, "Take passes, options and kept names from a file")
+      ->type_name("FILE")
+      ->excludes(preset, only);
+  add_list(command, "--with", given.passes.with, "PASSES", "Run these passes too");
+  add_list(command, "--skip", given.passes.skip, "PASSES", "Leave these passes out");
+  // Not split here, since a name may hold an escaped comma.
+  command->add_option("--keep", given.keep, "Leave the weights and nodes of these names alone")
+      ->allow_extra_args(false)
+      ->type_name("GLOB");
+  command->add_option("--set", given.options, "Give a pass an option")
+      ->allow_extra_args(false)
+      ->type_name("PASS.KEY=VALUE");
+}
+
+void add_storage(CLI::App* command, OutputArguments& given) {
+  command->add_option("--storage", given.storage, "Where the weights go (default: as they are)")
+      ->type_name("keep|embedded|external");
+}
+
+void add_output(CLI::App* command, OutputArguments& given, const char* name, const char* help) {
+  command->add_option("-o,--output", given.path, help)->type_name(name);
+  command
+      ->add_option("--data-file-size", given.data_file_size,
+                   "Split the weights into files of at most this size, such as 500MB or 1GiB")
+      ->type_name("SIZE");
+  CLI::Option* verify =
+      command->add_flag("--verify", given.verify,
+                        "Run the original and the result, and write nothing if they differ");
+  for (CLI::Option* option : add_trial(command, given.trial)) option->needs(verify);
+  command->add_flag("--dry-run", given.dry_run, "Report the exact result, and write no model");
+  add_json(command, given.json);
+}
+
 void declare_optimize(CLI::App& app, Command& chosen) {
   const auto [command, given] = add_command(
       app, chosen, "optimize", "Write a smaller model that computes the same", run_optimize);
   add_model(command, given->model);
-  command->add_option("-o,--output", given->output, "Where to write it; may be MODEL itself")
-      ->type_name("OUT");
-  command->add_option("--preset", given->passes.preset, "The passes to run (default: lossless)")
-      ->type_name("NAME");
-  add_list(command, "--only", given->passes.only, "PASSES", "Run just these passes");
-  add_list(command, "--with", given->passes.with, "PASSES", "Run these passes too");
-  add_list(command, "--skip", given->passes.skip, "PASSES", "Leave these passes out");
-  add_list(command, "--keep", given->keep, "GLOB",
-           "Leave the weights and nodes of these names alone");
-  command->add_option("--set", given->options, "Give a pass an option")
-      ->allow_extra_args(false)
-      ->type_name("PASS.KEY=VALUE");
-  CLI::Option* verify = command->add_flag("--verify", given->verify,
-                                          "Run both models, and write nothing if they differ");
-  for (CLI::Option* option : add_trial(command, given->trial)) option->needs(verify);
-  command->add_flag("--dry-run", given->dry_run, "Report the exact result, and write nothing");
-  add_json(command, given->json);
+  add_recipe(command, given->recipe);
+  command->add_option("--save-recipe", given->save_recipe, "Also write these choices as a recipe")
+      ->type_name("FILE");
+  add_storage(command, given->output);
+  add_output(command, given->output, "OUT", "Where to write it; may be MODEL itself");
+}
+
+void declare_merge_decoders(CLI::App& app, Command& chosen) {
+  const auto [command, given] =
+      add_command(app, chosen, "merge-decoders",
+                  "Join a decoder without and with past into one model", run_merge_decoders);
+  add_model(command, given->no_past, "NO_PAST");
+  add_model(command, given->with_past, "WITH_PAST");
+  add_recipe(command, given->recipe);
+  add_storage(command, given->output);
+  add_output(command, given->output, "OUT", "Where to write it");
+}
+
+void declare_share(CLI::App& app, Command& chosen) {
+  const auto [command, given] =
+      add_command(app, chosen, "share",
+                  "Write models with one data file that holds each weight once", run_share);
+  add_models(command, given->models);
+  add_recipe(command, given->recipe);
+  add_output(command, given->output, "FOLDER", "Where to write them; may be their own folder");
 }
 
 void declare_extract(CLI::App& app, Command& chosen) {
@@ -124,7 +175,7 @@ void declare_diff(CLI::App& app, Command& chosen) {
 void declare_duplicates(CLI::App& app, Command& chosen) {
   const auto [command, given] = add_command(
       app, chosen, "duplicates", "List the weights that are stored more than once", run_duplicates);
-  add_model(command, given->model);
+  add_models(command, given->models);
   add_json(command, given->json);
 }
 
@@ -147,6 +198,8 @@ ExitStatus run(int argc, char** argv) {
   declare_verify(app, chosen);
   declare_diff(app, chosen);
   declare_extract(app, chosen);
+  declare_merge_decoders(app, chosen);
+  declare_share(app, chosen);
   app.add_subcommand("passes", "List the passes and presets")->callback([&] {
     chosen = run_passes;
   });

@@ -3,14 +3,27 @@
 #include "app/cli/commands.h"
 #include "app/cli/values.h"
 #include "core/base/error.h"
+#include "core/base/staging_folder.h"
+#include "core/io/report_file.h"
+#include "core/io/storage.h"
 #include "core/io/writer.h"
-#include "core/pipeline/options.h"
+#include "core/pipeline/recipe_file.h"
 #include "core/report/optimize_report.h"
 
 namespace tare::cli {
 namespace {
 
-OptimizeReport carry_out(const OptimizeArguments& arguments, const Snapshot& model,
+/// Asked before the model is saved, so that a refusal leaves nothing behind.
+void check_recipe_target(const std::filesystem::path& path, const WritePlan& plan,
+                         Progress& progress) {
+  check_report_target(path, plan.model->origin(), progress);
+  for (const ListedFile& file : list_files(plan)) {
+    if (same_entry(path, folder_of(plan.target) / file.name))
+      fail("cannot write the recipe to {}: the model goes there", path.string());
+  }
+}
+
+OptimizeReport carry_out(const OutputArguments& arguments, const Snapshot& model,
                          const Outcome& outcome, const VerifyOptions& trial, Progress& progress) {
   OptimizeReport report{outcome, arguments.dry_run, outcome.plan.notes};
   if (arguments.verify && arguments.dry_run) {
@@ -28,26 +41,24 @@ OptimizeReport carry_out(const OptimizeArguments& arguments, const Snapshot& mod
 }  // namespace
 
 ExitStatus run_optimize(const OptimizeArguments& arguments, Console& console) {
-  if (arguments.output.empty() && !arguments.dry_run) {
-    fail<UsageError>("say where to write the result with -o OUT, or use --dry-run");
-  }
-  Recipe recipe{choose_passes(arguments.passes), {.globs = arguments.keep}};
-  recipe.options = parse_options(arguments.options, recipe.passes);
+  const OutputArguments& output = arguments.output;
+  const Job job = prepare(arguments.recipe, output);
   const Snapshot model = console.open(arguments.model);
-  for (const std::string& glob : unmatched_globs(recipe.keep, *model)) {
-    console.warn(fmt::format("--keep \"{}\" matches no weight or node", glob));
-  }
-  const VerifyOptions trial = verify_options(arguments.trial, *model);
-  const std::filesystem::path target = arguments.output.empty()
-                                           ? optimized_path(arguments.model)
-                                           : std::filesystem::path(arguments.output);
-  const Outcome outcome = optimize(model, recipe, target, console.progress());
+  Progress& progress = console.progress();
+  warn_of_unmatched(job.recipe.keep, {&model, 1}, console);
+  const VerifyOptions trial = verify_options(output.trial, {&model, 1});
+  const std::filesystem::path target =
+      output.path.empty() ? optimized_path(arguments.model) : std::filesystem::path(output.path);
+  const Outcome outcome = optimize(model, job.recipe, target, progress, job.storage);
+  require_storable(outcome.plan);
+  if (arguments.save_recipe) check_recipe_target(*arguments.save_recipe, outcome.plan, progress);
 
-  const OptimizeReport report = carry_out(arguments, model, outcome, trial, console.progress());
+  const OptimizeReport report = carry_out(output, model, outcome, trial, progress);
   if (report.verification && report.verification->verdict == Verification::Verdict::different) {
     fail("nothing was written. {}", summarize(*report.verification));
   }
-  console.print(arguments.json ? to_json(report) : to_text(report));
+  if (arguments.save_recipe) write_recipe(*arguments.save_recipe, job.recipe, *model, progress);
+  console.print(output.json ? to_json(report) : to_text(report));
   return done;
 }
 

@@ -6,35 +6,72 @@
 #include "core/base/text_table.h"
 
 namespace tare::cli {
+namespace {
 
-ExitStatus run_passes(Console& console) {
-  TextTable passes("lll");
+/// "share|threshold", "16..256" or "LIST".
+std::string allowed_values(const PassOption& option) {
+  if (option.kind == PassOption::Kind::text) return "LIST";
+  if (option.kind != PassOption::Kind::choice)
+    return fmt::format("{:g}..{:g}", option.least, option.most);
+  std::string choices(option.choices);
+  std::ranges::replace(choices, ',', '|');
+  return choices;
+}
+
+std::string passes_text() {
+  TextTable table("lll");
   for (const Pass* pass : all_passes()) {
-    passes.add({std::string(pass->name), std::string(fidelity_name(pass->fidelity)),
-                std::string(pass->summary) + (pass->file_size_only ? " (file size only)" : "")});
+    table.add({std::string(pass->name), std::string(fidelity_name(pass->fidelity)),
+               std::string(pass->summary) + (pass->file_size_only ? " (file size only)" : "")});
     for (const PassOption& option : pass->options) {
-      passes.add({"", "",
-                  fmt::format("--set {}.{}={}: {}", pass->name, option.name, option.default_value,
-                              option.summary)});
+      const std::string fallback =
+          option.default_value.empty() ? "" : fmt::format(" (default: {})", option.default_value);
+      table.add({"", "",
+                 fmt::format("  --set {}.{}={}{}", pass->name, option.name, allowed_values(option),
+                             fallback)});
+      table.add({"", "", fmt::format("      {}", option.summary)});
     }
   }
-  TextTable presets("ll");
-  const Preset* previous = all_presets().data();
+  return table.render();
+}
+
+bool has_pass(const Preset& preset, const Pass* pass) {
+  return std::ranges::count(preset.passes, pass) > 0;
+}
+
+/// Its passes, as what it adds to the largest preset that it includes.
+std::string contents_of(const Preset& preset) {
+  const Preset* base = all_presets().data();
+  const auto is_included = [&](const Pass* pass) { return has_pass(preset, pass); };
+  for (const Preset& other : all_presets()) {
+    if (other.passes.size() > base->passes.size() && other.passes.size() < preset.passes.size() &&
+        std::ranges::all_of(other.passes, is_included))
+      base = &other;
+  }
+  std::vector<std::string_view> names;
+  for (const Pass* pass : preset.passes) {
+    if (!has_pass(*base, pass)) names.push_back(pass->name);
+  }
+  return fmt::format("{}{}", base->passes.empty() ? "" : fmt::format("{}, and ", base->name),
+                     fmt::join(names, ", "));
+}
+
+std::string presets_text() {
+  TextTable table("ll");
   for (const Preset& preset : all_presets()) {
-    presets.add(
+    table.add(
         {std::string(preset.name),
          std::string(preset.promise) + (preset.name == default_preset ? " (the default)" : "")});
-    std::vector<std::string_view> names;
-    for (const Pass* pass : preset.passes) {
-      if (std::ranges::count(previous->passes, pass) == 0) names.push_back(pass->name);
-    }
-    const std::string base =
-        previous->passes.empty() ? "" : fmt::format("{}, and ", previous->name);
-    if (!names.empty()) presets.add({"", fmt::format("{}{}", base, fmt::join(names, ", "))});
-    previous = &preset;
+    if (!preset.passes.empty()) table.add({"", contents_of(preset)});
   }
-  console.print("Passes, in the order in which they run\n" + passes.render() + "\nPresets\n" +
-                presets.render());
+  return table.render();
+}
+
+}  // namespace
+
+ExitStatus run_passes(Console& console) {
+  console.print("Passes, in the order in which they run\n" + passes_text() + "\nPresets\n" +
+                presets_text());
   return done;
 }
 

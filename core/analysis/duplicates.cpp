@@ -17,6 +17,10 @@ std::vector<DuplicateGroup> find_duplicates(const Model& model, Progress& progre
     if (tensor && !tensor->opaque && tensor->data->readable())
       all.push_back({value, std::move(tensor)});
   }
+  return group_equal(std::move(all), progress);
+}
+
+std::vector<DuplicateGroup> group_equal(Candidates all, Progress& progress) {
   const auto layout = [](const Tensor& each) {
     return std::tuple<ElementType, const Dims&, uint64_t>(each.type, each.dims, each.bytes());
   };

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/analysis/candidates.h"
 #include "core/base/progress.h"
 #include "core/ir/model.h"
 
@@ -23,5 +24,7 @@ struct DuplicateGroup {
 /// All groups, largest waste first, whether or not their copies can be merged. Reads in full only
 /// the tensors that agree in type, shape and a small sample.
 std::vector<DuplicateGroup> find_duplicates(const Model& model, Progress& progress);
+/// The same among any tensors, whose ids only label them.
+std::vector<DuplicateGroup> group_equal(Candidates all, Progress& progress);
 
 }  // namespace tare

@@ -10,9 +10,9 @@
 namespace tare {
 namespace {
 
-uint64_t total_waste(const std::vector<DuplicateGroup>& groups) {
+uint64_t total_waste(std::span<const DuplicatesAcross> groups) {
   uint64_t bytes = 0;
-  for (const DuplicateGroup& group : groups) bytes += group.wasted_bytes();
+  for (const DuplicatesAcross& group : groups) bytes += group.wasted_bytes();
   return bytes;
 }
 
@@ -24,13 +24,16 @@ std::string readers_summary(const Model& model, ValueId copy) {
                            : fmt::format("{} and {} more", first, format_count(nodes.size() - 1));
 }
 
-std::string group_text(const Model& model, const DuplicateGroup& group) {
+std::string group_text(const std::vector<Snapshot>& models, const DuplicatesAcross& group) {
   constexpr size_t most_copies = 6;
-  TextTable table("lll");
-  for (const ValueId copy :
+  TextTable table("llll");
+  for (const auto& [index, copy] :
        std::span(group.copies).first(std::min(group.copies.size(), most_copies))) {
-    table.add({model.value(copy).name, graph_label(model, model.value(copy).graph),
-               readers_summary(model, copy)});
+    const Model& model = *models[index];
+    std::vector cells{model.value(copy).name, graph_label(model, model.value(copy).graph),
+                      readers_summary(model, copy)};
+    if (models.size() > 1) cells.insert(cells.begin(), model.origin().path.filename());
+    table.add(std::move(cells));
   }
   if (group.copies.size() > most_copies)
     table.add({"and " + format_count(group.copies.size() - most_copies) + " more"});
@@ -49,25 +52,25 @@ std::string to_text(const DuplicatesReport& report) {
                   counted(report.groups.size(), "group"));
   const std::span shown =
       std::span(report.groups).first(std::min(report.groups.size(), most_groups));
-  for (const DuplicateGroup& group : shown) text += group_text(report.model, group);
+  for (const DuplicatesAcross& group : shown) text += group_text(report.models, group);
   if (shown.size() < report.groups.size()) {
-    text += fmt::format(
-        "\n{} waste {} more; --json lists them all.\n",
-        counted(report.groups.size() - shown.size(), "smaller group"),
-        format_bytes(total_waste(report.groups) - total_waste({shown.begin(), shown.end()})));
+    text += fmt::format("\n{} waste {} more; --json lists them all.\n",
+                        counted(report.groups.size() - shown.size(), "smaller group"),
+                        format_bytes(total_waste(report.groups) - total_waste(shown)));
   }
   return text;
 }
 
 std::string to_json(const DuplicatesReport& report) {
-  const Model& model = report.model;
   Json groups = Json::array();
-  for (const DuplicateGroup& group : report.groups) {
+  for (const DuplicatesAcross& group : report.groups) {
     Json copies = Json::array();
-    for (const ValueId copy : group.copies) {
+    for (const auto& [index, copy] : group.copies) {
+      const Model& model = *report.models[index];
       std::vector<std::string> labels;
       for (const NodeId reader : readers(model, copy)) labels.push_back(node_label(model, reader));
-      copies.push_back({{"name", model.value(copy).name},
+      copies.push_back({{"model", index},
+                        {"name", model.value(copy).name},
                         {"graph", graph_label(model, model.value(copy).graph)},
                         {"readers", labels}});
     }
@@ -78,7 +81,12 @@ std::string to_json(const DuplicatesReport& report) {
                       {"wasted_bytes", group.wasted_bytes()},
                       {"copies", copies}});
   }
-  return json_text({{"wasted_bytes", total_waste(report.groups)}, {"groups", groups}});
+  Json models = Json::array();
+  for (const Snapshot& model : report.models)
+    models.push_back(
+        {{"path", model->origin().path.string()}, {"bytes", model->origin().file_bytes()}});
+  return json_text(
+      {{"wasted_bytes", total_waste(report.groups)}, {"models", models}, {"groups", groups}});
 }
 
 }  // namespace tare

@@ -3,13 +3,13 @@
 #include <string>
 #include <vector>
 
-#include "core/analysis/duplicates.h"
+#include "core/analysis/duplicates_across.h"
 
 namespace tare {
 
 struct DuplicatesReport {
-  const Model& model;
-  std::vector<DuplicateGroup> groups;
+  std::vector<Snapshot> models;
+  std::vector<DuplicatesAcross> groups;
 };
 
 std::string to_text(const DuplicatesReport& report);

@@ -1,0 +1,34 @@
+// Declares the inputs and outputs of a model that stands for either of two others.
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "core/ir/model.h"
+
+namespace tare {
+
+/// A runtime takes dimensions of one name to have one size. So two dimensions share a name here
+/// only if they are the same in both models.
+class TypeUnion {
+ public:
+  TypeUnion(const Model& first, const Model& second);
+
+  /// A type that admits what either admits, for the input or output `name`; none if they differ in
+  /// more than their sizes.
+  std::optional<Type> of(const std::string& name, const Type& first, const Type& second);
+
+ private:
+  Dim dim_of(const std::string& name, size_t axis, const Dim& first, const Dim& second);
+
+  /// The symbols that each model uses anywhere.
+  std::array<std::set<std::string>, 2> used_;
+  std::set<std::string> given_;
+  /// By the two dimensions, as text.
+  std::map<std::pair<std::string, std::string>, std::string> chosen_;
+};
+
+}  // namespace tare

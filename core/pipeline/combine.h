@@ -1,0 +1,63 @@
+// Makes several models store their weights once: as one merged decoder, or by sharing a data file.
+// Planning writes nothing, and its sizes are exact.
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/io/storage.h"
+#include "core/pipeline/verify.h"
+
+namespace tare {
+
+struct Combination {
+  enum class Kind : uint8_t { merge, share };
+
+  Kind kind = Kind::merge;
+  /// For a merge, the decoder without past and then the one with.
+  std::vector<Snapshot> sources;
+  /// What the passes did: to the merged model, or to each source. Shared models' plans all have
+  /// the same data files, so they are saved through save_combination() and never alone.
+  std::vector<Outcome> outcomes;
+  /// Over all models.
+  Totals before;
+  Totals after;
+  std::vector<ListedFile> files;
+  /// Sentences that the user should read, beside those of the passes.
+  std::vector<std::string> notes;
+
+  /// Where the files go.
+  std::filesystem::path folder() const;
+};
+
+/// Runs `dedup` whatever the recipe says. Of its keep list, only the globs apply.
+Combination plan_merge(const Snapshot& no_past, const Snapshot& with_past, const Recipe& recipe,
+                       const std::filesystem::path& target, Progress& progress,
+                       const WriteOptions& options = {});
+
+/// The models keep their file names. `folder` need not exist yet, and may be their own.
+Combination plan_share(std::span<const Snapshot> models, const Recipe& recipe,
+                       const std::filesystem::path& folder, Progress& progress,
+                       const WriteOptions& options = {});
+
+/// For each source, whether the result computes the same; for a merge, on that source's branch.
+std::vector<Verification> verify_combination(const Combination& combination,
+                                             const VerifyOptions& options, Progress& progress);
+
+struct CombinedSave {
+  /// One for each source, or none if that was not asked for.
+  std::vector<Verification> verifications;
+  /// False, with the files as they were, if any outputs differ.
+  bool saved = false;
+  /// The combination's notes, and the save's own.
+  std::vector<std::string> notes;
+};
+
+/// With `verification`, runs the written files before they are put in place. Killed at any
+/// instant, each model's path holds the whole old model or the whole new one.
+CombinedSave save_combination(const Combination& combination, Progress& progress,
+                              const VerifyOptions* verification = nullptr);
+
+}  // namespace tare

@@ -1,0 +1,118 @@
+// The commands and options that choose files: storage, recipes, merging and sharing.
+
+#include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
+
+#include "tests/support/models.h"
+#include "tests/support/programs.h"
+
+namespace tare::testing {
+namespace {
+
+using nlohmann::json;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+using ::testing::Not;
+
+class FilesCommands : public ::testing::Test {
+ protected:
+  FilesCommands() {
+    write_file(first, encode_text("g (float[n,32] x) => (float[n,32] y) <float[32,32] w = {1}, "
+                                  "float[32,32] unused = {2}> { y = MatMul(x, w) }"));
+    write_file(second, encode_text("g (float[n,32] x, float[m,32] past) => (float[k,32] y) "
+                                   "<float[32,32] v = {1}> "
+                                   "{ t = MatMul(x, v)  y = Concat<axis = 0>(past, t) }"));
+  }
+
+  /// Runs the command dry and then for real, and returns the second report.
+  json kept_promise(std::vector<std::string> command) {
+    command.insert(command.end(), {"--json", "--dry-run"});
+    const json promised = json::parse(run_tare(command).out);
+    EXPECT_THAT(out.names(), IsEmpty());
+    command.pop_back();
+    json report = json::parse(run_tare(command).out);
+    EXPECT_EQ(promised["output_bytes"], out.bytes());
+    EXPECT_EQ(promised["files"], report["files"]);
+    return report;
+  }
+
+  TempFolder folder;
+  TempFolder out;
+  std::string first = folder / "a.onnx";
+  std::string second = folder / "b.onnx";
+  std::string result = out / "m.onnx";
+};
+
+TEST_F(FilesCommands, OptimizeSplits) {
+  kept_promise({"optimize", first, "-o", result, "--preset", "none", "--data-file-size", "5kB"});
+  EXPECT_THAT(out.names(), ElementsAre("m.onnx", "m_0.onnx.data", "m_1.onnx.data"));
+  EXPECT_EQ(run_tare({"optimize", result, "-o", result, "--storage", "embedded"}).status, 0);
+  EXPECT_THAT(out.names(), ElementsAre("m.onnx"));
+}
+
+TEST_F(FilesCommands, ContradictionsAreWrongUsage) {
+  for (const std::vector<std::string>& wrong : std::vector<std::vector<std::string>>{
+           {"optimize", first, "-o", result, "--storage", "split"},
+           {"optimize", first, "-o", result, "--data-file-size", "big"},
+           {"optimize", first, "-o", result, "--storage", "embedded", "--data-file-size", "1GB"},
+           {"optimize", first, "-o", result, "--recipe", "r.json", "--preset", "none"},
+           {"merge-decoders", first, second},
+           {"share", first, "-o", out.path()}}) {
+    EXPECT_EQ(run_tare(wrong).status, 2) << wrong.back();
+  }
+  EXPECT_THAT(out.names(), IsEmpty());
+}
+
+TEST_F(FilesCommands, ARecipeIsSavedReplayedAndAdjusted) {
+  const std::string recipe = folder / "r.json";
+  run_tare({"optimize", first, "-o", result, "--with", "opset", "--set", "opset.version=22",
+            "--keep", "unused", "--save-recipe", recipe});
+  run_tare({"optimize", first, "-o", out / "again.onnx", "--recipe", recipe});
+  EXPECT_EQ(read_file(out / "again.onnx"), read_file(result));
+
+  run_tare({"optimize", first, "--dry-run", "--recipe", recipe, "--skip", "opset,tie", "--keep",
+            "w", "--save-recipe", recipe});
+  const json adjusted = json::parse(read_file(recipe));
+  EXPECT_EQ(adjusted["keep"], json::array({"unused", "w"}));
+  EXPECT_EQ(adjusted["options"], json::object());
+  EXPECT_THAT(adjusted["passes"].dump(), Not(HasSubstr("tie")));
+
+  write_file(recipe, R"({"version": 1, "pases": []})");
+  const ProgramRun refused = run_tare({"optimize", first, "--dry-run", "--recipe", recipe});
+  EXPECT_EQ(refused.status, 1);
+  EXPECT_THAT(refused.error, HasSubstr("r.json: there is no key \"pases\""));
+}
+
+TEST_F(FilesCommands, ARecipeCannotTakeThePlaceOfTheResult) {
+  for (const std::string& name : {result, result + ".data", first}) {
+    EXPECT_EQ(
+        run_tare({"optimize", first, "-o", result, "--storage", "external", "--save-recipe", name})
+            .status,
+        1);
+  }
+  EXPECT_THAT(out.names(), IsEmpty());
+}
+
+TEST_F(FilesCommands, MergeDecodersVerifiesBothBranches) {
+  const json report =
+      kept_promise({"merge-decoders", first, second, "-o", result, "--verify", "--dim", "m=3"});
+  EXPECT_EQ(report["input_bytes"], folder.bytes());
+  EXPECT_EQ(report["models"][0]["after"]["weights"], 1);
+  for (const int source : {0, 1})
+    EXPECT_EQ(report["sources"][source]["verification"]["verdict"], "passed");
+}
+
+TEST_F(FilesCommands, ShareRemovesWhatDuplicatesFinds) {
+  const json found = json::parse(run_tare({"duplicates", first, second, "--json"}).out);
+  EXPECT_EQ(found["wasted_bytes"], 4096);
+  EXPECT_EQ(found["groups"][0]["copies"][1]["model"], 1);
+  EXPECT_THAT(run_tare({"duplicates", folder.path()}).out, HasSubstr("b.onnx"));
+
+  kept_promise({"share", folder.path(), "-o", out / "shared"});
+  EXPECT_EQ(read_file(out / "shared/shared.data").size(), 4096);
+  EXPECT_EQ(run_tare({"duplicates", out / "shared"}).out, "No weight is stored twice.\n");
+}
+
+}  // namespace
+}  // namespace tare::testing
