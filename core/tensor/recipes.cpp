@@ -3,71 +3,113 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/base/error.h"
+#include "core/tensor/floats.h"
 #include "core/tensor/numbers.h"
 
 namespace tare {
 namespace {
 
-template <typename T>
-class ComputedPayload final : public Payload {
+class GeneratedPayload final : public Payload {
  public:
-  ComputedPayload(uint64_t count, ElementSource source)
-      : Payload(count * sizeof(T)), source_(std::move(source)) {}
+  GeneratedPayload(uint64_t size, size_t unit_bytes, size_t block_bytes, ByteSource source)
+      : Payload(size),
+        unit_(unit_bytes),
+        block_(std::max(unit_bytes, block_bytes / unit_bytes * unit_bytes)),
+        source_(std::move(source)) {}
 
   void read(uint64_t offset, std::span<std::byte> out) const override {
-    constexpr size_t block = 4096;
-    std::array<double, block> wide;
-    std::array<T, block> narrow;
-    while (!out.empty()) {
-      const size_t skipped = offset % sizeof(T);
-      const size_t length = std::min(out.size(), block * sizeof(T) - skipped);
-      const size_t count = (skipped + length + sizeof(T) - 1) / sizeof(T);
-      source_(offset / sizeof(T), std::span(wide).first(count));
-      for (size_t i = 0; i < count; ++i) narrow[i] = static_cast<T>(wide[i]);
-      std::memcpy(out.data(), std::as_bytes(std::span(narrow)).data() + skipped, length);
-      out = out.subspan(length);
-      offset += length;
+    if (out.empty()) return;
+    const uint64_t end = offset + out.size();
+    const uint64_t first = offset / unit_ * unit_;
+    const uint64_t last = std::min(size(), (end + unit_ - 1) / unit_ * unit_);
+    const Buffer<std::byte> buffer(std::min<uint64_t>(block_, last - first));
+    for (uint64_t start = first; start < last; start += block_) {
+      const auto block = buffer.span().first(std::min<uint64_t>(block_, last - start));
+      source_(start, block);
+      const uint64_t from = std::max(start, offset);
+      std::memcpy(out.data() + (from - offset), block.data() + (from - start),
+                  std::min(end, start + block.size()) - from);
     }
   }
 
  private:
-  ElementSource source_;
+  size_t unit_;
+  size_t block_;
+  ByteSource source_;
 };
 
 template <typename T>
-PayloadPtr computed_payload(uint64_t count, ElementSource source) {
-  return std::make_shared<ComputedPayload<T>>(count, std::move(source));
-}
-
-using PayloadMaker = PayloadPtr (*)(uint64_t, ElementSource);
-
-PayloadMaker maker_for(ElementType type) {
-  switch (type) {
-    case ElementType::float32:
-      return computed_payload<float>;
-    case ElementType::float64:
-      return computed_payload<double>;
-    case ElementType::int8:
-      return computed_payload<int8_t>;
-    case ElementType::uint8:
-      return computed_payload<uint8_t>;
-    default:
-      return nullptr;
-  }
+TensorPtr computed_as(ElementType type, Dims dims, ElementSource source) {
+  const uint64_t size = element_count(dims).value_or(0) * sizeof(T);
+  auto fill = [source = std::move(source)](uint64_t offset, std::span<std::byte> out) {
+    const Buffer<double> wide(out.size() / sizeof(T));
+    source(offset / sizeof(T), wide.span());
+    std::ranges::transform(wide.span(), elements_of<T>(out).begin(),
+                           [](double value) { return static_cast<T>(value); });
+  };
+  return make_tensor(type, std::move(dims),
+                     generated_payload(size, sizeof(T), 8192 * sizeof(T), std::move(fill)));
 }
 
 }  // namespace
 
+PayloadPtr generated_payload(uint64_t size, size_t unit_bytes, size_t block_bytes,
+                             ByteSource source) {
+  PayloadPtr data =
+      std::make_shared<GeneratedPayload>(size, unit_bytes, block_bytes, std::move(source));
+  return size <= small_tensor_bytes ? memory_payload(data->read_all()) : data;
+}
+
 TensorPtr computed(ElementType type, Dims dims, ElementSource source) {
-  PayloadPtr data = maker_for(type)(element_count(dims).value_or(0), std::move(source));
-  if (data->size() <= small_tensor_bytes) data = memory_payload(data->read_all());
-  return make_tensor(type, std::move(dims), std::move(data));
+  const auto make = [&](auto as) { return as(type, std::move(dims), std::move(source)); };
+  switch (type) {
+    case ElementType::float32:
+      return make(computed_as<float>);
+    case ElementType::float64:
+      return make(computed_as<double>);
+    case ElementType::int8:
+      return make(computed_as<int8_t>);
+    case ElementType::uint8:
+      return make(computed_as<uint8_t>);
+    case ElementType::int16:
+      return make(computed_as<int16_t>);
+    case ElementType::uint16:
+      return make(computed_as<uint16_t>);
+    case ElementType::int32:
+      return make(computed_as<int32_t>);
+    case ElementType::uint32:
+      return make(computed_as<uint32_t>);
+    default:
+      fail("a tensor of {} cannot be computed", type_name(type));
+  }
 }
 
 TensorPtr converted(const TensorPtr& tensor, ElementType type) {
-  return computed(type, tensor->dims, [tensor](uint64_t first, std::span<double> out) {
-    read_numbers(*tensor, first, out);
-  });
+  if (!is_float_sized(type)) {
+    return computed(type, tensor->dims, [tensor](uint64_t first, std::span<double> out) {
+      read_numbers(*tensor, first, out);
+    });
+  }
+  const size_t width = bit_width(type) / 8;
+  const auto fill = [tensor, type, width](uint64_t offset, std::span<std::byte> out) {
+    const Buffer<float> values(out.size() / width);
+    read_floats(*tensor, offset / width, values.span());
+    store_floats(values.span(), type, out);
+  };
+  return make_tensor(type, tensor->dims,
+                     generated_payload(tensor->count() * width, width, block_floats * width, fill));
+}
+
+TensorPtr with_data(const Tensor& old, PayloadPtr data) {
+  Tensor tensor = old;
+  // float_data holds the same bytes as raw_data; other typed fields do not.
+  const bool stays_typed = old.typed_data && old.type == ElementType::float32;
+  tensor.typed_data = stays_typed ? data : nullptr;
+  if (old.storage == Tensor::Storage::typed && !stays_typed) tensor.storage = Tensor::Storage::raw;
+  tensor.data = std::move(data);
+  std::erase_if(tensor.external, [](const Entry& entry) { return entry.key == "checksum"; });
+  return std::make_shared<const Tensor>(std::move(tensor));
 }
 
 }  // namespace tare

@@ -5,6 +5,8 @@
 #include <mutex>
 
 #include "core/base/parallel.h"
+#include "core/tensor/floats.h"
+#include "core/tensor/kernels.h"
 #include "core/tensor/numbers.h"
 
 namespace tare {
@@ -16,18 +18,10 @@ uint64_t block_count(const Tensor& tensor) {
   return (tensor.count() + block_elements - 1) / block_elements;
 }
 
-void for_each_block(const Tensor& tensor, Progress& progress,
-                    const std::function<void(size_t block, std::span<const double>)>& visit) {
-  parallel_for(block_count(tensor), [&](size_t block) {
-    std::vector<double> values(std::min(block_elements, tensor.count() - block * block_elements));
-    read_numbers(tensor, block * block_elements, values);
-    visit(block, values);
-    progress.advance(values.size());
-  });
-}
-
 /// `deviation` holds the sum of squared distances from the mean until all blocks are merged.
-Statistics summarize_block(std::span<const double> values) {
+Statistics summarize_numbers(const Tensor& tensor, uint64_t first, size_t count) {
+  std::vector<double> values(count);
+  read_numbers(tensor, first, values);
   Statistics block{.count = values.size(), .min = INFINITY, .max = -INFINITY};
   double sum = 0;
   for (const double value : values) {
@@ -44,6 +38,17 @@ Statistics summarize_block(std::span<const double> values) {
   for (const double value : values) {
     if (std::isfinite(value)) block.deviation += (value - block.mean) * (value - block.mean);
   }
+  return block;
+}
+
+Statistics summarize_floats(const Tensor& tensor, uint64_t first, size_t count) {
+  const Buffer<float> values(count);
+  read_floats(tensor, first, values.span());
+  const Extent extent = kernels().extent(values.span());
+  Statistics block{count, extent.zeros, extent.nans, extent.infinities, extent.least, extent.most};
+  block.mean = kernels().moments(values.span(), 0).sum /
+               static_cast<double>(std::max<uint64_t>(1, block.finite()));
+  block.deviation = kernels().moments(values.span(), block.mean).squares;
   return block;
 }
 
@@ -74,7 +79,10 @@ void fill_histogram(const Tensor& tensor, Statistics& total, Progress& progress)
                                       : most_bins;
   total.histogram.resize(static_cast<size_t>(bins));
   std::mutex mutex;
-  for_each_block(tensor, progress, [&](size_t /*block*/, std::span<const double> values) {
+  parallel_for(block_count(tensor), [&](size_t block) {
+    std::vector<double> values(std::min(block_elements, tensor.count() - block * block_elements));
+    read_numbers(tensor, block * block_elements, values);
+    progress.advance(values.size());
     std::vector<uint64_t> counts(total.histogram.size());
     for (const double value : values) {
       if (!std::isfinite(value)) continue;
@@ -94,8 +102,12 @@ Statistics statistics_of(const Tensor& tensor, Progress& progress) {
   progress.begin("Reading values", 2 * tensor.count());
   // Blocks are merged in order, so the result does not depend on the number of threads.
   std::vector<Statistics> blocks(block_count(tensor));
-  for_each_block(tensor, progress, [&](size_t block, std::span<const double> values) {
-    blocks[block] = summarize_block(values);
+  parallel_for(blocks.size(), [&](size_t block) {
+    const uint64_t first = block * block_elements;
+    const size_t count = std::min(block_elements, tensor.count() - first);
+    blocks[block] =
+        (is_float_sized(tensor.type) ? summarize_floats : summarize_numbers)(tensor, first, count);
+    progress.advance(count);
   });
   Statistics total;
   for (const Statistics& block : blocks) merge_block(total, block);

@@ -6,7 +6,10 @@
 #include <cstring>
 
 #include "core/base/parallel.h"
+#include "core/tensor/floats.h"
 #include "core/tensor/hashing.h"
+#include "core/tensor/kernels.h"
+#include "core/tensor/recipes.h"
 
 namespace tare {
 namespace {
@@ -35,42 +38,21 @@ std::unique_ptr<std::byte[]> read_tile(const Tensor& matrix, const Tile& tile) {
   return bytes;
 }
 
-template <size_t width>
-bool tiles_mirror(const std::byte* left, const std::byte* right, size_t rows, size_t columns) {
-  // Strips keep the rows of `left` that are being crossed in the cache.
-  constexpr size_t strip = 32;
-  for (size_t first = 0; first < rows; first += strip) {
-    const size_t last = std::min(rows, first + strip);
-    bool differs = false;
-    for (size_t column = 0; column < columns; ++column) {
-      for (size_t row = first; row < last; ++row) {
-        differs |= std::memcmp(left + (row * columns + column) * width,
-                               right + (column * rows + row) * width, width) != 0;
-      }
-    }
-    if (differs) return false;
+bool tile_matches(const Tensor& left, const Tensor& right, const Tile& tile) {
+  const size_t width = element_width(left);
+  const auto theirs = read_tile(right, {tile.column, tile.row, tile.columns, tile.rows});
+  // Only a strip of each side is in the cache at a time.
+  constexpr size_t strip = 64;
+  const size_t row_bytes = tile.columns * width;
+  const Buffer<std::byte> turned(strip * row_bytes);
+  for (size_t first = 0; first < tile.rows; first += strip) {
+    const size_t rows = std::min(strip, tile.rows - first);
+    const auto ours = read_tile(left, {tile.row + first, tile.column, rows, tile.columns});
+    kernels().transpose({theirs.get() + first * width, tile.rows * width}, tile.columns, rows,
+                        width, {turned.span().data(), row_bytes});
+    if (std::memcmp(ours.get(), turned.span().data(), rows * row_bytes) != 0) return false;
   }
   return true;
-}
-
-bool tile_matches(const Tensor& left, const Tensor& right, const Tile& tile) {
-  const auto ours = read_tile(left, tile);
-  const auto theirs = read_tile(right, {tile.column, tile.row, tile.columns, tile.rows});
-  const auto compare = [&](auto function) {
-    return function(ours.get(), theirs.get(), tile.rows, tile.columns);
-  };
-  switch (element_width(left)) {
-    case 1:
-      return compare(tiles_mirror<1>);
-    case 2:
-      return compare(tiles_mirror<2>);
-    case 4:
-      return compare(tiles_mirror<4>);
-    case 8:
-      return compare(tiles_mirror<8>);
-    default:
-      return compare(tiles_mirror<16>);
-  }
 }
 
 bool all_tiles_match(const Tensor& tall, const Tensor& wide, Progress& progress) {
@@ -102,6 +84,20 @@ uint64_t scramble(uint64_t bits) {
 }
 
 }  // namespace
+
+TensorPtr transposed(const TensorPtr& matrix) {
+  const size_t width = element_width(*matrix);
+  const auto rows = static_cast<size_t>(matrix->dims[0]);
+  const auto fill = [matrix, width, rows](uint64_t offset, std::span<std::byte> out) {
+    const Tile band{0, offset / width / rows, rows, out.size() / width / rows};
+    kernels().transpose({read_tile(*matrix, band).get(), band.columns * width}, rows, band.columns,
+                        width, {out.data(), rows * width});
+  };
+  // A band of columns takes a read for each row, so bands are wide.
+  constexpr size_t band_bytes = size_t{4} << 20;
+  return make_tensor(matrix->type, {matrix->dims[1], matrix->dims[0]},
+                     generated_payload(matrix->bytes(), rows * width, band_bytes, fill));
+}
 
 uint64_t diagonal_sample(const Tensor& matrix) {
   constexpr uint64_t points = 4;

@@ -1,5 +1,5 @@
-// Comparing a matrix with another's transpose, in flat memory. All functions here take tensors
-// of rank two whose elements are whole bytes.
+// Transposing a matrix, and comparing it with another's transpose, in flat memory. All functions
+// here take tensors of rank two that are not empty, and whose elements are whole bytes.
 #pragma once
 
 #include <cstdint>
@@ -8,6 +8,9 @@
 #include "core/tensor/tensor.h"
 
 namespace tare {
+
+/// A recipe.
+TensorPtr transposed(const TensorPtr& matrix);
 
 /// A hash of a few elements that is the same for a matrix and its transpose.
 uint64_t diagonal_sample(const Tensor& matrix);
