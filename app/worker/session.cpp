@@ -86,11 +86,13 @@ std::string first_unequal(const NamedArrays& first, const NamedArrays& second) {
   return left != first.end() ? left->first : right != second.end() ? right->first : "";
 }
 
-Ort::SessionOptions exact_options() {
+Ort::SessionOptions session_options(const RunRequest& request) {
   Ort::SessionOptions options;
-  options.SetGraphOptimizationLevel(ORT_DISABLE_ALL);
-  // A pre-packed constant matrix is summed in another order than a computed one.
-  options.AddConfigEntry("session.disable_prepacking", "1");
+  if (!request.optimizing) {
+    options.SetGraphOptimizationLevel(ORT_DISABLE_ALL);
+    // A pre-packed constant matrix is summed in another order than a computed one.
+    options.AddConfigEntry("session.disable_prepacking", "1");
+  }
   options.AddConfigEntry("session.intra_op.allow_spinning", "0");
   options.SetDeterministicCompute(true);
   options.SetLogSeverityLevel(ORT_LOGGING_LEVEL_FATAL);
@@ -116,7 +118,7 @@ RunResult run_with_onnx_runtime(const RunRequest& request) try {
   environment.DisableTelemetryEvents();
   RunResult result;
   const Clock::time_point start = Clock::now();
-  Ort::Session session(environment, request.model.c_str(), exact_options());
+  Ort::Session session(environment, request.model.c_str(), session_options(request));
   result.measures.load_seconds = seconds_since(start);
   for (const NamedArrays& feed : request.feeds) {
     double seconds = 0;

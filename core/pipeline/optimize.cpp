@@ -150,6 +150,18 @@ uint64_t filled_bytes(const Node& fill, const TensorPtr& shape) {
   return dims ? packed_bytes(type, element_count(*dims).value_or(0)) : 0;
 }
 
+uint64_t widened_bytes(const Model& model, const Node& reader) {
+  const TensorPtr source = stored_tensor(model, reader.input(0));
+  const TensorPtr scale = stored_tensor(model, reader.input(1));
+  const Attribute* to = reader.attribute("to");
+  const ElementType type = scale                         ? scale->type
+                           : to && !to->integers.empty() ? static_cast<ElementType>(to->integers[0])
+                                                         : ElementType::undefined;
+  const bool widens = source && source->bytes() > small_tensor_bytes / 2 &&
+                      bit_width(type) > bit_width(source->type);
+  return widens ? packed_bytes(type, source->count()) : 0;
+}
+
 /// The weights that a runtime computes once from stored ones, and then holds beside them.
 uint64_t rebuilt_bytes(const Model& model, const std::vector<ValueId>& stored) {
   uint64_t bytes = 0;
@@ -158,6 +170,8 @@ uint64_t rebuilt_bytes(const Model& model, const std::vector<ValueId>& stored) {
       const Node& reader = model.node(use.node);
       if (reader.is("Transpose") && model.value(weight).uses.size() > 1)
         bytes += weight_bytes(model, weight);
+      if (use.input == 0 && (reader.is("Cast") || reader.is("DequantizeLinear")))
+        bytes += widened_bytes(model, reader);
       if (reader.is("ConstantOfShape")) bytes += filled_bytes(reader, stored_tensor(model, weight));
     }
   }

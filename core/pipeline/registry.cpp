@@ -32,6 +32,12 @@
   PASS(fuse_gemm, simplify)         \
   PASS(regenerate, smallest)        \
   PASS(repack, smallest)            \
+  PASS(fp16_clip, on_request)       \
+  PASS(sparsify, on_request)        \
+  PASS(int4, on_request)            \
+  PASS(int8, on_request)            \
+  PASS(fp16, on_request)            \
+  PASS(narrow, smallest)            \
   PASS(strip_metadata, smallest)    \
   PASS(shorten_names, smallest)
 // clang-format on
@@ -62,6 +68,12 @@ std::vector<const Pass*> passes_up_to(Tier tier) {
   return passes;
 }
 
+std::vector<const Pass*> simplify_and(const Pass& pass) {
+  std::vector<const Pass*> passes = passes_up_to(Tier::simplify);
+  passes.push_back(&pass);
+  return passes;
+}
+
 template <typename Items, typename NameOf>
 const auto& find_named(Items items, std::string_view name, std::string_view kind, NameOf name_of) {
   std::vector<std::string_view> names;
@@ -85,6 +97,9 @@ std::span<const Preset> all_presets() {
       {"lossless", "Every weight keeps every bit", passes_up_to(Tier::lossless)},
       {"simplify", "Fewer nodes, and equal up to float rounding", passes_up_to(Tier::simplify)},
       {"smallest", "The same, and inner names are lost", passes_up_to(Tier::smallest)},
+      {"fp16", "Lossy: half precision, at about half the size", simplify_and(fp16_pass)},
+      {"int8", "Lossy: 8-bit weights, at about a quarter of the size", simplify_and(int8_pass)},
+      {"int4", "Lossy: 4-bit weights, at about a sixth of the size", simplify_and(int4_pass)},
   };
   return presets;
 }

@@ -39,7 +39,7 @@ const Tensor* array_named(const NamedArrays& arrays, const std::string& name) {
 RunResult Trial::run(const std::filesystem::path& model, bool twice) {
   if (options_.skipped && options_.skipped()) throw Cancelled();
   return (options_.backend ? *options_.backend : worker_)
-      .run({model, feeds_, twice, options_.skipped}, progress_);
+      .run({model, feeds_, twice, options_.skipped, optimizing_}, progress_);
 }
 
 RunResult Trial::run(const Snapshot& model, bool twice) {

@@ -15,6 +15,9 @@ class Trial {
       : options_(options), tolerance_(tolerance), progress_(progress) {}
 
   void set_feeds(std::vector<NamedArrays> feeds) { feeds_ = std::move(feeds); }
+  /// From now on the runtime optimizes what it runs.
+  void set_optimizing() { optimizing_ = true; }
+
   RunResult run(const std::filesystem::path& model, bool twice);
   /// Writes the model to a scratch folder, unless its own files still hold it.
   RunResult run(const Snapshot& model, bool twice = false);
@@ -31,6 +34,7 @@ class Trial {
   Progress& progress_;
   WorkerBackend worker_;
   std::vector<NamedArrays> feeds_;
+  bool optimizing_ = false;
 };
 
 }  // namespace tare

@@ -33,30 +33,44 @@ bool computes_in_half(const Model& model) {
   return found;
 }
 
-Tolerance tolerance_for(const Model& original, Fidelity fidelity, const VerifyOptions& options) {
+/// Several lossy passes are allowed what the coarsest of them is.
+double least_cosine_after(std::span<const Step> steps) {
+  double least = steps.empty() ? Pass().least_cosine : 1;
+  for (const Step& step : steps) {
+    if (step.pass->fidelity == Fidelity::lossy) least = std::min(least, step.pass->least_cosine);
+  }
+  return least;
+}
+
+Tolerance tolerance_for(const Model& original, Fidelity fidelity, std::span<const Step> steps,
+                        const VerifyOptions& options) {
   if (options.tolerance) return {.share = *options.tolerance, .least_scale = 1};
-  if (fidelity == Fidelity::lossy) return {.least_cosine = 0.8};
+  if (fidelity == Fidelity::lossy) return {.least_cosine = least_cosine_after(steps)};
   return {.share = fidelity == Fidelity::exact ? 0 : computes_in_half(original) ? 1e-2 : 1e-4};
 }
 
 class Verifier {
  public:
-  Verifier(Snapshot original, Fidelity fidelity, const VerifyOptions& options, Progress& progress)
+  /// `steps` lead from the original to the result, if they are known.
+  Verifier(Snapshot original, Fidelity fidelity, std::span<const Step> steps,
+           const VerifyOptions& options, Progress& progress)
       : original_(std::move(original)),
+        steps_(steps),
+        is_lossy_(fidelity == Fidelity::lossy),
         options_(options),
         progress_(progress),
         given_(options.inputs),
         chosen_(fit_given_inputs(*original_, given_)),
-        found_{.tolerance = tolerance_for(*original_, fidelity, options)},
+        found_{.tolerance = tolerance_for(*original_, fidelity, steps, options)},
         trial_(options, found_.tolerance, progress) {
     chosen_.insert(options.sizes.begin(), options.sizes.end());
   }
 
-  /// `steps` lead from the original to the result, which `files` may already hold.
-  Verification run(const Snapshot& result, std::span<const Step> steps,
-                   const std::filesystem::path& files = {}) && {
+  /// `files` may already hold the result.
+  Verification run(const Snapshot& result, const std::filesystem::path& files = {}) && {
     try {
-      if (run_original() && !run_result(result, files)) trace(result, steps);
+      if (run_original() && !(run_result(result, files) && holds_when_optimized(result, files)))
+        trace(result, steps_);
     } catch (const Cancelled&) {
       progress_.check();
       if (found_.verdict != Verdict::different) found_.reason = "verification was skipped";
@@ -133,8 +147,26 @@ class Verifier {
         : wrong->new_nans > 0
             ? fmt::format("\"{}\" has {}", wrong->name,
                           counted(wrong->new_nans, "new NaN or infinity", "new NaNs or infinities"))
+        : found_.tolerance.least_cosine > 0
+            ? fmt::format("\"{}\" has a cosine similarity of {:.4f}, and {} is asked for",
+                          wrong->name, wrong->cosine, found_.tolerance.least_cosine)
             : fmt::format("\"{}\" is off by up to {:.3g}", wrong->name, wrong->max_absolute);
     return false;
+  }
+
+  /// A runtime's optimizer rewrites quantized and half-precision graphs heavily, and may fail on
+  /// one that runs as it is.
+  bool holds_when_optimized(const Snapshot& result, const std::filesystem::path& files) {
+    if (!is_lossy_) return true;
+    const Verification plain = found_;
+    found_.verdict = Verdict::not_verified;
+    trial_.set_optimizing();
+    if (!run_result(result, files) && !trial_.differs(reference_, original_)) {
+      found_.reason = "with ONNX Runtime's optimizations on, " + found_.reason;
+      return false;
+    }
+    found_ = plain;
+    return true;
   }
 
   void trace(const Snapshot& result, std::span<const Step> steps) {
@@ -151,6 +183,8 @@ class Verifier {
   }
 
   Snapshot original_;
+  std::span<const Step> steps_;
+  bool is_lossy_;
   const VerifyOptions& options_;
   Progress& progress_;
   NamedArrays given_;
@@ -172,9 +206,18 @@ std::string summarize(const Verification& verification) {
     return "Not verified: " + verification.reason + ".";
   if (verification.verdict == Verdict::passed) {
     double largest = 0;
-    for (const OutputComparison& output : verification.outputs)
+    double cosine = 1;
+    for (const OutputComparison& output : verification.outputs) {
       largest = std::max(largest, output.max_absolute);
+      cosine = std::min(cosine, output.cosine);
+    }
     if (largest == 0) return "Verified: ONNX Runtime gives identical outputs.";
+    if (verification.tolerance.least_cosine > 0) {
+      return fmt::format(
+          "Verified as lossy: in ONNX Runtime the outputs differ by at most {:.2g}, with a cosine "
+          "similarity of {:.4f}.",
+          largest, cosine);
+    }
     return fmt::format(
         "Verified: in ONNX Runtime the outputs differ by at most {:.2g}, which is within "
         "tolerance.",
@@ -196,20 +239,20 @@ Fidelity fidelity_of(const Outcome& outcome) {
 
 Verification verify(const Snapshot& original, const Snapshot& result, Fidelity fidelity,
                     const VerifyOptions& options, Progress& progress) {
-  return Verifier(original, fidelity, options, progress).run(result, {});
+  return Verifier(original, fidelity, {}, options, progress).run(result);
 }
 
 Verification verify(const Snapshot& original, const Outcome& outcome, const VerifyOptions& options,
                     Progress& progress) {
-  return Verifier(original, fidelity_of(outcome), options, progress)
-      .run(outcome.model, outcome.steps);
+  return Verifier(original, fidelity_of(outcome), outcome.steps, options, progress)
+      .run(outcome.model);
 }
 
 VerifiedSave save_verified(const Snapshot& original, const Outcome& outcome,
                            const VerifyOptions& options, Progress& progress) {
-  Verifier verifier(original, fidelity_of(outcome), options, progress);
+  Verifier verifier(original, fidelity_of(outcome), outcome.steps, options, progress);
   StagedSave staged(outcome.plan, progress);
-  VerifiedSave result{std::move(verifier).run(outcome.model, outcome.steps, staged.staged_model())};
+  VerifiedSave result{std::move(verifier).run(outcome.model, staged.staged_model())};
   result.saved = result.verification.verdict != Verdict::different;
   if (result.saved) result.notes = staged.commit();
   return result;

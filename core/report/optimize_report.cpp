@@ -9,6 +9,7 @@
 #include "core/ir/queries.h"
 #include "core/report/json.h"
 #include "core/report/verify_report.h"
+#include "core/tensor/loss.h"
 
 namespace tare {
 namespace {
@@ -18,16 +19,80 @@ std::string signed_bytes(int64_t saved) {
   return saved > 0 ? format_bytes(saved) : "adds " + format_bytes(-saved);
 }
 
+std::optional<LossFigures> known_loss(const Change& change) {
+  return change.loss ? change.loss->known() : std::nullopt;
+}
+
+/// Without the weights that, as saving found out, stay as they were.
+std::vector<Change> real_changes(const PassReport& report) {
+  std::vector<Change> changes = report.changes;
+  std::erase_if(changes, [](const Change& change) {
+    const auto loss = known_loss(change);
+    return loss && loss->changed == 0 && change.saved_bytes == 0;
+  });
+  return changes;
+}
+
+std::string losses_table(const PassReport& report) {
+  constexpr size_t most_rows = 10;
+  std::vector<std::pair<const Change*, LossFigures>> rows;
+  for (const Change& change : report.changes) {
+    const auto loss = known_loss(change);
+    if (loss && loss->changed > 0) rows.emplace_back(&change, *loss);
+  }
+  if (rows.empty()) return "";
+  std::ranges::stable_sort(rows, std::greater(),
+                           [](const auto& row) { return row.second.relative_error; });
+  TextTable table("lrrrrr");
+  table.add({"Tensor", "Error", "Values changed", "Least", "Most", "Saves"});
+  for (const auto& [change, loss] : std::span(rows).first(std::min(most_rows, rows.size()))) {
+    table.add({change->name, fmt::format("{:.3g}%", 100 * loss.relative_error),
+               format_count(loss.changed), fmt::format("{:.4g}", loss.least),
+               fmt::format("{:.4g}", loss.most), signed_bytes(change->saved_bytes)});
+  }
+  const std::string rest = rows.size() > most_rows
+                               ? fmt::format("  And {} with less error; --json lists all.\n",
+                                             counted(rows.size() - most_rows, "tensor"))
+                               : "";
+  return fmt::format("What {} loses\n{}{}\n", report.pass->name, table.render(), rest);
+}
+
+std::vector<std::string> pass_notes(const PassReport& report) {
+  std::vector<std::string> notes = report.notes;
+  for (const Change& change : report.changes) {
+    const auto loss = known_loss(change);
+    if (!loss || !loss->overflowed) continue;
+    notes.push_back(fmt::format(
+        "{} holds values from {:.4g} to {:.4g}, and {} had to limit them. Verify the result, or "
+        "keep that weight.",
+        change.name, loss->least, loss->most, report.pass->name));
+  }
+  return notes;
+}
+
+Json loss_json(const Change& change) {
+  const auto loss = known_loss(change);
+  if (!loss) return nullptr;
+  return {{"values", loss->count},
+          {"changed", loss->changed},
+          {"least", loss->least},
+          {"most", loss->most},
+          {"relative_error", loss->relative_error},
+          {"largest_error", loss->largest_error},
+          {"overflowed", loss->overflowed}};
+}
+
 std::string passes_table(const Outcome& outcome) {
   TextTable table("lrl");
   table.add({"Pass", "Saves", "Changes"});
   std::vector<std::string_view> idle;
   for (const PassReport& report : outcome.passes) {
-    if (report.changes.empty()) {
+    std::string changes = summarize(real_changes(report));
+    if (changes.empty()) {
       idle.push_back(report.pass->name);
       continue;
     }
-    std::string changes = summarize(report.changes);
+
     if (report.pass->file_size_only) changes += " (file size only)";
     if (report.pass->fidelity != Fidelity::exact) {
       changes += fmt::format(" ({})", fidelity_name(report.pass->fidelity));
@@ -80,7 +145,9 @@ Json changes_json(const Model& model, const std::vector<Change>& changes) {
                     {"name", change.name},
                     {"graph", label->second},
                     {"reason", change.reason},
-                    {"bytes", change.bytes}});
+                    {"bytes", change.bytes},
+                    {"saved_bytes", change.saved_bytes},
+                    {"loss", loss_json(change)}});
   }
   return list;
 }
@@ -99,13 +166,14 @@ std::string to_text(const OptimizeReport& report) {
   const Outcome& outcome = report.outcome;
   std::string text;
   if (!outcome.passes.empty()) text += passes_table(outcome) + "\n";
+  for (const PassReport& pass : outcome.passes) text += losses_table(pass);
   if (const std::string skips = skips_table(outcome); !skips.empty())
     text += "Left alone\n" + skips + "\n";
   text += totals_table(outcome.before, outcome.after) + "\n";
 
   if (report.verification) text += to_text(*report.verification);
   for (const PassReport& pass : outcome.passes) {
-    for (const std::string& note : pass.notes) text += "Note: " + printable(note) + "\n";
+    for (const std::string& note : pass_notes(pass)) text += "Note: " + printable(note) + "\n";
   }
   for (const std::string& note : report.notes) text += "Note: " + printable(note) + "\n";
   text +=
@@ -125,8 +193,8 @@ std::string to_json(const OptimizeReport& report) {
                       {"fidelity", fidelity_name(each.pass->fidelity)},
                       {"file_size_only", each.pass->file_size_only},
                       {"saved_bytes", each.saved_bytes},
-                      {"notes", each.notes},
-                      {"changed", changes_json(*outcome.model, each.changes)},
+                      {"notes", pass_notes(each)},
+                      {"changed", changes_json(*outcome.model, real_changes(each))},
                       {"skipped", changes_json(*outcome.model, each.skips)}});
   }
   Json files = Json::array();

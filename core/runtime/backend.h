@@ -39,6 +39,8 @@ struct RunRequest {
   bool twice = false;
   /// Stops the run as a cancel does, when it returns true.
   std::function<bool()> interrupted;
+  /// Lets the runtime rewrite the graph and pre-pack weights, as it does by default.
+  bool optimizing = false;
 };
 
 struct RunMeasures {
@@ -60,7 +62,7 @@ class Backend {
  public:
   virtual ~Backend() = default;
 
-  /// Runs without graph optimizations or pre-packing, so that equal mathematics gives equal bits.
+  /// Unless the request says otherwise, runs the graph as it is: equal mathematics, equal bits.
   /// Throws ModelRejected, BackendCrashed, BackendMissing, Cancelled, or an Error if it hung.
   virtual RunResult run(const RunRequest& request, Progress& progress) = 0;
 };

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include <fmt/format.h>
+
 #include "core/tensor/hashing.h"
 #include "core/tensor/numbers.h"
 
@@ -90,6 +92,12 @@ OutputComparison compare_outputs(const Tensor& reference, const Tensor& found,
   result.close = tolerance.least_cosine > 0
                      ? result.new_nans == 0 && result.cosine >= tolerance.least_cosine
                      : within_share;
+  // A cosine does not see a wrong scale.
+  const double factor = lengths > 0 ? std::sqrt(found_square / reference_square) : 1;
+  if (result.close && std::min(factor, 1 / factor) < tolerance.least_cosine) {
+    result.mismatch = fmt::format("its values are {:.3g} times as large", factor);
+    result.close = false;
+  }
   return result;
 }
 

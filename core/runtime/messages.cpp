@@ -93,15 +93,20 @@ void write_scratch_model(const Snapshot& model, const std::filesystem::path& pat
 
 void write_request(const std::filesystem::path& folder, const RunRequest& request,
                    Progress& progress) {
-  write_message(
-      folder / request_name,
-      {{"model", std::filesystem::absolute(request.model)}, {"twice", request.twice ? "1" : "0"}},
-      request.feeds, progress);
+  write_message(folder / request_name,
+                {{"model", std::filesystem::absolute(request.model)},
+                 {"twice", request.twice ? "1" : "0"},
+                 {"optimizing", request.optimizing ? "1" : "0"}},
+                request.feeds, progress);
 }
 
 RunRequest read_request(const std::filesystem::path& folder) {
   const Message message(folder / request_name);
-  return {message.text("model"), message.runs(), message.text("twice") == "1"};
+  return {message.text("model"),
+          message.runs(),
+          message.text("twice") == "1",
+          {},
+          message.text("optimizing") == "1"};
 }
 
 void write_reply(const std::filesystem::path& folder, const RunResult& result) {

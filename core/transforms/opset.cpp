@@ -1,14 +1,9 @@
 // Before: y = Squeeze<axes = [0]>(x), at opset 11
 // After:  y = Squeeze(x, [0]), at the chosen opset. Either every node is converted, or none.
 
-#include <algorithm>
-#include <set>
+#include <array>
 
-#include <fmt/format.h>
-
-#include "core/ir/queries.h"
-#include "core/transforms/opset_upgrades.h"
-#include "core/transforms/rewriting.h"
+#include "core/transforms/opset_raising.h"
 
 namespace tare {
 namespace {
@@ -22,109 +17,8 @@ constexpr std::array<PassOption, 1> opset_options{{
      .most = 25},
 }};
 
-using Upgrades = std::vector<std::pair<NodeId, UpgradedNode>>;
-
-/// Nothing if some node cannot be converted.
-std::optional<Upgrades> plan_upgrades(const PassContext& context, int64_t target) {
-  const Model& model = context.model;
-  Upgrades upgrades;
-  bool possible = true;
-  for (const GraphId graph : model.graphs()) {
-    const int64_t version = opset_version(model, graph).value_or(target);
-    for (const NodeId id : model.nodes(graph)) {
-      if (version >= target || !model.node(id).is_standard()) continue;
-      UpgradedNode upgraded = upgrade_node(model, id, version, target, context.facts());
-      if (version < oldest_upgradable_opset)
-        upgraded.obstacle =
-            fmt::format("opsets before {} cannot be converted", oldest_upgradable_opset);
-      if (upgraded.changed && (!model.graph(graph).editable || context.keep.keeps(model, id)))
-        upgraded.obstacle = "it would have to change, and is kept";
-      if (!upgraded.obstacle.empty()) {
-        context.editor.skip(id, "the opset stays as it is, because " + upgraded.obstacle);
-        possible = false;
-      } else if (upgraded.changed) {
-        upgrades.emplace_back(id, std::move(upgraded));
-      }
-    }
-  }
-  return possible ? std::optional(std::move(upgrades)) : std::nullopt;
-}
-
-bool raise_import(std::vector<Opset>& opsets, int64_t target) {
-  bool raised = false;
-  for (Opset& opset : opsets) {
-    if (!opset.key().empty() || opset.version.value_or(0) >= target) continue;
-    opset.version = target;
-    raised = true;
-  }
-  return raised;
-}
-
-void raise_versions(Editor& editor, int64_t target) {
-  const Model& model = editor.model();
-  std::vector<Function> functions = model.functions();
-  Header header = model.header();
-  bool raised = raise_import(header.opsets, target);
-  for (Function& function : functions) raised |= raise_import(function.opsets, target);
-  if (!raised) return;
-  header.ir_version = std::max(model.ir_version(), ir_version_for(target));
-  if (model.ir_version() < 4) {
-    // From IR 4 on, an initializer that stayed an input could be overridden.
-    std::vector<ValueInfo> inputs = *model.graph(main_graph).inputs;
-    std::erase_if(
-        inputs, [&](const ValueInfo& input) { return model.value(input.value).is_initializer(); });
-    editor.set_inputs(main_graph, std::move(inputs));
-  }
-  editor.record({.subject = Change::Subject::opset,
-                 .graph = main_graph,
-                 .name = "ai.onnx",
-                 .reason = fmt::format("raised to opset {}, with IR version {}", target,
-                                       *header.ir_version)});
-  editor.set_header(std::move(header));
-  editor.set_functions(std::move(functions));
-}
-
-void apply_upgrade(Editor& editor, NodeId id, UpgradedNode upgraded, int64_t target) {
-  Node& node = upgraded.node;
-  const GraphId graph = node.graph;
-  for (auto& [index, tensor] : upgraded.constants) {
-    node.inputs.resize(std::max(node.inputs.size(), index + 1));
-    node.inputs[index] = editor.add_constant(graph, "const", std::move(tensor));
-  }
-  const auto step = [&](const char* op, std::vector<ValueId> inputs,
-                        std::vector<Attribute> attributes, ValueId output = {}) {
-    if (!output) output = editor.add_value(graph, "flat");
-    editor.insert_node({.op_type = op,
-                        .inputs = std::move(inputs),
-                        .outputs = {output},
-                        .attributes = std::move(attributes),
-                        .graph = graph},
-                       id);
-    return output;
-  };
-  const ValueId input = node.input(0);
-  const ValueId output = node.output(0);
-  if (upgraded.flatten_at) {
-    node.inputs = {step("Flatten", {input}, {integer_attribute("axis", *upgraded.flatten_at)})};
-    node.outputs = {editor.add_value(graph, "flat")};
-  }
-  const ValueId result = node.output(0);
-  editor.record(Change::Action::changed, id, fmt::format("converted to opset {}", target));
-  editor.insert_node(std::move(node), id);
-  if (upgraded.flatten_at)
-    step("Reshape", {result, step("Shape", {input}, {})},
-         target >= 14 ? std::vector{integer_attribute("allowzero", 1)} : std::vector<Attribute>{},
-         output);
-  editor.drop_node(id);
-}
-
 void run_opset(const PassContext& context) {
-  const int64_t target = std::stoll(context.options.at("version"));
-  std::optional<Upgrades> upgrades = plan_upgrades(context, target);
-  if (!upgrades) return;
-  raise_versions(context.editor, target);
-  for (auto& [id, upgraded] : *upgrades)
-    apply_upgrade(context.editor, id, std::move(upgraded), target);
+  raise_opset(context, std::stoll(context.options.at("version")));
 }
 
 }  // namespace

@@ -1,0 +1,16 @@
+// Moves arithmetic to float16, starting from the weights. Products take it up, cheap operators
+// follow if all their inputs are float16 already, and everything else stays in float32. So masks,
+// positions and size arithmetic, which no weight feeds, never lose range or digits.
+#pragma once
+
+#include "core/transforms/precision/converter.h"
+
+namespace tare {
+
+/// `casts` are the nodes that widen the weights. Every graph keeps its inputs and outputs.
+void compute_in_half(Converter& converter, const std::vector<NodeId>& casts,
+                     const std::vector<std::string>& kept_operators);
+
+bool has_operator(const Model& model, std::string_view op);
+
+}  // namespace tare

@@ -1,0 +1,100 @@
+// Before: y = MatMul(x, w)
+// After:  y = MatMul(x, DequantizeLinear(w_int8, w_scale)); or, dynamic,
+//         q, s, z = DynamicQuantizeLinear(x); y = Cast(MatMulInteger(q, w_int8, z)) * (s * w_scale)
+
+#include <array>
+
+#include "core/transforms/precision/quantizing.h"
+
+namespace tare {
+namespace {
+
+constexpr std::array<PassOption, 2> int8_options{{
+    {.name = "form",
+     .summary =
+         "Both quarter the file. \"dequantize\" computes in floats, and saves file size only; "
+         "\"dynamic\" multiplies in integers, which saves run-time memory too and loses more",
+     .kind = PassOption::Kind::choice,
+     .default_value = "dequantize",
+     .choices = "dequantize,dynamic"},
+    keep_option,
+}};
+
+void multiply_in_integers(Expansion& nodes, const WeightReader& reader, ValueId levels,
+                          ValueId scales) {
+  if (reader.channel_axis == 0) levels = nodes.add({.op_type = "Transpose", .inputs = {levels}});
+  const std::vector<ValueId> input = nodes.add_with_outputs(
+      {.op_type = "DynamicQuantizeLinear", .inputs = {nodes.old().input(0)}}, 3);
+  const ValueId sums =
+      nodes.add({.op_type = "MatMulInteger", .inputs = {input[0], levels, input[2]}});
+  const ValueId floats = nodes.add(cast_node(sums, ElementType::float32));
+  const ValueId scale = nodes.add({.op_type = "Mul", .inputs = {input[1], scales}});
+  nodes.finish({.op_type = "Mul", .inputs = {floats, scale}}, "multiplies in integers");
+}
+
+void look_up_integers(Expansion& nodes, int64_t opset, ValueId levels, ValueId scales) {
+  const ValueId indices = nodes.old().input(1);
+  const ValueId rows = nodes.add({.op_type = "Gather", .inputs = {levels, indices}});
+  const ValueId floats = nodes.add(cast_node(rows, ElementType::float32));
+  Node column{.op_type = "Unsqueeze",
+              .inputs = {nodes.add({.op_type = "Gather", .inputs = {scales, indices}})}};
+  if (opset >= 13) {
+    column.inputs.push_back(nodes.constant({-1}));
+  } else {
+    column.attributes = {integers_attribute("axes", {-1})};
+  }
+  nodes.finish({.op_type = "Mul", .inputs = {floats, nodes.add(std::move(column))}},
+               "widens only the rows that it looks up");
+}
+
+bool fits_dynamic(const QuantizedWeight& weight) {
+  const WeightRole& role = weight.role;
+  // A longer sum of uint8 times int8 could overflow an int32.
+  constexpr int64_t longest_sum = INT32_MAX / (255 * 127);
+  const bool is_table = role.readers.back().kind == WeightReader::Kind::table;
+  return role.weight.tensor->type == ElementType::float32 &&
+         role.weight.tensor->dims[role.readers[0].summed_axis] <= longest_sum &&
+         (!is_table || role.readers[0].channel_axis == 0);
+}
+
+uint64_t apply_dynamic(Converter& converter, const QuantizedWeight& weight) {
+  const Quantized& data = weight.data;
+  const ValueId levels = converter.add_beside(weight.role.weight, "int8", data.levels.tensor);
+  const ValueId scales = converter.add_beside(weight.role.weight, "scale", data.scales);
+  for (const WeightReader& reader : weight.role.readers) {
+    Expansion nodes(converter.editor, reader.node);
+    if (reader.kind == WeightReader::Kind::table) {
+      look_up_integers(nodes, opset_version(converter.model, main_graph).value_or(0), levels,
+                       scales);
+    } else {
+      multiply_in_integers(nodes, reader, levels, scales);
+    }
+  }
+  return data.levels.tensor->bytes() + data.scales->bytes();
+}
+
+void run_int8(const PassContext& context) {
+  QuantizationScheme scheme{ElementType::int8};
+  if (context.options.at("form") == "dynamic") {
+    scheme.direct = {"dynamic int8", 11, fits_dynamic, apply_dynamic,
+                     "Dynamic int8 saves run-time memory too. It also rounds each product's input "
+                     "as the model runs, which the errors of the weights do not show."};
+  }
+  quantize_weights(context, scheme);
+}
+
+}  // namespace
+
+extern const Pass int8_pass{
+    .name = "int8",
+    .summary =
+        "Quantize matrices, convolutions and tables to 8 bits, with a scale for each channel",
+    .fidelity = Fidelity::lossy,
+    .run = run_int8,
+    .options = int8_options,
+    .may_grow = true,
+    .stage = Stage::precision,
+    .least_cosine = 0.9,
+};
+
+}  // namespace tare

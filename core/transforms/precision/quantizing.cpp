@@ -1,0 +1,212 @@
+#include "core/transforms/precision/quantizing.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include <fmt/format.h>
+
+#include "core/ir/scopes.h"
+#include "core/tensor/recipes.h"
+#include "core/transforms/opset_raising.h"
+#include "core/transforms/rewriter.h"
+
+namespace tare {
+namespace {
+
+/// Whether a product is x·W or x·W + c.
+bool is_plain_product(const Node& node) {
+  return std::ranges::all_of(node.attributes, [](const Attribute& attribute) {
+    if (attribute.name == "alpha" || attribute.name == "beta")
+      return attribute.reals == std::vector{1.0F};
+    return attribute.name == "transB" ||
+           (attribute.name == "transA" && attribute.integers == std::vector<int64_t>{0});
+  });
+}
+
+bool has_plain_readers(const Model& model, const WeightRole& role) {
+  return role.is_plain && role.weight.tensor->dims.size() == 2 &&
+         root_graph(model, model.value(role.weight.value).graph) == main_graph &&
+         std::ranges::all_of(role.readers, [&](const WeightReader& reader) {
+           const Node& node = model.node(reader.node);
+           return reader.channel_axis == role.readers[0].channel_axis && node.output(0) &&
+                  model.graph(node.graph).editable && opset_version(model, node.graph) >= 7 &&
+                  (reader.kind == WeightReader::Kind::table ||
+                   (reader.kind == WeightReader::Kind::product && reader.input == 1 &&
+                    is_plain_product(node)));
+         });
+}
+
+class Quantizer {
+ public:
+  Quantizer(const PassContext& context, const QuantizationScheme& scheme)
+      : converter_(context), model_(context.model), scheme_(scheme) {}
+
+  void run() {
+    std::vector<Planned> planned = plan();
+    if (planned.empty()) return;
+    const int64_t opset = std::ranges::max(planned, {}, &Planned::opset).opset;
+    const int64_t had = opset_version(model_, main_graph).value_or(opset);
+    const auto is_behind = [&](const Planned& each) {
+      return opset_version(model_, model_.value(each.weight.role.weight.value).graph) < each.opset;
+    };
+    if (std::ranges::any_of(planned, is_behind)) {
+      if (raise_opset(converter_.context, std::max(opset, had)) && had < opset) {
+        converter_.editor.note(fmt::format("The opset was raised from {} to {}, which {} needs.",
+                                           had, opset, type_name(scheme_.type)));
+      }
+    }
+    for (const Planned& each : planned) {
+      converter_.context.progress.check();
+      if (is_behind(each)) {
+        converter_.editor.skip(each.weight.role.weight.value,
+                               fmt::format("it needs opset {}", each.opset));
+      } else if (each.is_direct) {
+        rewrite_readers(each.weight);
+      } else {
+        dequantize(each.weight);
+      }
+    }
+  }
+
+ private:
+  struct Planned {
+    QuantizedWeight weight;
+    bool is_direct = false;
+    int64_t opset = 0;
+  };
+
+  std::vector<Planned> plan() {
+    std::vector<WeightRole> roles = find_weight_roles(converter_);
+    Progress& progress = converter_.context.progress;
+    uint64_t bytes = 0;
+    for (const WeightRole& role : roles) bytes += role.weight.tensor->bytes();
+    progress.begin("Finding scales", bytes);
+    std::vector<Planned> planned;
+    for (WeightRole& role : roles) {
+      const TensorPtr tensor = role.weight.tensor;
+      const WeightReader& first = role.readers[0];
+      const Grouping grouping{scheme_.block > 0 ? first.summed_axis : first.channel_axis,
+                              scheme_.block};
+      const uint64_t scales = element_count(grouping.scale_dims(tensor->dims)).value_or(0);
+      if (!converter_.is_worth(role.weight, packed_bytes(scheme_.type, tensor->count()) +
+                                                packed_bytes(tensor->type, scales) +
+                                                zero_point_bytes(scales))) {
+        continue;
+      }
+      const bool is_int4 = scheme_.type == ElementType::int4;
+      const auto data = quantized(tensor, grouping, is_int4 ? int4_levels : int8_levels, progress);
+      if (!data) {
+        converter_.editor.skip(role.weight.value, "it holds a NaN or an infinity");
+        continue;
+      }
+      Planned& each = planned.emplace_back(Planned{{std::move(role), grouping, *data}});
+      each.is_direct = scheme_.direct && has_plain_readers(model_, each.weight.role) &&
+                       scheme_.direct->fits(each.weight);
+      // DequantizeLinear has an axis from opset 13, float16 from 19, and blocks from 21.
+      each.opset = each.is_direct                         ? scheme_.direct->opset
+                   : is_int4                              ? 21
+                   : tensor->type == ElementType::float16 ? 19
+                                                          : 13;
+    }
+    return planned;
+  }
+
+  /// They are all 0, but without them ONNX Runtime's optimizer takes a transposed weight for uint8,
+  /// and the model does not load.
+  uint64_t zero_point_bytes(uint64_t scales) const { return scheme_.block == 0 ? scales : 0; }
+
+  std::string reason(std::string_view form) const {
+    return scheme_.block == 0
+               ? fmt::format("int8, a scale for each channel, {}", form)
+               : fmt::format("int4, a scale for each {} values, {}", scheme_.block, form);
+  }
+
+  void dequantize(const QuantizedWeight& weight) {
+    const StoredWeight& source = weight.role.weight;
+    const auto& [levels, scales] = weight.data;
+    const TensorPtr stored =
+        scheme_.type == ElementType::int4 ? packed_int4(levels.tensor) : levels.tensor;
+    converter_.record(source, reason("behind DequantizeLinear"),
+                      stored->bytes() + scales->bytes() + zero_point_bytes(scales->count()),
+                      levels.loss);
+    Node node{
+        .op_type = "DequantizeLinear",
+        .inputs = {converter_.add_beside(source, type_name(scheme_.type), stored),
+                   converter_.add_beside(source, "scale", scales)},
+        .attributes = {integer_attribute("axis", static_cast<int64_t>(weight.grouping.axis))}};
+    if (scheme_.block > 0) {
+      node.attributes.push_back(
+          integer_attribute("block_size", static_cast<int64_t>(scheme_.block)));
+    } else {
+      const auto zeros = [](uint64_t /*first*/, std::span<double> out) {
+        std::ranges::fill(out, 0);
+      };
+      node.inputs.push_back(
+          converter_.add_beside(source, "zero", computed(scheme_.type, scales->dims, zeros)));
+    }
+    converter_.compute(source.value, std::move(node));
+    converter_.editor.note(
+        scheme_.direct
+            ? fmt::format("Some weights do not fit {}, and are behind DequantizeLinear.",
+                          scheme_.direct->name)
+            : "Weights behind DequantizeLinear make the file smaller. A runtime may turn them into "
+              "floats on every run, which takes time and memory; the option \"form\" avoids that.");
+  }
+
+  void rewrite_readers(const QuantizedWeight& weight) {
+    const StoredWeight& source = weight.role.weight;
+    const uint64_t bytes = scheme_.direct->apply(converter_, weight);
+    converter_.record(source, reason(fmt::format("for {}", scheme_.direct->name)), bytes,
+                      weight.data.levels.loss);
+    for (const NodeId view : weight.role.views | std::views::reverse)
+      converter_.editor.remove_node(view, "nothing reads it any more");
+    converter_.editor.remove_weight(source.value, "its readers take the quantized form");
+    converter_.editor.note(std::string(scheme_.direct->note));
+  }
+
+  Converter converter_;
+  const Model& model_;
+  const QuantizationScheme& scheme_;
+};
+
+}  // namespace
+
+void quantize_weights(const PassContext& context, const QuantizationScheme& scheme) {
+  Quantizer(context, scheme).run();
+}
+
+Expansion::Expansion(Editor& editor, NodeId old)
+    : editor_(editor), id_(old), old_(editor.model().node(old)) {}
+
+void Expansion::insert(Node node) {
+  // Names and notes keep the new nodes in the layer of the old one.
+  if (!old_.name.empty()) node.name = old_.name + "_" + node.op_type;
+  node.notes = old_.notes;
+  node.graph = old_.graph;
+  editor_.insert_node(std::move(node), id_);
+}
+
+std::vector<ValueId> Expansion::add_with_outputs(Node node, size_t outputs) {
+  const std::string name = editor_.model().value(old_.output(0)).name + "_" + node.op_type;
+  for (size_t i = 0; i < outputs; ++i) node.outputs.push_back(editor_.add_value(old_.graph, name));
+  std::vector<ValueId> made = node.outputs;
+  insert(std::move(node));
+  return made;
+}
+
+ValueId Expansion::constant(const std::vector<int64_t>& values) {
+  return editor_.add_constant(old_.graph, "const", int64_list(values));
+}
+
+void Expansion::finish(Node last, std::string reason) {
+  if (old_.is("Gemm") && old_.input(2)) {
+    const ValueId product = add(std::move(last));
+    last = {.op_type = "Add", .inputs = {product, old_.input(2)}};
+  }
+  last.outputs = {old_.output(0)};
+  editor_.record(Change::Action::changed, id_, std::move(reason));
+  insert(std::move(last));
+  editor_.drop_node(id_);
+}
+
+}  // namespace tare

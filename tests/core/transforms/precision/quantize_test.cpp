@@ -1,0 +1,210 @@
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include "core/ir/queries.h"
+#include "core/pipeline/verify.h"
+#include "core/tensor/numbers.h"
+#include "tests/support/random_model.h"
+#include "tests/support/running.h"
+#include "tests/support/stored_models.h"
+
+namespace tare::testing {
+namespace {
+
+using ::testing::Contains;
+using ::testing::HasSubstr;
+
+struct Form {
+  const char* pass;
+  const char* form;
+  double least_cosine;
+};
+
+class Quantize : public ::testing::TestWithParam<Form> {
+ protected:
+  static Outcome run(const std::string& text, const std::string& before = "") {
+    const Snapshot model = parse(text);
+    const std::string pass = GetParam().pass;
+    Outcome outcome =
+        run_passes(model, before + pass, {.options = {{pass + ".form", GetParam().form}}});
+    Progress progress;
+    const Verification verification = verify(model, outcome, {}, progress);
+    EXPECT_EQ(verification.verdict, Verification::Verdict::passed) << summarize(verification);
+    for (const OutputComparison& output : verification.outputs)
+      EXPECT_GT(output.cosine, GetParam().least_cosine) << output.name;
+    return outcome;
+  }
+
+  static bool is_direct() { return GetParam().form != std::string_view("dequantize"); }
+
+  static size_t float_matrices(const Model& model) {
+    return std::ranges::count_if(weights(model), [&](ValueId weight) {
+      const TensorPtr tensor = stored_tensor(model, weight);
+      return is_floating(tensor->type) && tensor->count() >= 2000;
+    });
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(
+    , Quantize,
+    ::testing::Values(Form{"int8", "dequantize", 0.9999}, Form{"int8", "dynamic", 0.9995},
+                      Form{"int4", "dequantize", 0.98}, Form{"int4", "nbits", 0.98}),
+    [](const auto& each) { return fmt::format("{}_{}", each.param.pass, each.param.form); });
+
+TEST_P(Quantize, EveryKindOfReaderAtOddSizes) {
+  const Outcome outcome =
+      run(opset(11, 6) + R"(g (float[3,75] x, float[1,35,5,5] image, int64[2,3] ids)
+      => (float[3,33] a, float[3,33] b, float[3,33] c, float[41,3] d, float[2,3,33] e, float[1,7,3,3] f, float[1,7,7,7] h, float[2,3,64] r, float[3,33] s)
+      <float[75,33] m = {1}, float[33,75] t = {2}, float[75,33] n = {3}, float[33] bias = {4}, float[41,75] left = {5}, float[2,75,33] stack = {6},
+       float[7,35,3,3] k = {7}, float[35,7,3,3] u = {8}, float[50,64] table = {9}, float[75,33] scaled = {10}> {
+      a = MatMul(x, m)  b = Gemm<transB = 1>(x, t, bias)  c = Gemm(x, n)  d = Gemm<transB = 1>(left, x)  e = MatMul(x, stack)
+      f = Conv(image, k)  h = ConvTranspose(image, u)  r = Gather(table, ids)  s = Gemm<alpha = 2.0, beta = 3.0>(x, scaled, bias) })");
+  EXPECT_EQ(float_matrices(*outcome.model), 0);
+  const std::string ops = operators(*outcome.model);
+  EXPECT_EQ(ops.find("MatMulInteger") != std::string::npos ||
+                ops.find("MatMulNBits") != std::string::npos,
+            is_direct());
+}
+
+TEST_P(Quantize, ATiedWeightIsStoredOnceAlsoAcrossBranches) {
+  const Outcome outcome =
+      run(R"(g (int64[2,3] ids, bool c) => (float[2,3,96] y) <float[96,64] table = {1}> {
+      h = Gather(table, ids)
+      y = If(c) <then_branch = t () => (float[2,3,96] a) <float[64,96] head = {-1}> { a = MatMul(h, head) },
+                 else_branch = e () => (float[2,3,96] b) <float[64,96] own = {2}> { b = MatMul(h, own) }> })",
+          "tie,");
+  EXPECT_EQ(float_matrices(*outcome.model), 0);
+  EXPECT_EQ(std::ranges::count_if(
+                weights(*outcome.model),
+                [&](ValueId each) { return weight_bytes(*outcome.model, each) > 3000; }),
+            2);
+  EXPECT_EQ(operators(*outcome.model).find("DequantizeLinear") == std::string::npos, is_direct());
+}
+
+TEST_P(Quantize, ATransposedWeightSurvivesTheRuntimesOptimizer) {
+  const Outcome outcome =
+      run(R"(g (int64[2,3] ids) => (float[2,3,96] y) <float[96,64] table = {1}> {
+      h = Gather(table, ids)  head = Transpose(table)  y = MatMul(h, head) })");
+  EXPECT_EQ(float_matrices(*outcome.model), 0);
+}
+
+TEST_P(Quantize, RaisesTheOpsetOnlyAsFarAsNeeded) {
+  const Outcome outcome =
+      run(opset(9, 3) +
+          R"(g (float[1,2,64] x, float[64,64] w) => (float[2,64] y) <float[64,64] w = {1}> {
+      s = Squeeze<axes = [0]>(x)  y = MatMul(s, w) })");
+  const bool is_int8 = GetParam().pass == std::string_view("int8");
+  const int64_t needed = is_direct() ? (is_int8 ? 11 : 9) : (is_int8 ? 13 : 21);
+  EXPECT_EQ(opset_version(*outcome.model, main_graph), needed);
+  EXPECT_EQ(::testing::Value(outcome.passes[0].notes, Contains(HasSubstr("raised from 9"))),
+            needed > 9);
+  EXPECT_EQ(outcome.model->graph(main_graph).inputs->size() == 1, needed > 9);
+}
+
+TEST_P(Quantize, TakesAHalfPrecisionModel) {
+  const Snapshot half =
+      run_passes(
+          parse(opset(17, 8) +
+                "g (float[2,64] x) => (float[2,64] y) <float[64,64] w = {1}> { y = MatMul(x, w) }"),
+          "fp16")
+          .model;
+  const std::string pass = GetParam().pass;
+  const Outcome outcome =
+      run_verified(half, pass, {.options = {{pass + ".form", GetParam().form}}});
+  EXPECT_EQ(float_matrices(*outcome.model), 0);
+}
+
+TEST(Quantizing, SaysWhyItLeavesAWeight) {
+  const std::string ones = fmt::format("{}", fmt::join(std::vector(1023, 1), ","));
+  const Outcome outcome = run_passes(
+      parse(fmt::format(R"(g (float[32,32] x, double[32,32] z) => (float[32,32] y, double[32,32] d)
+      <float[32,32] added = {{1}}, float[32,32] mask = {{{0}, -inf}}, float[32,32] kept = {{2}}, double[32,32] wide = {{{0}, 2}}> {{
+      a = Add(x, added)  b = MatMul(a, mask)  y = MatMul(b, kept)  d = MatMul(z, wide) }})",
+                        ones)),
+      "int8", {.options = {{"int8.keep", "kept"}}});
+  EXPECT_EQ(skips(outcome),
+            "added: Add reads it, and not as a matrix or a table\nkept: kept on request\n"
+            "wide: it is float64\nmask: it holds a NaN or an infinity\n");
+  EXPECT_THAT(outcome.steps, ::testing::IsEmpty());
+}
+
+TEST(Quantizing, AnOpsetThatCannotRiseLeavesTheModel) {
+  const Outcome outcome =
+      run_passes(parse(opset(18, 8) + R"(g (float[1,4,64] x) => (float[1,4,64] y)
+      <float[64,64] w = {1}, float[2] s = {2}> { n = GroupNormalization<num_groups = 2>(x, s, s)  y = MatMul(n, w) })"),
+                 "int4");
+  EXPECT_THAT(skips(outcome), HasSubstr("w: it needs opset 21"));
+  EXPECT_THAT(outcome.steps, ::testing::IsEmpty());
+}
+
+TEST(Quantizing, ReadsEachWeightOnceForScalesAndOnceToSave) {
+  const TempFolder folder;
+  save_model(
+      parse("g (float[700] x) => (float[900] y) <float[700,900] w = {1}> { y = MatMul(x, w) }"),
+      folder / "m.onnx");
+  for (const auto& [pass, form] :
+       {std::pair{"int8", "dequantize"}, {"int4", "dequantize"}, {"int4", "nbits"}}) {
+    const Snapshot model = open_model(folder / "m.onnx");
+    const uint64_t opened = model->origin().file->bytes_read();
+    Progress progress;
+    const Recipe recipe{
+        {&find_pass("fp16-clip"), &find_pass(pass)}, {}, {{pass + std::string(".form"), form}}};
+    save(optimize(model, recipe, folder / "out.onnx", progress).plan, progress);
+    EXPECT_EQ(model->origin().file->bytes_read() - opened, 2 * 4 * 700 * 900) << pass << form;
+  }
+}
+
+TEST(LossyPresets, LeaveRandomModelsValid) {
+  for (uint32_t seed = 0; seed < 30; ++seed) {
+    SCOPED_TRACE(seed);
+    const Snapshot model = parse(random_model_text(seed));
+    for (const char* passes : {"dedup,tie,fp16", "int8", "sparsify,int4,fp16,narrow"})
+      EXPECT_EQ(checker_complaint(run_passes(model, passes).model), "") << passes;
+  }
+}
+
+constexpr const char* one_layer = R"(g (float[8,64] x, int64[8] ids) => (float[8,64] y)
+    <float[64,64] w = {1}, float[64,64] table = {2}> { r = Gather(table, ids)  p = MatMul(x, w)  y = Add(p, r) })";
+
+size_t zeros_after(const OptionValues& options) {
+  const Snapshot model = run_passes(parse(one_layer), "sparsify", {.options = options}).model;
+  return std::ranges::count(read_numbers(*stored_tensor(*model, value_named(*model, "w"))), 0);
+}
+
+TEST(Sparsify, ByShareThresholdOrTwoOfFour) {
+  EXPECT_EQ(zeros_after({{"sparsify.share", "0.25"}}), 1024);
+  EXPECT_EQ(zeros_after({{"sparsify.mode", "2:4"}}), 2048);
+  EXPECT_NEAR(zeros_after({{"sparsify.mode", "threshold"}, {"sparsify.threshold", "0.05"}}), 410,
+              60);
+}
+
+TEST(Sparsify, SavesBytesOnlyWhenStoredSparse) {
+  const Snapshot model = parse(one_layer);
+  const auto run = [&](const char* share, const char* storage) {
+    return run_passes(model, "sparsify",
+                      {.options = {{"sparsify.share", share}, {"sparsify.storage", storage}}});
+  };
+  const Outcome dense = run("0.9", "dense");
+  EXPECT_EQ(dense.passes[0].saved_bytes, 0);
+  EXPECT_THAT(dense.passes[0].notes, Contains(HasSubstr("only when they are stored sparse")));
+  EXPECT_EQ(skips(dense), "table: it is an embedding table\n");
+  EXPECT_EQ(run("0.6", "sparse").passes[0].saved_bytes, 0);
+  const Outcome sparse = run("0.9", "sparse");
+  EXPECT_GT(sparse.passes[0].saved_bytes, 11'000);
+  Progress progress;
+  EXPECT_EQ(verify(dense.model, sparse.model, Fidelity::exact, {}, progress).verdict,
+            Verification::Verdict::passed);
+}
+
+TEST(LossyVerification, SeesAWrongScale) {
+  const auto times = [](const char* factor) {
+    return parse(fmt::format(
+        "g (float[64] x) => (float[64] y) <float k = {{{}}}> {{ y = Mul(x, k) }}", factor));
+  };
+  Progress progress;
+  EXPECT_THAT(verify(times("1"), times("2"), Fidelity::lossy, {}, progress).reason,
+              HasSubstr("2 times as large"));
+}
+
+}  // namespace
+}  // namespace tare::testing
