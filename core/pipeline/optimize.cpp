@@ -48,6 +48,15 @@ class PassRunner {
     for (PassReport& report : outcome_.passes) {
       if (report.pass->stage == stage) reports.push_back(&report);
     }
+    // Shorter names let passes go on that stopped because the file would grow. Lossy recipes are
+    // spared that, since comparing them would read their weights again.
+    const auto is_lossy = [](const Step& step) { return step.pass->fidelity == Fidelity::lossy; };
+    if (stage == Stage::finish && !reports.empty() &&
+        std::ranges::none_of(outcome_.steps, is_lossy)) {
+      for (PassReport& report : outcome_.passes) {
+        if (report.pass->stage == Stage::graph) reports.push_back(&report);
+      }
+    }
     const size_t count = reports.size();
     const size_t most_turns = count * (stage == Stage::precision ? 1 : most_rounds);
     for (size_t turn = 0, idle = 0; idle < count && turn < most_turns; ++turn)

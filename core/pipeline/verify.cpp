@@ -7,8 +7,10 @@
 #include "core/base/text.h"
 #include "core/io/writer.h"
 #include "core/ir/queries.h"
+#include "core/pipeline/half_probes.h"
 #include "core/pipeline/trial.h"
 #include "core/runtime/sample_inputs.h"
+#include "core/tensor/kernels.h"
 #include "core/tensor/numbers.h"
 #include "core/tensor/statistics.h"
 
@@ -69,8 +71,10 @@ class Verifier {
   /// `files` may already hold the result.
   Verification run(const Snapshot& result, const std::filesystem::path& files = {}) && {
     try {
-      if (run_original() && !(run_result(result, files) && holds_when_optimized(result, files)))
-        trace(result, steps_);
+      if (!run_original()) return std::move(found_);
+      const bool is_close = run_result(result, files);
+      if (is_close && is_lossy_ && overflows_half(result)) return std::move(found_);
+      if (!is_close || (is_lossy_ && !holds_when_optimized(result, files))) trace(result, steps_);
     } catch (const Cancelled&) {
       progress_.check();
       if (found_.verdict != Verdict::different) found_.reason = "verification was skipped";
@@ -154,10 +158,29 @@ class Verifier {
     return false;
   }
 
+  bool overflows_half(const Snapshot& result) {
+    if (computes_in_half(*original_) || !computes_in_half(*result)) return false;
+    found_.verdict = Verdict::not_verified;
+    const HalfProbes probes = half_probes(result, progress_);
+    const RunResult sizes = probes.nodes.empty() ? RunResult{} : trial_.run(probes.model);
+    for (size_t probe = 0; probe < probes.nodes.size(); ++probe) {
+      for (const NamedArrays& outputs : sizes.outputs) {
+        const double size = read_numbers(*outputs.at(probe).second).at(0);
+        if (size <= largest_half) continue;
+        found_.verdict = Verdict::different;
+        found_.reason = fmt::format(
+            "\"{}\" reaches {:.3g}, which is infinity in float16; keep that node in float32",
+            probes.nodes[probe], size);
+        return true;
+      }
+    }
+    found_.verdict = Verdict::passed;
+    return false;
+  }
+
   /// A runtime's optimizer rewrites quantized and half-precision graphs heavily, and may fail on
   /// one that runs as it is.
   bool holds_when_optimized(const Snapshot& result, const std::filesystem::path& files) {
-    if (!is_lossy_) return true;
     const Verification plain = found_;
     found_.verdict = Verdict::not_verified;
     trial_.set_optimizing();

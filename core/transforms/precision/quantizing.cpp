@@ -1,6 +1,7 @@
 #include "core/transforms/precision/quantizing.h"
 
 #include <algorithm>
+#include <numeric>
 #include <ranges>
 
 #include <fmt/format.h>
@@ -145,12 +146,23 @@ class Quantizer {
           converter_.add_beside(source, "zero", computed(scheme_.type, scales->dims, zeros)));
     }
     converter_.compute(source.value, std::move(node));
+    state_permutations(weight.role);
     converter_.editor.note(
         scheme_.direct
             ? fmt::format("Some weights do not fit {}, and are behind DequantizeLinear.",
                           scheme_.direct->name)
             : "Weights behind DequantizeLinear make the file smaller. A runtime may turn them into "
               "floats on every run, which takes time and memory; the option \"form\" avoids that.");
+  }
+
+  /// ONNX Runtime's optimizer fails on a dequantized weight whose Transpose has no `perm`.
+  void state_permutations(const WeightRole& role) {
+    std::vector<int64_t> reversed(role.weight.tensor->dims.size());
+    std::iota(reversed.rbegin(), reversed.rend(), 0);
+    for (const NodeId view : role.views) {
+      if (model_.node(view).is("Transpose") && !model_.node(view).attribute("perm"))
+        converter_.editor.set_attribute(view, integers_attribute("perm", reversed));
+    }
   }
 
   void rewrite_readers(const QuantizedWeight& weight) {

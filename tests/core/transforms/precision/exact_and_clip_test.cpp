@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include "core/io/writer.h"
 #include "core/ir/queries.h"
 #include "core/pipeline/findings.h"
+#include "core/pipeline/registry.h"
 #include "core/tensor/loss.h"
 #include "core/tensor/numbers.h"
 #include "core/transforms/name_lists.h"

@@ -123,7 +123,7 @@ TEST(Fp16, AnOverflowFailsVerification) {
       parse(R"(g (float[4,32] x) => (float[4,32] y) <float[32,32] w = {1}, float big = {8000}> {
     p = MatMul(x, w)  q = Mul(p, big)  y = Mul(q, big) })");
   EXPECT_THAT([&] { run_verified(model, "fp16"); },
-              ::testing::ThrowsMessage<std::runtime_error>(HasSubstr("new NaNs or infinities")));
+              ::testing::ThrowsMessage<std::runtime_error>(HasSubstr("infinity in float16")));
 }
 
 }  // namespace

@@ -1,7 +1,9 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include "core/io/writer.h"
 #include "core/ir/queries.h"
+#include "core/pipeline/registry.h"
 #include "core/pipeline/verify.h"
 #include "core/tensor/numbers.h"
 #include "tests/support/random_model.h"
@@ -174,8 +176,8 @@ size_t zeros_after(const OptionValues& options) {
 TEST(Sparsify, ByShareThresholdOrTwoOfFour) {
   EXPECT_EQ(zeros_after({{"sparsify.share", "0.25"}}), 1024);
   EXPECT_EQ(zeros_after({{"sparsify.mode", "2:4"}}), 2048);
-  EXPECT_NEAR(zeros_after({{"sparsify.mode", "threshold"}, {"sparsify.threshold", "0.05"}}), 410,
-              60);
+  EXPECT_THAT(zeros_after({{"sparsify.mode", "threshold"}, {"sparsify.threshold", "0.05"}}),
+              ::testing::AllOf(::testing::Gt(350), ::testing::Lt(470)));
 }
 
 TEST(Sparsify, SavesBytesOnlyWhenStoredSparse) {
