@@ -179,8 +179,13 @@ std::string to_text(const OptimizeReport& report) {
   text +=
       fmt::format("{} {} ({})", report.dry_run ? "Would write" : "Wrote",
                   printable(outcome.plan.target.string()), format_bytes(outcome.plan.model_bytes));
-  for (const PlannedFile& file : outcome.plan.data_files) {
-    text += fmt::format(" and {} ({})", printable(file.name), format_bytes(file.size));
+  const std::vector<PlannedFile>& data = outcome.plan.data_files;
+  if (data.size() > 1) {
+    text += fmt::format(" and {} data files, {} to", data.size(), printable(data.front().name));
+  }
+  if (!data.empty()) {
+    text += fmt::format("{} {} ({})", data.size() > 1 ? "" : " and", printable(data.back().name),
+                        format_bytes(outcome.plan.total_bytes() - outcome.plan.model_bytes));
   }
   return text + "\n";
 }
