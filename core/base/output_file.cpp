@@ -40,6 +40,21 @@ void OutputFile::start_write_back(uint64_t offset, uint64_t length) const {
                     SYNC_FILE_RANGE_WRITE);
 }
 
+void OutputFile::await_write_back(uint64_t offset, uint64_t length) const {
+  // The kernel reports a failed write once, so sync() would not repeat it. Other errors only mean
+  // that this file system does not take the call.
+  if (::sync_file_range(descriptor_.get(), static_cast<off_t>(offset), static_cast<off_t>(length),
+                        SYNC_FILE_RANGE_WAIT_BEFORE) != 0 &&
+      errno != ENOSYS && errno != EINVAL && errno != EOPNOTSUPP && errno != EPERM) {
+    fail_with_errno("write", shown_);
+  }
+}
+
+void OutputFile::drop_from_cache(uint64_t offset, uint64_t length) const {
+  ::posix_fadvise(descriptor_.get(), static_cast<off_t>(offset), static_cast<off_t>(length),
+                  POSIX_FADV_DONTNEED);
+}
+
 void OutputFile::sync() const {
   if (::fsync(descriptor_.get()) != 0) fail_with_errno("write", shown_);
 }

@@ -20,6 +20,10 @@ class OutputFile {
   bool copy(uint64_t offset, const SourceFile& source, uint64_t from, uint64_t length) const;
   /// Starts sending a range to the disk, so that sync() has little left to wait for.
   void start_write_back(uint64_t offset, uint64_t length) const;
+  /// Waits until what has been sent of a range has arrived.
+  void await_write_back(uint64_t offset, uint64_t length) const;
+  /// Frees the memory that caches a range which is on the disk.
+  void drop_from_cache(uint64_t offset, uint64_t length) const;
   void sync() const;
 
  private:

@@ -56,6 +56,21 @@ void write_stripe(const OutputFile& out, const PlannedFile& file, uint64_t begin
   flush(end);
 }
 
+/// Keeps the disk busy and the writer only a little ahead of it, so that the final sync, which
+/// cannot be cancelled, is short.
+void write_behind(const OutputFile& out, const std::vector<uint64_t>& bounds, size_t stripe) {
+  constexpr size_t stripes_ahead = 16;
+  // A large file would push its own source out of the cache, and finding fresh memory for it can
+  // take longer than the disk does.
+  constexpr uint64_t most_cached_bytes = uint64_t{512} << 20;
+  out.start_write_back(bounds[stripe], bounds[stripe + 1] - bounds[stripe]);
+  if (stripe < stripes_ahead) return;
+  const uint64_t offset = bounds[stripe - stripes_ahead];
+  const uint64_t length = bounds[stripe - stripes_ahead + 1] - offset;
+  out.await_write_back(offset, length);
+  if (bounds.back() > most_cached_bytes) out.drop_from_cache(offset, length);
+}
+
 }  // namespace
 
 void write_pieces(const PlannedFile& file, const std::filesystem::path& folder,
@@ -66,7 +81,7 @@ void write_pieces(const PlannedFile& file, const std::filesystem::path& folder,
     const uint64_t begin = bounds[stripe];
     const uint64_t end = bounds[stripe + 1];
     write_stripe(out, file, begin, end);
-    if (durability == Durability::synced) out.start_write_back(begin, end - begin);
+    if (durability == Durability::synced) write_behind(out, bounds, stripe);
     progress.advance(end - begin);
   });
   if (durability == Durability::synced) out.sync();

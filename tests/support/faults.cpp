@@ -40,6 +40,8 @@ CallNumbers numbers_of_calls(Calls calls) {
       return {SYS_pread64, SYS_copy_file_range};
     case Calls::sync:
       return {SYS_fsync, SYS_fdatasync};
+    case Calls::write_back:
+      return {SYS_sync_file_range};
     case Calls::rename:
       return {SYS_renameat, SYS_renameat2, TARE_OLD_CALLS(SYS_rename)};
     case Calls::link:

@@ -15,7 +15,7 @@ using Action = std::function<void()>;
 /// number `step` to a file or a folder. False if it ended first.
 bool killed_before_step(int step, const Action& action);
 
-enum class Calls : uint8_t { reserve, write, read, sync, rename, link, kernel_copy };
+enum class Calls : uint8_t { reserve, write, read, sync, write_back, rename, link, kernel_copy };
 
 /// As error_of(), in a thread in which these calls fail with the errno `error`.
 std::string error_with_failing(const std::vector<Calls>& calls, int error, const Action& action);

@@ -176,6 +176,17 @@ TEST_F(SaveFaults, AFullOrFailingDiskIsNamedAndHarmsNothing) {
               AllOf(HasSubstr("m.onnx.data"), HasSubstr("Input/output error")));
 }
 
+TEST_F(SaveFaults, AnErrorThatComesBeforeTheFinalSyncIsNotLost) {
+  constexpr uint64_t floats = 18 << 20;
+  write_file(folder / "w.bin", "");
+  fs::resize_file(folder / "w.bin", 4 * floats);
+  write_external_model(folder / "in.onnx", {{"w.bin", 0, floats}});
+  EXPECT_THAT(error_with_failing({Calls::write_back}, EIO,
+                                 [&] { save_model(open_model(folder / "in.onnx"), target); }),
+              HasSubstr("m.onnx.data: Input/output error"));
+  EXPECT_THAT(folder.names(), ElementsAre("in.onnx", "w.bin"));
+}
+
 TEST_F(SaveFaults, AReadOnlyFolderIsNamed) {
   const std::string error = harmless_error([&](const Action& action) {
     fs::permissions(folder.path(), fs::perms{0555});
