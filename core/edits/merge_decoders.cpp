@@ -103,6 +103,7 @@ class DecoderMerger {
     builder_.edit(main_graph).name = models_[0]->graph(main_graph).name.value_or("merged");
 
     const ValueId condition = add_inputs();
+    types_.end_inputs();
     for (size_t side = 0; side < 2; ++side) {
       branches_.at(side) = builder_.add_graph(Graph::Kind::nested, main_graph);
       builder_.edit(branches_.at(side)).name = side == 0 ? "no_past" : "with_past";

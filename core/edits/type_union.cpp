@@ -36,6 +36,7 @@ Dim TypeUnion::dim_of(const std::string& name, size_t axis, const Dim& first, co
 
   const bool from_first = !first.symbol.empty();
   std::string symbol = from_first ? first.symbol : second.symbol;
+  if (at_outputs_ && !symbol.empty()) return {.symbol = std::move(symbol)};
   if (symbol.empty() || used_.at(from_first ? 1 : 0).contains(symbol) || given_.contains(symbol)) {
     symbol = fmt::format("{}_{}", name, symbol.empty() ? fmt::format("axis_{}", axis) : symbol);
     while (used_[0].contains(symbol) || used_[1].contains(symbol) || given_.contains(symbol))

@@ -11,11 +11,15 @@
 
 namespace tare {
 
-/// A runtime takes dimensions of one name to have one size. So two dimensions share a name here
-/// only if they are the same in both models.
+/// A runtime takes dimensions of one name to have one size. So two dimensions of inputs share a
+/// name here only if they are the same in both models.
 class TypeUnion {
  public:
   TypeUnion(const Model& first, const Model& second);
+
+  /// Outputs come next. They keep their names where they can, since callers such as Optimum work
+  /// out the sizes of their buffers from them.
+  void end_inputs() { at_outputs_ = true; }
 
   /// A type that admits what either admits, for the input or output `name`; none if they differ in
   /// more than their sizes.
@@ -27,6 +31,7 @@ class TypeUnion {
   /// The symbols that each model uses anywhere.
   std::array<std::set<std::string>, 2> used_;
   std::set<std::string> given_;
+  bool at_outputs_ = false;
   /// By the two dimensions, as text.
   std::map<std::pair<std::string, std::string>, std::string> chosen_;
 };

@@ -33,7 +33,7 @@ constexpr std::string_view decoder_without_past = R"(
     logits = MatMul(present, head) })";
 constexpr std::string_view decoder_with_past = R"(
   g (int64[batch,1] ids, float[batch,total] mask, float[batch,past_length,32] past)
-      => (float[batch,total,32] present, float[batch,1,64] logits)
+      => (float[batch,total,32] present, float[batch,steps,64] logits)
   <float[64,32] table = {1}, float[32,64] head = {-1}, float[32,32] only = {2}> {
     rows = Gather(table, ids)  new = MatMul(rows, only)  present = Concat<axis = 1>(past, new)
     logits = MatMul(new, head) })";
