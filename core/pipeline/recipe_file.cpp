@@ -1,6 +1,8 @@
 #include "core/pipeline/recipe_file.h"
 
 #include <algorithm>
+#include <charconv>
+#include <optional>
 #include <set>
 
 #include <fmt/format.h>
@@ -63,15 +65,24 @@ void refuse_repeated_keys(std::string_view text) {
   });
 }
 
+/// Tools write one number as 21, 21.0 or "21". Empty for what is neither a number nor a string.
+std::optional<std::string> scalar_text(const ReadJson& value) {
+  if (value.is_string()) return value.get<std::string>();
+  if (value.is_number_float()) return fmt::format("{}", value.get<double>());
+  return value.is_number() ? std::optional(value.dump()) : std::nullopt;
+}
+
 void check_version(const ReadJson& json) {
   if (!json.contains("version"))
     fail("the key \"version\" is missing; a recipe starts with \"version\": {}", recipe_version);
-  const ReadJson& version = json["version"];
-  if (!version.is_number_unsigned() || version == 0)
-    fail("\"version\" must be a whole number from 1, without quotes");
-  if (version.get<uint64_t>() > recipe_version) {
-    fail("its \"version\" is {}, and this Tare reads up to {}. It needs a newer Tare",
-         version.get<uint64_t>(), recipe_version);
+  const std::string text = scalar_text(json["version"]).value_or("");
+  const char* end = text.data() + text.size();
+  int64_t version = 0;
+  if (std::from_chars(text.data(), end, version).ptr != end || version < 1)
+    fail("\"version\" must be a whole number from 1");
+  if (version > recipe_version) {
+    fail("its \"version\" is {}, and this Tare reads up to {}. It needs a newer Tare", version,
+         recipe_version);
   }
 }
 
@@ -100,11 +111,10 @@ OptionValues options_in(const ReadJson& json, const std::vector<const Pass*>& pa
   for (const auto& [key, value] : json["options"].get_ref<const ReadJson::object_t&>()) {
     if (key.find('.') == std::string::npos || key.find('=') != std::string::npos)
       fail(R"(in "options", the key "{}" is not PASS.KEY as in {})", key, example);
-    if (!value.is_string() && !value.is_number())
-      fail(R"(in "options", "{}" must be a number or a string)", key);
-    const std::string text = value.is_string() ? value.get<std::string>() : value.dump();
+    const std::optional<std::string> text = scalar_text(value);
+    if (!text) fail(R"(in "options", "{}" must be a number or a string)", key);
     try {
-      values.merge(parse_options({fmt::format("{}={}", key, text)}, passes));
+      values.merge(parse_options({fmt::format("{}={}", key, *text)}, passes));
     } catch (const UsageError& error) {
       fail(R"(in "options", "{}": {})", key, error.what());
     }

@@ -44,6 +44,13 @@ TEST(RecipeFile, VersionOneIsReadAndWritten) {
   EXPECT_TRUE(parse_recipe("\xEF\xBB\xBF{\"passes\": [],\r\n\"version\": 1}").passes.empty());
 }
 
+TEST(RecipeFile, NumbersMayBeSpelledAsOtherToolsDo) {
+  for (const char* text :
+       {R"({"version":1.0,"passes":["opset"],"options":{"opset.version":20.0}})",
+        R"({"version":"1","passes":["opset"],"options":{"opset.version":"20"}})"})
+    EXPECT_THAT(parse_recipe(text).options, ElementsAre(Pair("opset.version", "20")));
+}
+
 TEST(RecipeFile, AMistakeIsNamed) {
   const std::string start = R"({"version": 1, "passes": ["opset"], )";
   for (const auto& [text, message] : std::vector<std::pair<std::string, std::string>>{
@@ -54,7 +61,7 @@ TEST(RecipeFile, AMistakeIsNamed) {
            {std::string(100'000, '['), "not valid JSON"},
            {R"({"passes": []})", R"("version" is missing)"},
            {R"({"verison": 1, "passes": []})", R"(no key "verison")"},
-           {R"({"version": "1", "passes": []})", R"("version" must be)"},
+           {R"({"version": 1.5, "passes": []})", R"("version" must be)"},
            {R"({"version": 2, "stages": [{}]})", "needs a newer Tare"},
            {R"({"version": 1})", R"("passes" is missing)"},
            {R"({"version": 1, "passes": "dedup"})", R"("passes" must be a list)"},
