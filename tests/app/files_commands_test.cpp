@@ -5,6 +5,7 @@
 
 #include "tests/support/models.h"
 #include "tests/support/programs.h"
+#include "tests/support/stored_models.h"
 
 namespace tare::testing {
 namespace {
@@ -49,6 +50,29 @@ TEST_F(FilesCommands, OptimizeSplits) {
   EXPECT_THAT(out.names(), ElementsAre("m.onnx", "m_0.onnx.data", "m_1.onnx.data"));
   EXPECT_EQ(run_tare({"optimize", result, "-o", result, "--storage", "embedded"}).status, 0);
   EXPECT_THAT(out.names(), ElementsAre("m.onnx"));
+}
+
+TEST_F(FilesCommands, ClippingAndSplittingReadEachWeightOnce) {
+  constexpr uint64_t floats = 1'500'001;
+  write_file(folder / "w.bin", counting_floats(3 * floats));
+  write_external_model(
+      first, {{"w.bin", 0, floats}, {"w.bin", 4 * floats, floats}, {"w.bin", 8 * floats, floats}});
+  // The kernel adds what a process has read to its parent's count when it ends.
+  const ProgramRun run = run_program(
+      "/bin/sh", {"-c", R"("$@" && grep rchar /proc/$$/io >&2)", "sh", program("tare"), "optimize",
+                  first, "-o", result, "--only", "fp16-clip", "--data-file-size", "7MB", "--json"});
+  ASSERT_THAT(run.error, ::testing::StartsWith("rchar: "));
+  EXPECT_NEAR(std::stod(run.error.substr(7)), 12 * floats, floats);
+  EXPECT_EQ(out.names().size(), 4);
+  EXPECT_EQ(json::parse(run.out)["passes"][0]["changed"].size(), 3);
+}
+
+TEST_F(FilesCommands, PassesShowsChoicesAndWhatEachPresetBuildsOn) {
+  const std::string text = run_tare({"passes"}).out;
+  for (const char* part :
+       {"lossless, and constants", "simplify, and fp16\n", "simplify, and int4\n",
+        "simplify, and int8\n", "--set int4.form=dequantize|nbits"})
+    EXPECT_THAT(text, HasSubstr(part));
 }
 
 TEST_F(FilesCommands, ContradictionsAreWrongUsage) {
