@@ -59,7 +59,8 @@ ExitStatus run_optimize(const OptimizeArguments& arguments, Console& console) {
   }
   // The model is in place by now, so a Ctrl+C comes too late.
   Progress uninterrupted;
-  if (arguments.save_recipe) write_recipe(*arguments.save_recipe, job.recipe, *model, uninterrupted);
+  if (arguments.save_recipe)
+    write_recipe(*arguments.save_recipe, job.recipe, *model, uninterrupted);
   console.print(output.json ? to_json(report) : to_text(report));
   return done;
 }

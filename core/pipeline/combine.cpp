@@ -97,8 +97,9 @@ std::vector<Verification> verify_results(const Combination& combination,
     if (merged)
       own.backend = &branch.emplace(*sources[index], *sources[1 - index], index == 1, own.backend);
     const size_t result = merged ? 0 : index;
-    found.push_back(verify(sources[index], results[result],
-                           fidelity_of(combination.outcomes[result]), own, progress));
+    // The steps say how close the outputs must be, and which pass is at fault if they are not.
+    const Outcome outcome{.model = results[result], .steps = combination.outcomes[result].steps};
+    found.push_back(verify(sources[index], outcome, own, progress));
   }
   return found;
 }

@@ -31,6 +31,14 @@ std::string changes_in(const Outcome& outcome) {
   return fmt::format("{}", fmt::join(names, ", "));
 }
 
+/// The part of `optimize`'s report that speaks of one model alone.
+Json result_json(const Outcome& outcome) {
+  Json whole = Json::parse(to_json(OptimizeReport{outcome}));
+  Json part{{"name", outcome.plan.target.filename().string()}};
+  for (const char* key : {"before", "after", "passes"}) part[key] = std::move(whole[key]);
+  return part;
+}
+
 std::string sharing_text(const CombineReport& report) {
   const Combination& shared = report.combination;
   TextTable table("lrrl");
@@ -40,9 +48,11 @@ std::string sharing_text(const CombineReport& report) {
     const std::string name = outcome.plan.target.filename();
     table.add({name, format_bytes(outcome.before.file_bytes),
                format_bytes(outcome.plan.model_bytes), changes_in(outcome)});
-    for (const PassReport& pass : outcome.passes) {
-      for (const std::string& note : pass.notes)
-        notes += fmt::format("Note on {}: {}\n", printable(name), printable(note));
+    const Json result = result_json(outcome);
+    for (const Json& pass : result["passes"]) {
+      for (const Json& note : pass["notes"])
+        notes +=
+            fmt::format("Note on {}: {}\n", printable(name), printable(note.get<std::string>()));
     }
   }
   for (const PlannedFile& data : shared.outcomes[0].plan.data_files)
@@ -54,14 +64,6 @@ std::string sharing_text(const CombineReport& report) {
   return fmt::format("{}\n{}{} {} in {}\n", table.render(), notes,
                      report.result.saved ? "Wrote" : "Would write",
                      counted(shared.files.size(), "file"), printable(shared.folder().string()));
-}
-
-/// The part of `optimize`'s report that speaks of one model alone.
-Json result_json(const Outcome& outcome) {
-  Json whole = Json::parse(to_json(OptimizeReport{outcome}));
-  Json part{{"name", outcome.plan.target.filename().string()}};
-  for (const char* key : {"before", "after", "passes"}) part[key] = std::move(whole[key]);
-  return part;
 }
 
 }  // namespace

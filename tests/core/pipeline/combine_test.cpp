@@ -191,6 +191,20 @@ TEST_F(Combine, AWrongBranchIsNotSaved) {
   EXPECT_THAT(out.names(), IsEmpty());
 }
 
+TEST_F(Combine, ALossyPresetIsHeldToItsOwnTolerance) {
+  const std::vector<Snapshot> models = decoders();
+  const Recipe half{find_preset("fp16").passes};
+  for (const Combination& combination :
+       {plan_merge(models[0], models[1], half, out / "m.onnx", progress),
+        plan_share(models, half, out.path(), progress)}) {
+    EXPECT_EQ(combination.files.back().bytes, 2 * (64 * 32 + 2 * 32 * 32));
+    for (const Verification& found : verify_combination(combination, {}, progress)) {
+      EXPECT_THAT(summarize(found), HasSubstr("Verified as lossy"));
+      EXPECT_EQ(found.tolerance.least_cosine, find_pass("fp16").least_cosine);
+    }
+  }
+}
+
 TEST_F(Combine, AFolderIsListedAndItsDecodersAreFound) {
   decoders();
   stored("a_encoder.onnx", "g (float[2] x) => (float[2] states) { states = Neg(x) }");
