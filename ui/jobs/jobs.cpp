@@ -37,7 +37,7 @@ struct Jobs::Run {
   }
 };
 
-Jobs::Jobs(QObject* parent) : QObject(parent) {
+Jobs::Jobs(QObject* parent) : QObject(parent), pool_(this) {
   pool_.setMaxThreadCount(job_threads);
 }
 
