@@ -19,7 +19,9 @@ namespace {
 
 constexpr auto usage = R"(Shows an ONNX model in a window, or draws its graph into a file.
 
-Usage: tare-gui [MODEL]
+Several models, or a folder, are listed with the weights that they repeat.
+
+Usage: tare-gui [MODEL... | FOLDER]
        tare-gui MODEL --render FILE [--expand-all]
 
 Options:
@@ -32,7 +34,7 @@ Options:
 struct Request {
   bool help = false;
   bool version = false;
-  std::optional<std::filesystem::path> model;
+  std::vector<std::filesystem::path> models;
   std::optional<std::filesystem::path> picture;
   RenderOptions render;
 };
@@ -49,11 +51,9 @@ Request parse_arguments(std::span<char*> arguments) {
   Request request{.help = parser.isSet("help"),
                   .version = parser.isSet("version"),
                   .render = {.expand_all = parser.isSet("expand-all")}};
-  const QStringList models = parser.positionalArguments();
-  if (models.size() > 1) throw UsageError("Give one model at a time.");
-  if (!models.isEmpty()) request.model = to_path(models.front());
+  std::ranges::transform(parser.positionalArguments(), std::back_inserter(request.models), to_path);
   if (parser.isSet("render")) request.picture = to_path(parser.value("render"));
-  if (request.picture && !request.model) throw UsageError("--render needs a model.");
+  if (request.picture && request.models.size() != 1) throw UsageError("--render needs one model.");
   if (request.render.expand_all && !request.picture)
     throw UsageError("--expand-all needs --render.");
   return request;
@@ -63,7 +63,7 @@ void render(const Request& request, int& argc, char** argv) {
   qputenv("QT_QPA_PLATFORM", "offscreen");
   const QApplication application(argc, argv);
   Progress progress;
-  const Snapshot model = read_model(*request.model, progress, {.allow_missing_data = true});
+  const Snapshot model = read_model(request.models.front(), progress, {.allow_missing_data = true});
   for (const std::string& warning : model->origin().warnings) {
     fmt::print(stderr, "tare-gui: warning: {}\n", printable(warning));
   }
@@ -88,7 +88,7 @@ int show_window(const Request& request, int& argc, char** argv) {
   QApplication::setDesktopFileName("tare");
   MainWindow window;
   window.show();
-  if (request.model) window.open(*request.model);
+  window.open_all(request.models);
   return QApplication::exec();
 }
 

@@ -167,6 +167,27 @@ void FileCommands::write(const Snapshot& model, const std::filesystem::path& pat
       written, report_failed_save(path));
 }
 
+void FileCommands::save_others(const std::filesystem::path& target,
+                               const std::function<Notice(const VerifyOptions*, Progress&)>& work,
+                               const std::function<void(const Notice&)>& done) {
+  notices_.hide();
+  const bool verifies = VerifySession::runs_on_save();
+  const SkippableStep step{tr("Skip Verifying")};
+  save_job_.set_title(tr("Saving %1").arg(file_name(target)));
+  save_job_.start(
+      [work, verifies, step](Progress& progress) {
+        const VerifyOptions options{.skipped = [&step] { return step.skipped->load(); }};
+        return work(verifies ? &options : nullptr, progress);
+      },
+      [this, done](const Notice& notice) {
+        const Then then = std::exchange(after_save_, {});
+        done(notice);
+        if (then && notice.kind != Notice::Kind::error) then();
+      },
+      report_failed_save(target));
+  if (verifies) save_job_.offer_skip(step);
+}
+
 void FileCommands::optimize_and_save() {
   optimize_when_open_ = opening();
   if (!can_save()) return;

@@ -43,6 +43,11 @@ class FileCommands : public QObject {
   void ask_and_save(const Then& then = {});
   /// Saves another model than the open one.
   void ask_and_save_part(const Snapshot& part);
+  /// Runs a save of models that are not open, as the window's one save. `work` is given null while
+  /// verification is turned off.
+  void save_others(const std::filesystem::path& target,
+                   const std::function<Notice(const VerifyOptions*, Progress&)>& work,
+                   const std::function<void(const Notice&)>& done);
   /// While a model is being opened, this waits for it.
   void optimize_and_save();
 

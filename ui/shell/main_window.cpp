@@ -1,6 +1,7 @@
 #include "ui/shell/main_window.h"
 
 #include <QCloseEvent>
+#include <QFileInfo>
 #include <QMenu>
 #include <QMimeData>
 #include <QScreen>
@@ -11,8 +12,10 @@
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 #include "ui/graph/graph_page.h"
+#include "ui/panels/collection/collection_page.h"
 #include "ui/panels/inspector.h"
 #include "ui/panels/verify_dialog.h"
+#include "ui/shell/collection_commands.h"
 #include "ui/shell/notices.h"
 #include "ui/shell/status_bar.h"
 #include "ui/shell/welcome_view.h"
@@ -21,8 +24,18 @@
 namespace tare::ui {
 namespace {
 
-QString dropped_file(const QMimeData& data) {
-  return data.urls().size() == 1 ? data.urls().front().toLocalFile() : QString();
+std::vector<std::filesystem::path> dropped_files(const QMimeData& data) {
+  std::vector<std::filesystem::path> paths;
+  for (const QUrl& url : data.urls()) {
+    if (url.isLocalFile()) paths.push_back(to_path(url.toLocalFile()));
+  }
+  return paths;
+}
+
+/// The folder of the last model, or the folder that was last listed.
+QString last_folder() {
+  const QFileInfo last(RecentFiles::paths().value(0));
+  return last.isDir() ? last.filePath() : last.path();
 }
 
 }  // namespace
@@ -61,13 +74,27 @@ MainWindow::~MainWindow() {
 }
 
 void MainWindow::open_all(const std::vector<std::filesystem::path>& paths) {
-  files_.open(paths.front());
+  std::error_code ignored;
+  if (paths.size() == 1 && !is_directory(paths.front(), ignored)) {
+    collection_->stop_opening();
+    files_.open(paths.front());
+  } else if (!paths.empty()) {
+    collection_->open(paths);
+  }
 }
 
 void MainWindow::ask_and_open() {
-  const std::filesystem::path last = to_path(RecentFiles::paths().value(0));
-  ask_file_to_open(this, model_file_question(tr("Open a Model"), last.parent_path()),
-                   [this](const QString& path) { open(to_path(path)); });
+  ask_files_to_open(this, model_file_question(tr("Open Models"), to_path(last_folder())),
+                    [this](const QStringList& files) {
+                      std::vector<std::filesystem::path> paths(files.size());
+                      std::ranges::transform(files, paths.begin(), to_path);
+                      open_all(paths);
+                    });
+}
+
+void MainWindow::ask_and_open_folder() {
+  ask_folder(this, {tr("Open a Folder"), last_folder()},
+             [this](const QString& path) { open(to_path(path)); });
 }
 
 void MainWindow::show_disk_change() {
@@ -88,9 +115,13 @@ void MainWindow::show_disk_change() {
 }
 
 void MainWindow::make_views() {
-  welcome_ = new WelcomeView(open_, recent_);
-  connect(welcome_, &WelcomeView::file_chosen, this,
-          [this](const QString& path) { open(to_path(path)); });
+  const auto open_path = [this](const QString& path) { open(to_path(path)); };
+  welcome_ = new WelcomeView(open_, open_folder_, recent_);
+  connect(welcome_, &WelcomeView::file_chosen, this, open_path);
+  collection_ =
+      std::make_unique<CollectionCommands>(this, document_, actions_, files_, recent_, *notices_);
+  connect(collection_.get(), &CollectionCommands::open_requested, this, open_path);
+  connect(collection_.get(), &CollectionCommands::changed, this, &MainWindow::refresh);
   workspace_ = new Workspace(document_, scan_, optimizer_, preview_, apply_);
   workspace_->inspector().set_edit_menu(edits_.selection_menu());
   connect(&workspace_->inspector(), &Inspector::edit_requested, &edits_, &EditCommands::request);
@@ -100,6 +131,7 @@ void MainWindow::make_views() {
   views_ = new QStackedWidget;
   views_->addWidget(welcome_);
   views_->addWidget(workspace_);
+  views_->addWidget(collection_->page());
 
   auto* centre = new QWidget;
   QVBoxLayout* column = make_column(centre);
@@ -127,14 +159,21 @@ void MainWindow::store_settings() const {
   settings.setValue("docks", workspace_->layout_state());
 }
 
-void MainWindow::refresh() {
-  const bool is_open = document_.model() != nullptr;
-  views_->setCurrentWidget(is_open ? static_cast<QWidget*>(workspace_) : welcome_);
-  welcome_->set_opening(files_.opening());
+QString MainWindow::title() const {
+  if (!document_.model() && !collection_->listing()) return tr("Tare[*]");
+  QString name = file_name(document_.model() ? document_.path() : collection_->listing()->folder);
   // Qt reads "[*]" as the place of the modified marker, and a doubled one as itself.
-  setWindowTitle(is_open
-                     ? tr("%1[*] – Tare").arg(file_name(document_.path()).replace("[*]", "[*][*]"))
-                     : tr("Tare[*]"));
+  return tr("%1[*] – Tare").arg(name.replace("[*]", "[*][*]"));
+}
+
+void MainWindow::refresh() {
+  QWidget* view = welcome_;
+  if (collection_->listing()) view = collection_->page();
+  if (document_.model()) view = workspace_;
+  views_->setCurrentWidget(view);
+  welcome_->set_opening(files_.opening() || collection_->opening());
+  back_in_toolbar_->setVisible(document_.model() && collection_->listing());
+  setWindowTitle(title());
   setWindowModified(document_.modified());
 
   actions_.refresh();
@@ -168,7 +207,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
-  if (dropped_file(*event->mimeData()).isEmpty()) return;
+  if (dropped_files(*event->mimeData()).empty()) return;
   // A proposed move would have the file manager delete the model.
   event->setDropAction(Qt::CopyAction);
   event->accept();
@@ -177,7 +216,7 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
 void MainWindow::dropEvent(QDropEvent* event) {
   event->setDropAction(Qt::CopyAction);
   event->accept();
-  open(to_path(dropped_file(*event->mimeData())));
+  open_all(dropped_files(*event->mimeData()));
 }
 
 }  // namespace tare::ui

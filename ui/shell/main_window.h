@@ -55,6 +55,8 @@ class MainWindow : public QMainWindow {
   void make_toolbar();
 
   void ask_and_open();
+  void ask_and_open_folder();
+  QString title() const;
   void show_disk_change();
   void make_views();
   void restore_settings();
@@ -72,6 +74,7 @@ class MainWindow : public QMainWindow {
   EditCommands edits_{this, document_, actions_, files_, *notices_};
 
   QAction* open_ = nullptr;
+  QAction* open_folder_ = nullptr;
   QAction* save_ = nullptr;
   QAction* save_as_ = nullptr;
   QAction* undo_ = nullptr;
@@ -81,7 +84,8 @@ class MainWindow : public QMainWindow {
   QAction* verify_ = nullptr;
   QAction* optimize_and_save_ = nullptr;
 
-  CollectionCommands* collection_ = nullptr;
+  std::unique_ptr<CollectionCommands> collection_;
+  QAction* back_in_toolbar_ = nullptr;
   /// Unlike other notices, this one stays through edits.
   NoticeBar* disk_notice_ = nullptr;
   QStackedWidget* views_ = nullptr;

@@ -4,12 +4,14 @@
 #include <QMenuBar>
 #include <QSettings>
 #include <QToolBar>
+#include <QToolButton>
 
 #include "ui/common/icons.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 #include "ui/graph/graph_page.h"
 #include "ui/panels/verify_dialog.h"
+#include "ui/shell/collection_commands.h"
 #include "ui/shell/help.h"
 #include "ui/shell/main_window.h"
 #include "ui/shell/workspace.h"
@@ -21,8 +23,14 @@ void MainWindow::make_file_actions() {
                         .text = tr("&Open…"),
                         .icon = "open",
                         .keys = {QKeySequence::Open},
-                        .hint = tr("Open a model"),
+                        .hint = tr("Open a model, or list several"),
                         .run = [this] { ask_and_open(); }});
+  open_folder_ =
+      actions_.add({.name = "open_folder",
+                    .text = tr("Open &Folder…"),
+                    .keys = {tr("Ctrl+Shift+L")},
+                    .hint = tr("List a folder's models and the weights that they repeat"),
+                    .run = [this] { ask_and_open_folder(); }});
   save_ = actions_.add({.name = "save",
                         .text = tr("&Save"),
                         .icon = "save",
@@ -101,16 +109,20 @@ void MainWindow::make_menus() {
 }
 
 void MainWindow::fill_file_menu(QMenu* menu) {
-  menu->addAction(open_);
+  const auto shows_anything = [this] { return document_.model() || collection_->listing(); };
+  menu->addActions({open_, open_folder_});
   QMenu* recent = menu->addMenu(tr("Open &Recent"));
   connect(recent, &QMenu::aboutToShow, this, [this, recent] { fill_recent_menu(recent); });
   menu->addAction(actions_.add({.name = "reload",
                                 .text = tr("Re&load"),
                                 .icon = "reload",
                                 .keys = {Qt::Key_F5},
-                                .hint = tr("Read the model from its file again"),
-                                .enabled = [this] { return document_.model() != nullptr; },
-                                .run = [this] { open(document_.path()); }}));
+                                .hint = tr("Read the model, or the list of models, again"),
+                                .enabled = shows_anything,
+                                .run = [this] {
+                                  if (document_.model()) return open(document_.path());
+                                  collection_->reload();
+                                }}));
   menu->addAction(actions_.add({.name = "compare_with",
                                 .text = tr("Compare &With…"),
                                 .icon = "swap",
@@ -122,13 +134,17 @@ void MainWindow::fill_file_menu(QMenu* menu) {
   menu->addSeparator();
   menu->addActions(workspace_->graph().export_actions());
   menu->addSeparator();
+  menu->addAction(collection_->back_action());
   menu->addAction(actions_.add({.name = "close",
                                 .text = tr("&Close"),
                                 .icon = "close",
                                 .keys = {tr("Ctrl+W")},
-                                .hint = tr("Close the model"),
-                                .enabled = [this] { return document_.model() != nullptr; },
-                                .run = [this] { files_.close(); }}));
+                                .hint = tr("Close the model, or the list of models"),
+                                .enabled = shows_anything,
+                                .run = [this] {
+                                  if (document_.model()) return files_.close();
+                                  collection_->close();
+                                }}));
   menu->addAction(actions_.add({.name = "quit",
                                 .text = tr("&Quit"),
                                 .keys = {tr("Ctrl+Q")},
@@ -224,6 +240,8 @@ void MainWindow::fill_theme_menu(QMenu* menu) {
 void MainWindow::fill_optimize_menu(QMenu* menu) {
   menu->addActions({preview_, verify_, apply_});
   menu->addSeparator();
+  menu->addActions(collection_->combine_actions());
+  menu->addSeparator();
   menu->addAction(optimize_and_save_);
   QAction* on_save = menu->addAction(tr("Verify in Optimize && &Save"));
   on_save->setObjectName("verify_on_save");
@@ -260,6 +278,11 @@ void MainWindow::make_toolbar() {
   bar->setMovable(false);
   bar->setIconSize({16, 16});
   bar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+  // A button of its own, since hiding the action would take it out of the menu too.
+  auto* back = new QToolButton;
+  back->setDefaultAction(collection_->back_action());
+  back->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+  back_in_toolbar_ = bar->addWidget(back);
   open_->setIconText(tr("Open"));
   bar->addActions({open_, save_});
   bar->addSeparator();

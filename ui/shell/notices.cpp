@@ -1,6 +1,11 @@
 #include "ui/shell/notices.h"
 
+#include <QSet>
+#include <map>
+#include <ranges>
+
 #include "ui/common/text.h"
+#include "ui/document/pass_text.h"
 
 namespace tare::ui {
 namespace {
@@ -15,16 +20,96 @@ QString folder_sentence(const std::filesystem::path& path) {
   return NoticeBar::tr("It is in %1.").arg(display(path.parent_path().string()));
 }
 
-QString work_sentence(const Outcome& outcome) {
+QString place_sentence(std::span<const Outcome> outcomes) {
+  const WritePlan& plan = outcomes.front().plan;
+  const bool several = outcomes.size() > 1;
+  if (plan.data_files.empty() && !several) return folder_sentence(plan.target);
+  const QString folder = display(plan.target.parent_path().string());
+  if (plan.data_files.empty()) return NoticeBar::tr("They are in %1.").arg(folder);
+  const QString data = plan.data_files.size() == 1
+                           ? display(plan.data_files.front().name)
+                           : NoticeBar::tr("%1 data files").arg(count_text(plan.data_files.size()));
+  return (several ? NoticeBar::tr("They are in %1, with their weights in %2.")
+                  : NoticeBar::tr("It is in %1, with its weights in %2."))
+      .arg(folder, data);
+}
+
+struct WorkDone {
   std::vector<Change> changes;
   QStringList passes;
-  for (const PassReport& report : outcome.passes) {
-    if (report.changes.empty()) continue;
-    changes.insert(changes.end(), report.changes.begin(), report.changes.end());
-    passes << display(report.pass->name);
+  QStringList lossy_passes;
+  QStringList notes;
+};
+
+WorkDone work_done(std::span<const Outcome> outcomes) {
+  WorkDone work;
+  for (const Outcome& outcome : outcomes) {
+    work.notes << pass_notes(outcome);
+    for (const PassReport& report : outcome.passes) {
+      if (report.changes.empty()) continue;
+      work.changes.insert(work.changes.end(), report.changes.begin(), report.changes.end());
+      work.passes << display(report.pass->name);
+      if (report.pass->fidelity == Fidelity::lossy) work.lossy_passes << work.passes.back();
+    }
   }
-  if (changes.empty()) return NoticeBar::tr("The chosen passes found nothing to change.");
-  return sentence(NoticeBar::tr("%1 (%2)").arg(display(summarize(changes)), passes.join(", ")));
+  for (QStringList* list : {&work.passes, &work.lossy_passes, &work.notes})
+    list->removeDuplicates();
+  return work;
+}
+
+QString work_sentence(const WorkDone& work) {
+  if (work.changes.empty()) return NoticeBar::tr("The chosen passes found nothing to change.");
+  return sentence(
+      NoticeBar::tr("%1 (%2)").arg(display(summarize(work.changes)), work.passes.join(", ")));
+}
+
+struct SaveSummary {
+  QString name;
+  uint64_t before = 0;
+  uint64_t after = 0;
+  bool verified = false;
+  QStringList verdicts;
+};
+
+Notice summary_notice(const SaveSummary& summary, std::span<const Outcome> outcomes,
+                      const std::vector<std::string>& notes) {
+  const WorkDone work = work_done(outcomes);
+  const bool lossy = !work.lossy_passes.isEmpty();
+  Notice notice{summary.verified ? Notice::Kind::success : Notice::Kind::warning,
+                (lossy ? NoticeBar::tr("Saved %1: %2 → %3 (%4), lossy")
+                       : NoticeBar::tr("Saved %1: %2 → %3 (%4)"))
+                    .arg(summary.name, size_text(summary.before), size_text(summary.after),
+                         change_text(summary.before, summary.after))};
+  if (lossy) {
+    notice.details << NoticeBar::tr("Precision was lost in %1, so try the result on real inputs.")
+                          .arg(work.lossy_passes.join(", "));
+  }
+  // What does not fit in the bar is cut from the end, and there may be many verdicts.
+  const qsizetype first_verdicts = 2;
+  notice.details << summary.verdicts.mid(0, first_verdicts)
+                 << work_sentence(work) + ' ' + place_sentence(outcomes)
+                 << summary.verdicts.mid(first_verdicts) << sentences(notes) << work.notes;
+  return notice;
+}
+
+/// One line if all are the same, or else one for each model, those that did not pass first.
+QStringList verdict_lines(const Combination& combination, const CombinedSave& save) {
+  if (save.verifications.empty())
+    return {NoticeBar::tr("Not verified: verification is turned off.")};
+  QSet<QString> distinct;
+  std::multimap<int, QString> lines;
+  for (size_t index = 0; const Verification& verification : save.verifications) {
+    using Verdict = Verification::Verdict;
+    const QString text = display(summarize(verification));
+    distinct << text;
+    lines.emplace(verification.verdict == Verdict::different      ? 0
+                  : verification.verdict == Verdict::not_verified ? 1
+                                                                  : 2,
+                  file_name(combination.sources[index++]->origin().path) + ": " + text);
+  }
+  if (distinct.size() == 1) return distinct.values();
+  const auto texts = std::views::values(lines);
+  return {texts.begin(), texts.end()};
 }
 
 }  // namespace
@@ -74,15 +159,24 @@ Notice optimized_notice(const Outcome& outcome, const VerifiedSave& save) {
             NoticeBar::tr("%1 was not saved").arg(file_name(path)),
             {verdict, NoticeBar::tr("Nothing was changed. Optimize > Verify has the details.")}};
   }
-  const uint64_t before = outcome.before.file_bytes;
-  const uint64_t after = outcome.after.file_bytes;
   const bool passed = save.verification.verdict == Verification::Verdict::passed;
-  return {
-      passed ? Notice::Kind::success : Notice::Kind::warning,
-      NoticeBar::tr("Saved %1: %2 → %3 (%4)")
-          .arg(file_name(path), size_text(before), size_text(after), change_text(before, after)),
-      QStringList{verdict, work_sentence(outcome) + ' ' + folder_sentence(path)} +
-          sentences(save.notes)};
+  return summary_notice(
+      {file_name(path), outcome.before.file_bytes, outcome.after.file_bytes, passed, {verdict}},
+      {&outcome, 1}, save.notes);
+}
+
+Notice combined_notice(const Combination& combination, const CombinedSave& save) {
+  const QStringList verdicts = verdict_lines(combination, save);
+  if (!save.saved) return {Notice::Kind::error, NoticeBar::tr("Nothing was saved"), verdicts};
+  const std::vector<Outcome>& outcomes = combination.outcomes;
+  const QString name = outcomes.size() == 1
+                           ? file_name(outcomes.front().plan.target)
+                           : NoticeBar::tr("%1 models").arg(count_text(outcomes.size()));
+  const auto passed =
+      std::ranges::count(save.verifications, Verification::Verdict::passed, &Verification::verdict);
+  return summary_notice({name, combination.before.file_bytes, combination.after.file_bytes,
+                         passed == std::ssize(combination.sources), verdicts},
+                        outcomes, save.notes);
 }
 
 }  // namespace tare::ui

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "core/pipeline/combine.h"
 #include "core/pipeline/verify.h"
 #include "ui/common/notice_bar.h"
 #include "ui/document/source_watch.h"
@@ -17,7 +18,9 @@ std::optional<Notice> origin_notice(const Origin& origin);
 Notice disk_change_notice(const DiskChange& change, const Document& document);
 Notice saved_notice(const std::filesystem::path& path, uint64_t bytes,
                     const std::vector<std::string>& notes);
-/// Also for a result that was not saved because its outputs differ.
+/// What was saved and where, what was done, and whether it was verified. These are also for a
+/// result that was not saved because its outputs differ.
 Notice optimized_notice(const Outcome& outcome, const VerifiedSave& save);
+Notice combined_notice(const Combination& combination, const CombinedSave& save);
 
 }  // namespace tare::ui

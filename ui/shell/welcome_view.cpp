@@ -42,7 +42,7 @@ class RecentFileDelegate : public QStyledItemDelegate {
 
 }  // namespace
 
-WelcomeView::WelcomeView(QAction* open, RecentFiles& recent)
+WelcomeView::WelcomeView(QAction* open, QAction* open_folder, RecentFiles& recent)
     : invitation_(make_label({}, "muted")),
       recent_heading_(make_label(tr("Recent"), "heading")),
       recent_(new QListWidget) {
@@ -73,7 +73,7 @@ WelcomeView::WelcomeView(QAction* open, RecentFiles& recent)
                  "muted"),
       0, Qt::AlignHCenter);
   column->addSpacing(18);
-  column->addWidget(make_drop_zone(open));
+  column->addWidget(make_drop_zone(open, open_folder));
   column->addWidget(recent_heading_);
   column->addWidget(recent_);
   make_column(this, {12, 12, 12, 36})->addWidget(content, 0, Qt::AlignCenter);
@@ -83,19 +83,24 @@ WelcomeView::WelcomeView(QAction* open, RecentFiles& recent)
   set_opening(false);
 }
 
-QWidget* WelcomeView::make_drop_zone(QAction* open) {
+QWidget* WelcomeView::make_drop_zone(QAction* open, QAction* open_folder) {
   QPushButton* button = make_button(open, tr("Open a Model…"));
   button->setProperty("primary", true);
   auto* zone = new QFrame;
   zone->setObjectName("drop_zone");
   QVBoxLayout* column = make_column(zone, {20, 30, 20, 26}, 12);
-  column->addWidget(button, 0, Qt::AlignHCenter);
+  QHBoxLayout* buttons = make_row(nullptr, {}, 8);
+  buttons->addStretch();
+  buttons->addWidget(button);
+  buttons->addWidget(make_button(open_folder, tr("Open a Folder…")));
+  buttons->addStretch();
+  column->addLayout(buttons);
   column->addWidget(invitation_, 0, Qt::AlignHCenter);
   return zone;
 }
 
 void WelcomeView::set_opening(bool opening) {
-  invitation_->setText(opening ? tr("Opening…") : tr("or drop an .onnx file here"));
+  invitation_->setText(opening ? tr("Opening…") : tr("or drop .onnx files or a folder here"));
 }
 
 void WelcomeView::list_recent_files() {

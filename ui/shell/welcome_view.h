@@ -14,7 +14,7 @@ class WelcomeView : public QWidget {
   Q_OBJECT
 
  public:
-  WelcomeView(QAction* open, RecentFiles& recent);
+  WelcomeView(QAction* open, QAction* open_folder, RecentFiles& recent);
 
   void set_opening(bool opening);
 
@@ -22,7 +22,7 @@ class WelcomeView : public QWidget {
   void file_chosen(const QString& path);
 
  private:
-  QWidget* make_drop_zone(QAction* open);
+  QWidget* make_drop_zone(QAction* open, QAction* open_folder);
   void list_recent_files();
 
   QLabel* invitation_;

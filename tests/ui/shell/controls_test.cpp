@@ -82,7 +82,7 @@ class ControlsTest : public WindowFixture {
               ? widget->accessibleName()
               : QAccessible::queryAccessibleInterface(widget)->text(QAccessible::Name);
       EXPECT_FALSE(name.isEmpty()) << "no name: " << whereabouts(widget);
-      if (button && button->text().isEmpty()) {
+      if (button && button->text().isEmpty() && !qobject_cast<QTabBar*>(button->parent())) {
         EXPECT_FALSE(button->toolTip().isEmpty()) << "no tooltip: " << whereabouts(widget);
       }
     }

@@ -49,9 +49,11 @@ TEST_F(GuiProgramTest, TellsWrongUsageFromFailure) {
   EXPECT_EQ(run({"--draw"}), 2);
   EXPECT_EQ(run({"--render", "graph.svg"}), 2);
   EXPECT_EQ(run({"a.onnx", "--expand-all"}), 2);
+  EXPECT_EQ(run({"a.onnx", "b.onnx", "--render", "graph.svg"}), 2);
   EXPECT_EQ(run({"absent.onnx", "--render", "graph.svg"}), 1);
   EXPECT_THAT(printed_, HasSubstr("absent.onnx"));
   EXPECT_EQ(run({}), 1);
+  EXPECT_EQ(run({"a.onnx", "b.onnx"}), 1);
   EXPECT_THAT(printed_, HasSubstr("no display"));
 }
 
