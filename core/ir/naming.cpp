@@ -119,22 +119,27 @@ void settle_value_names(ModelBuilder& builder, std::span<const ValueId> exposed)
 void settle_node_names(ModelBuilder& builder, std::span<const NodeId> added) {
   const Model& model = builder.model();
   std::set<GraphId> graphs;
+  std::unordered_set<std::string> new_names;
   for (const NodeId node : added) {
-    if (model.contains(node) && !model.node(node).name.empty())
-      graphs.insert(model.node(node).graph);
+    if (!model.contains(node) || model.node(node).name.empty()) continue;
+    graphs.insert(model.node(node).graph);
+    new_names.insert(model.node(node).name);
   }
   const std::unordered_set<NodeId> newcomers(added.begin(), added.end());
   for (const GraphId graph : graphs) {
-    std::vector<NodeId> nodes = model.nodes(graph);
-    std::ranges::stable_partition(nodes, [&](NodeId node) { return !newcomers.contains(node); });
+    const std::vector<NodeId> nodes = model.nodes(graph);
+    std::vector<NodeId> holders = nodes;
+    std::erase_if(holders, [&](NodeId node) { return !new_names.contains(model.node(node).name); });
+    std::ranges::stable_partition(holders, [&](NodeId node) { return !newcomers.contains(node); });
     FreshNames fresh;
-    for (const NodeId node : nodes) fresh.reserve(model.node(node).name);
     std::unordered_set<std::string> seen;
-    for (const NodeId node : nodes) {
+    for (const NodeId node : holders) {
       const std::string name = model.node(node).name;
-      if (!seen.insert(name).second && !name.empty() && newcomers.contains(node)) {
-        builder.edit(node).name = fresh.after(name);
+      if (seen.insert(name).second || !newcomers.contains(node)) continue;
+      if (fresh.empty()) {
+        for (const NodeId each : nodes) fresh.reserve(model.node(each).name);
       }
+      builder.edit(node).name = fresh.after(name);
     }
   }
 }

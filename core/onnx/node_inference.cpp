@@ -124,6 +124,7 @@ class NodeBridge final : public onnx::InferenceContext {
   }
 
   const onnx::NodeProto& proto() const { return proto_; }
+  const std::vector<size_t>& consulted() const { return consulted_; }
 
   const onnx::AttributeProto* getAttribute(const std::string& name) const override {
     for (const onnx::AttributeProto& attribute : proto_.attribute()) {
@@ -137,7 +138,8 @@ class NodeBridge final : public onnx::InferenceContext {
                                                                     : &input_types_[index];
   }
   const onnx::TensorProto* getInputData(size_t index) const override {
-    if (!inputs_[checked(index)].data) return nullptr;
+    consulted_.push_back(checked(index));
+    if (!inputs_[index].data) return nullptr;
     fill_tensor(*inputs_[index].data, data_.emplace_back());
     return &data_.back();
   }
@@ -168,6 +170,7 @@ class NodeBridge final : public onnx::InferenceContext {
   std::vector<onnx::TypeProto> input_types_;
   std::vector<onnx::TypeProto> outputs_;
   mutable std::list<onnx::TensorProto> data_;
+  mutable std::vector<size_t> consulted_;
   std::list<SubgraphBridge> subgraphs_;
 };
 
@@ -194,6 +197,7 @@ NodeInference infer_node(const Model& model, const Node& node,
     }
     schema->GetTypeAndShapeInferenceFunction()(bridge);
     schema->CheckInputOutputType(bridge);
+    result.consulted = bridge.consulted();
     for (size_t i = 0; i < result.outputs.size(); ++i)
       result.outputs[i] = plain_type(*bridge.getOutputType(i));
   } catch (const Error&) {

@@ -23,6 +23,8 @@ struct NodeInference {
   std::vector<Type> outputs;
   /// What is wrong with the node or its inputs, if anything.
   std::string problem;
+  /// The inputs whose values were asked for, given or not.
+  std::vector<size_t> consulted;
 };
 
 /// Gives a subgraph's output types for these input types.

@@ -3,17 +3,16 @@
 #include <unordered_map>
 
 #include "core/ir/functions.h"
+#include "core/ir/limits.h"
 #include "core/ir/queries.h"
 #include "core/ir/scopes.h"
 #include "core/onnx/node_inference.h"
+#include "core/shapes/inference_memo.h"
 #include "core/shapes/reliability.h"
 #include "core/shapes/rules.h"
 
 namespace tare {
 namespace {
-
-/// No real tensor has more dimensions, and facts are copied from node to node.
-constexpr size_t highest_rank = 64;
 
 class Inference {
  public:
@@ -120,8 +119,11 @@ class Inference {
     }
   }
 
-  std::vector<Fact> infer_operator(NodeId id, const NodeView& view,
-                                   std::vector<GraphId>& unvisited) {
+  std::vector<Fact> ask_libonnx(const NodeView& view, std::vector<GraphId>& unvisited,
+                                std::string& problem) {
+    InferenceMemo::Question question = InferenceMemo::question_about(model_, view);
+    if (const InferenceMemo::Answer* answer = memo_.find(question))
+      return decoded(answer->outputs, answer->formulas, question.formulas);
     std::vector<InferenceInput> inputs;
     inputs.reserve(view.node.inputs.size());
     for (const ValueId input : view.node.inputs)
@@ -135,16 +137,28 @@ class Inference {
         });
 
     std::vector<Fact> outputs = decoded(inferred.outputs);
+    const auto is_in_question = [&](size_t input) {
+      return view.input(input).items || !is_weight(model_, view.node.input(input));
+    };
+    problem = std::move(inferred.problem);
+    if (problem.empty() && std::ranges::all_of(inferred.consulted, is_in_question))
+      memo_.remember(std::move(question), std::move(inferred.outputs));
+    return outputs;
+  }
+
+  std::vector<Fact> infer_operator(NodeId id, const NodeView& view,
+                                   std::vector<GraphId>& unvisited) {
+    std::string problem;
+    std::vector<Fact> outputs = ask_libonnx(view, unvisited, problem);
     if (options_.trust == Trust::proof) forget_beyond(inference_reliability(model_, view), outputs);
     if (view.node.is_standard() && !outputs.empty() &&
         outputs[0].element != ElementType::undefined) {
       ShapeRuleResult rule = apply_shape_rule(view, math_, options_.trust);
-      inferred.problem = std::move(rule.problem);
+      problem = std::move(rule.problem);
       if (rule.dims) outputs[0].dims = std::move(rule.dims);
       outputs[0].items = evaluate_items(view, outputs[0], math_);
     }
-    if (!inferred.problem.empty() && callers_.empty())
-      facts_.problems.push_back({id, std::move(inferred.problem)});
+    if (!problem.empty() && callers_.empty()) facts_.problems.push_back({id, std::move(problem)});
     return outputs;
   }
 
@@ -233,8 +247,8 @@ class Inference {
     if (type.kind != Type::Kind::tensor)
       return {.other = options_.trust == Trust::proof ? without_shapes(type) : type};
     Fact result{type.element};
-    if (!type.shape || type.shape->size() > highest_rank) return result;
-    result.dims.emplace();
+    if (!type.shape || type.shape->size() > limits::rank) return result;
+    result.dims.emplace().reserve(type.shape->size());
     for (const Dim& dim : *type.shape) result.dims->push_back(dim_of(dim));
     return result;
   }
@@ -277,7 +291,9 @@ class Inference {
     return type;
   }
 
-  std::vector<Fact> decoded(const std::vector<Type>& types) {
+  /// Each formula in `asked` stands for the one at its place in `meant`.
+  std::vector<Fact> decoded(const std::vector<Type>& types, const Exprs& asked = {},
+                            const Exprs& meant = {}) {
     std::vector<Fact> result;
     result.reserve(types.size());
     for (const Type& type : types) {
@@ -287,6 +303,8 @@ class Inference {
           std::from_chars(dim.symbol.data() + 1, dim.symbol.data() + dim.symbol.size(), formula);
         }
         const Expr carried = Expr::of_formula(formula);
+        if (const auto place = std::ranges::find(asked, carried); place != asked.end())
+          return meant[place - asked.begin()];
         return formula != 0 && math_.is_valid(carried) ? carried : declared_dim(dim);
       }));
       if (result.back().other) result.back().other = without_shapes(*result.back().other);
@@ -307,6 +325,7 @@ class Inference {
   Facts facts_;
   Expressions& math_;
   std::unordered_map<std::string, Expr> named_sizes_;
+  InferenceMemo memo_;
   std::vector<Caller> callers_;
   std::unordered_map<GraphId, std::vector<Fact>> call_inputs_;
   /// Nodes that may still be visited on behalf of a call, since nested calls can multiply.

@@ -6,42 +6,12 @@
 #include <unordered_map>
 
 #include "core/analysis/determinism.h"
+#include "core/ir/attribute_key.h"
 #include "core/ir/queries.h"
 #include "core/transforms/rewriting.h"
 
 namespace tare {
 namespace {
-
-template <typename T>
-void append_bits(std::string& key, const T* items, size_t count) {
-  key.append(reinterpret_cast<const char*>(&count), sizeof count);
-  if (count > 0) key.append(reinterpret_cast<const char*>(items), count * sizeof(T));
-}
-
-template <typename Items>
-void append_bits(std::string& key, const Items& items) {
-  append_bits(key, items.data(), items.size());
-}
-
-/// Floats go in by their bits, so that 0.0 and -0.0 differ and equal NaNs match.
-bool append_attribute(std::string& key, const Attribute& attribute) {
-  if (!attribute.graphs.empty() || !attribute.rare->sparse_tensors.empty()) return false;
-  append_bits(key, attribute.name);
-  append_bits(key, &attribute.kind, 1);
-  append_bits(key, attribute.integers);
-  append_bits(key, attribute.reals);
-  append_bits(key, attribute.rare->reference.value_or(""));
-  append_bits(key, attribute.notes->other_fields);
-  append_bits(key, std::to_string(attribute.strings.size() + attribute.tensors.size()));
-  for (const std::string& text : attribute.strings) append_bits(key, text);
-  for (const TensorPtr& tensor : attribute.tensors) {
-    if (tensor->opaque || tensor->bytes() > small_tensor_bytes) return false;
-    append_bits(key, &tensor->type, 1);
-    append_bits(key, tensor->dims);
-    append_bits(key, tensor->data->read_all());
-  }
-  return true;
-}
 
 /// Bytes that two nodes share only if they compute the same; empty for a node that is not compared.
 std::string computation_key(const Node& node) {
