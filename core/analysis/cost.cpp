@@ -7,6 +7,7 @@
 
 #include "core/analysis/determinism.h"
 #include "core/analysis/multiply_adds.h"
+#include "core/base/saturating.h"
 #include "core/base/text.h"
 #include "core/ir/queries.h"
 #include "core/ir/scopes.h"
@@ -32,7 +33,7 @@ class CostWalker {
     const GraphCost whole = walk(main_graph, 0);
     estimate_.total.multiply_adds = whole.cost.multiply_adds;
     estimate_.total.activation_bytes = whole.cost.activation_bytes;
-    estimate_.peak_activation_bytes = whole.peak;
+    estimate_.peak_activation_bytes = std::min(whole.peak, UINT64_MAX - estimate_.weight_bytes);
     if (unsized_values_ > 0) {
       estimate_.unknowns.push_back(
           fmt::format("The size of {} is not known, and counts as nothing.",
@@ -89,14 +90,13 @@ class CostWalker {
       if (value.is_output() ||
           std::ranges::any_of(value.uses, [&](const Use& use) { return !is_folded(use.node); })) {
         const TensorPtr dense = stored_tensor(model_, id);
-        estimate_.weight_bytes += dense ? dense->bytes() : bytes_of(id);
+        grow(estimate_.weight_bytes, dense ? dense->bytes() : bytes_of(id));
       }
       if (!is_weight(model_, id) || value.uses.empty()) continue;
       const uint64_t elements =
           element_count(facts_[id].fixed_dims().value_or(Dims{0})).value_or(0);
-      estimate_.nodes[std::ranges::min(value.uses, {}, &Use::node).node.index].parameters +=
-          elements;
-      estimate_.total.parameters += elements;
+      estimate_.nodes[std::ranges::min(value.uses, {}, &Use::node).node.index] += {elements};
+      estimate_.total += {elements};
     }
   }
 
@@ -124,19 +124,20 @@ class CostWalker {
     const NodeId owner = model_.graph(graph).owner;
     const bool is_fed = graph == main_graph || (owner && needs_equal_captures(model_.node(owner)));
     for (const ValueInfo& input : *model_.graph(graph).inputs) {
-      if (is_fed && !constant_[input.value.index]) live += bytes_of(input.value);
+      if (is_fed && !constant_[input.value.index]) grow(live, bytes_of(input.value));
     }
     GraphCost result{.peak = live};
     for (const NodeId node : nodes) {
       if (is_folded(node)) continue;
-      const GraphCost inner = walk_inside(node, outside + live);
+      const GraphCost inner = walk_inside(node, saturating_add(outside, live));
       const Cost own = own_cost(node, graph);
-      const uint64_t during = live + std::max(own.activation_bytes, inner.peak);
-      estimate_.steps.push_back({node, outside + during});
+      const uint64_t during = saturating_add(live, std::max(own.activation_bytes, inner.peak));
+      estimate_.steps.push_back({node, saturating_add(outside, during)});
       result.peak = std::max(result.peak, during);
       result.cost += own;
       result.cost += inner.cost;
-      live += own.activation_bytes - freed_by(node, graph);
+      grow(live, own.activation_bytes);
+      live -= std::min(live, freed_by(node, graph));
     }
     return result;
   }
@@ -145,7 +146,7 @@ class CostWalker {
     const Node& node = model_.node(id);
     Cost cost;
     for (const ValueId output : node.outputs)
-      cost.activation_bytes += output ? bytes_of(output) : 0;
+      grow(cost.activation_bytes, output ? bytes_of(output) : 0);
     const auto work = multiply_adds({node, opset_version(model_, graph).value_or(0), facts_});
     if (!work) ++uncounted_nodes_;
     cost.multiply_adds = work.value_or(0);
@@ -156,8 +157,16 @@ class CostWalker {
   GraphCost walk_inside(NodeId id, uint64_t outside) {
     const Node& node = model_.node(id);
     if (const GraphId body = functions_.callee(node)) {
+      // Calls are followed on the stack, which a long enough chain of them would exhaust.
+      constexpr int deepest_call = 32;
+      if (call_depth_ == deepest_call) {
+        ++uncounted_nodes_;
+        return {};
+      }
+      ++call_depth_;
       // Entered before it is walked, which also ends a recursion.
       if (bodies_.try_emplace(body).second) bodies_[body] = walk(body, outside);
+      --call_depth_;
       return bodies_[body];
     }
     const std::vector<GraphId> graphs = node.subgraphs();
@@ -188,7 +197,7 @@ class CostWalker {
     for (const ValueId id : std::set(values.begin(), values.end())) {
       const Value& value = model_.value(id);
       if (value.graph == graph && value.producer && !value.is_output() && !constant_[id.index])
-        bytes += known_bytes(id).value_or(0);
+        grow(bytes, known_bytes(id).value_or(0));
     }
     return bytes;
   }
@@ -200,6 +209,7 @@ class CostWalker {
   std::vector<bool> constant_;
   std::vector<NodeId> last_reader_;
   std::map<GraphId, GraphCost> bodies_;
+  int call_depth_ = 0;
   size_t unsized_values_ = 0;
   size_t uncounted_nodes_ = 0;
   std::set<std::string> repeating_;
@@ -209,9 +219,9 @@ class CostWalker {
 }  // namespace
 
 Cost& Cost::operator+=(const Cost& other) {
-  parameters += other.parameters;
-  multiply_adds += other.multiply_adds;
-  activation_bytes += other.activation_bytes;
+  grow(parameters, other.parameters);
+  grow(multiply_adds, other.multiply_adds);
+  grow(activation_bytes, other.activation_bytes);
   return *this;
 }
 

@@ -11,6 +11,8 @@ namespace {
 using namespace wire;
 using Range = WireReader::Range;
 
+constexpr auto last_kind = static_cast<uint32_t>(AttributeKind::types);
+
 class ModelParser {
  public:
   ModelParser(WireReader& in, TensorParser& tensors, Progress& progress)
@@ -196,7 +198,7 @@ class ModelParser {
         result.value = intern(in_.view());
         if (!result.value) result.stray_name = std::string();
       } else if (tag == bytes_tag(ValueInfoField::type)) {
-        type = type.value_or("").append(in_.view());
+        (type ? *type : type.emplace()) += in_.view();
       } else {
         in_.note(tag, ValueInfoField::notes, notes);
       }
@@ -247,17 +249,22 @@ class ModelParser {
     std::ranges::copy(result.outputs, std::back_inserter(owner.pinned));
   }
 
+  /// Protobuf takes an enumeration's low 32 bits, and treats a value that it lacks as an unknown
+  /// field.
+  std::optional<AttributeKind> known_kind() {
+    const auto stated = static_cast<uint32_t>(in_.varint());
+    return stated <= last_kind ? std::optional(static_cast<AttributeKind>(stated)) : std::nullopt;
+  }
+
   /// The kind comes last in the message, but says which of the value fields counts.
   void find_kind(Range part, Attribute& result) {
-    constexpr auto last_kind = static_cast<uint64_t>(AttributeKind::types);
     AttributeKind implied = AttributeKind::undefined;
     in_.fields(part, [&](uint32_t tag) {
       if (tag == varint_tag(AttributeField::kind)) {
-        const uint64_t stated = in_.varint();
-        if (stated <= last_kind) result.kind = static_cast<AttributeKind>(stated);
+        result.kind = known_kind().value_or(result.kind);
         return;
       }
-      for (uint64_t kind = 1; kind <= last_kind && implied == AttributeKind::undefined; ++kind) {
+      for (uint32_t kind = 1; kind <= last_kind && implied == AttributeKind::undefined; ++kind) {
         if (AttributeField::of(static_cast<AttributeKind>(kind)) == tag >> 3) {
           implied = static_cast<AttributeKind>(kind);
         }
@@ -281,7 +288,10 @@ class ModelParser {
       } else if (tag == bytes_tag(AttributeField::reference)) {
         rare.reference = in_.string();
       } else if (tag == varint_tag(AttributeField::kind) && result.states_kind) {
-        in_.skip(tag);
+        const uint64_t start = in_.position();
+        if (known_kind()) return;
+        in_.seek(start);
+        in_.keep(tag, notes.other_fields);
       } else if (!attribute_value(tag, result, messages)) {
         in_.note(tag, AttributeField::notes, notes);
       }

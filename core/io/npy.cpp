@@ -10,6 +10,7 @@
 #include "core/base/staging_folder.h"
 #include "core/base/text.h"
 #include "core/io/piece_writer.h"
+#include "core/ir/limits.h"
 #include "core/tensor/numbers.h"
 #include "core/tensor/recipes.h"
 
@@ -59,6 +60,8 @@ Dims header_dims(std::string_view header) {
     const auto [end, error] =
         std::from_chars(text.data() + start, text.data() + text.size(), dims.emplace_back());
     if (error != std::errc()) fail("its shape cannot be read");
+    if (dims.size() > limits::rank)
+      fail("it has more than {} dimensions, which is Tare's limit", limits::rank);
     start = end - text.data();
   }
   if (!element_count(dims)) fail("its shape {} is impossible", format_dims(dims));

@@ -5,7 +5,9 @@
 #include <zlib.h>
 
 #include "core/base/error.h"
+#include "core/base/text.h"
 #include "core/io/npy.h"
+#include "core/ir/limits.h"
 
 namespace tare {
 namespace {
@@ -16,7 +18,7 @@ class ZipArchive {
  public:
   explicit ZipArchive(const Payload& bytes) : bytes_(bytes) {}
 
-  NamedArrays arrays() const {
+  NamedArrays arrays() {
     NamedArrays found;
     const uint64_t trailer = trailer_start();
     uint64_t entry = directory_start(trailer);
@@ -69,7 +71,7 @@ class ZipArchive {
     return start == see_zip64 ? number(number(trailer - 12, 8) + 48, 8) : start;
   }
 
-  std::string content(uint64_t entry, uint64_t extra, uint64_t extra_length) const {
+  std::string content(uint64_t entry, uint64_t extra, uint64_t extra_length) {
     uint64_t size = number(entry + 24, 4);
     uint64_t stored = number(entry + 20, 4);
     uint64_t header = number(entry + 42, 4);
@@ -84,6 +86,7 @@ class ZipArchive {
     const uint64_t method = number(entry + 10, 2);
     if (method != 0 && method != Z_DEFLATED)
       fail("it is compressed in a way that NumPy does not use");
+    count_bytes(size, stored);
     std::string data = text(header + 30 + number(header + 26, 2) + number(header + 28, 2), stored);
     if (method == Z_DEFLATED) data = inflated(data, size);
     if (crc32_z(0, reinterpret_cast<const Bytef*>(data.data()), data.size()) !=
@@ -91,6 +94,17 @@ class ZipArchive {
       fail("it is damaged: its checksum is wrong");
     }
     return data;
+  }
+
+  void count_bytes(uint64_t size, uint64_t stored) {
+    if (size > limits::archive_bytes - unpacked_bytes_) {
+      fail("the arrays would take more than {} unpacked, which is Tare's limit",
+           format_bytes(limits::archive_bytes));
+    }
+    // Entries that share their bytes would let a small file fill the memory.
+    if (stored > bytes_.size() - stored_bytes_) fail("it is truncated or damaged");
+    unpacked_bytes_ += size;
+    stored_bytes_ += stored;
   }
 
   /// Grows with what is really there, since the declared size may be a lie.
@@ -103,9 +117,9 @@ class ZipArchive {
     std::string data;
     int status = Z_OK;
     while (status == Z_OK && data.size() <= size) {
-      data.resize(data.size() + chunk_bytes);
-      stream.next_out = reinterpret_cast<Bytef*>(data.data() + data.size() - chunk_bytes);
-      stream.avail_out = chunk_bytes;
+      stream.avail_out = static_cast<uInt>(std::min(chunk_bytes, size + 1 - data.size()));
+      data.resize(data.size() + stream.avail_out);
+      stream.next_out = reinterpret_cast<Bytef*>(data.data() + data.size() - stream.avail_out);
       status = inflate(&stream, Z_NO_FLUSH);
       data.resize(data.size() - stream.avail_out);
     }
@@ -115,6 +129,8 @@ class ZipArchive {
   }
 
   const Payload& bytes_;
+  uint64_t unpacked_bytes_ = 0;
+  uint64_t stored_bytes_ = 0;
 };
 
 }  // namespace

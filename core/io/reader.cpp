@@ -1,5 +1,6 @@
 #include "core/io/reader.h"
 
+#include "core/io/census.h"
 #include "core/io/foreign_formats.h"
 #include "core/io/model_parser.h"
 #include "core/io/name_resolver.h"
@@ -33,6 +34,8 @@ Snapshot read_payload(const PayloadPtr& input, Origin origin, Progress& progress
   const std::string start(in.take(std::min<uint64_t>(input->size(), 256)));
   in.seek(0);
   if (const std::string_view format = foreign_format(start); !format.empty()) fail("{}", format);
+
+  check_record_counts(input, progress);
 
   ExternalData external(origin, options.allow_missing_data);
   TensorParser tensors(in, external, progress);

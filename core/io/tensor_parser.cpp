@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 #include "core/base/varint.h"
+#include "core/ir/limits.h"
 #include "core/tensor/varint_payload.h"
 
 namespace tare {
@@ -66,12 +67,18 @@ struct TensorParser::Fields {
   }
 };
 
+void TensorParser::read_dims(uint32_t tag, Dims& dims, bool& packed) {
+  in_.integers(tag, dims, packed, limits::rank + 1);
+  if (dims.size() > limits::rank)
+    fail("a tensor has more than {} dimensions, which is Tare's limit", limits::rank);
+}
+
 void TensorParser::read_field(uint32_t tag, Fields& fields) {
   Tensor& tensor = fields.tensor;
   switch (tag) {
     case varint_tag(TensorField::dims):
     case bytes_tag(TensorField::dims):
-      return in_.integers(tag, tensor.dims, tensor.packed_dims);
+      return read_dims(tag, tensor.dims, tensor.packed_dims);
     case varint_tag(TensorField::type):
       tensor.type = static_cast<ElementType>(in_.varint());
       return;
@@ -168,6 +175,11 @@ TensorPtr TensorParser::tensor(std::span<const WireReader::Range> parts) {
   }
   tensor.states_default_location = fields.location == 0;
   choose_data(fields);
+  total_bytes_ += tensor.bytes();
+  if (total_bytes_ > limits::tensor_bytes) {
+    fail("with {}, its tensors take more than {}, which is Tare's limit", tensor_title(tensor),
+         format_bytes(limits::tensor_bytes));
+  }
   fields.keep_unused();
   tensor.notes = share(std::move(fields.notes));
   return std::make_shared<const Tensor>(std::move(tensor));
@@ -186,12 +198,14 @@ SparseTensorPtr TensorParser::sparse_tensor(std::span<const WireReader::Range> p
           return indices.push_back(in_.range());
         case varint_tag(SparseField::dims):
         case bytes_tag(SparseField::dims):
-          return in_.integers(tag, sparse.dims, sparse.packed_dims);
+          return read_dims(tag, sparse.dims, sparse.packed_dims);
         default:
           return in_.keep(tag, sparse.other_fields);
       }
     });
   }
+  if (!element_count(sparse.dims))
+    fail("a sparse tensor has the impossible shape {}", format_dims(sparse.dims));
   if (!values.empty()) sparse.values = tensor(values);
   if (!indices.empty()) sparse.indices = tensor(indices);
   return std::make_shared<const SparseTensor>(std::move(sparse));

@@ -25,6 +25,7 @@ class TensorParser {
   struct Fields;
 
   void read_field(uint32_t tag, Fields& fields);
+  void read_dims(uint32_t tag, Dims& dims, bool& packed);
   void choose_data(Fields& fields);
   void decode_typed(Fields& fields);
 
@@ -32,6 +33,7 @@ class TensorParser {
   ExternalData& external_;
   Progress& progress_;
   std::set<ElementType> unknown_types_;
+  uint64_t total_bytes_ = 0;
 };
 
 }  // namespace tare

@@ -1,9 +1,12 @@
 #include "core/io/type_codec.h"
 
+#include <algorithm>
 #include <array>
 
+#include "core/base/error.h"
 #include "core/io/wire_reader.h"
 #include "core/io/wire_writer.h"
+#include "core/ir/limits.h"
 
 namespace tare {
 namespace {
@@ -47,34 +50,44 @@ Dim read_dim(WireReader& in) {
   return dim;
 }
 
-void read_type_field(WireReader& in, uint32_t tag, Type& type);
+using Parts = std::vector<WireReader::Range>;
 
-void read_kind_field(WireReader& in, uint32_t tag, Type& type) {
+void read_kind_field(WireReader& in, uint32_t tag, Type& type, Parts& inner_parts) {
   if (tag == varint_tag(element_field) && (has_shape(type.kind) || type.kind == Kind::map)) {
     type.element = static_cast<ElementType>(in.varint());
   } else if (tag == bytes_tag(shape_field) && has_shape(type.kind)) {
     if (!type.shape) type.shape.emplace();
     in.fields([&](uint32_t inner) {
       inner == bytes_tag(dim_field) ? type.shape->push_back(read_dim(in)) : in.skip(inner);
+      if (type.shape->size() > limits::rank)
+        fail("a value has more than {} dimensions, which is Tare's limit", limits::rank);
     });
   } else if (tag == bytes_tag(inner_type_field(type.kind))) {
-    Type inner = *type.inner;
-    in.fields([&](uint32_t each) { read_type_field(in, each, inner); });
-    type.inner = std::move(inner);
+    inner_parts.push_back(in.range());
   } else {
     in.skip(tag);
   }
 }
 
-void read_type_field(WireReader& in, uint32_t tag, Type& type) {
-  for (size_t index = 1; index < kind_fields.size(); ++index) {
-    if (tag != bytes_tag(kind_fields[index])) continue;
-    const auto kind = static_cast<Kind>(index);
-    if (type.kind != kind) type = {.kind = kind, .other_fields = type.other_fields};
-    in.fields([&](uint32_t inner) { read_kind_field(in, inner, type); });
-    return;
-  }
-  in.keep(tag, type.other_fields);
+/// Protobuf lets one message come in several parts, which are merged.
+Type read_type(WireReader& in, const Parts& parts, size_t depth) {
+  if (depth > limits::type_depth)
+    fail("a type is nested more than {} deep, which is Tare's limit", limits::type_depth);
+  Type type;
+  Parts inner_parts;
+  const auto read_field = [&](uint32_t tag) {
+    const auto found = std::find(kind_fields.begin() + 1, kind_fields.end(), tag >> 3);
+    if (found == kind_fields.end() || tag != bytes_tag(*found))
+      return in.keep(tag, type.other_fields);
+    if (const auto kind = static_cast<Kind>(found - kind_fields.begin()); type.kind != kind) {
+      type = {.kind = kind, .other_fields = std::move(type.other_fields)};
+      inner_parts.clear();
+    }
+    in.fields([&](uint32_t inner) { read_kind_field(in, inner, type, inner_parts); });
+  };
+  for (const WireReader::Range part : parts) in.fields(part, read_field);
+  if (!inner_parts.empty()) type.inner = read_type(in, inner_parts, depth + 1);
+  return type;
 }
 
 void write_shape(WireWriter& out, const Shape& shape) {
@@ -105,8 +118,7 @@ void write_type(WireWriter& out, const Type& type) {
 
 Type decode_type(std::string encoded) {
   WireReader in(memory_payload(encoded));
-  Type type;
-  in.fields({0, encoded.size()}, [&](uint32_t tag) { read_type_field(in, tag, type); });
+  Type type = read_type(in, {{0, encoded.size()}}, 0);
   type.encoded = std::move(encoded);
   return type;
 }

@@ -91,15 +91,16 @@ PayloadPtr WireReader::payload() {
   return file_payload({span->file, span->offset + position_ - count, count});
 }
 
-void WireReader::integers(uint32_t tag, std::vector<int64_t>& values, bool& packed) {
+void WireReader::integers(uint32_t tag, std::vector<int64_t>& values, bool& packed, size_t most) {
   if ((tag & 7) == varint_type) {
     values.push_back(integer());
     return;
   }
   packed = true;
   std::string_view bytes = view();
-  for (uint64_t value = 0; take_varint(bytes, value);)
-    values.push_back(static_cast<int64_t>(value));
+  for (uint64_t value = 0; take_varint(bytes, value);) {
+    if (values.size() < most) values.push_back(static_cast<int64_t>(value));
+  }
   if (!bytes.empty()) fail_damaged("a list of integers has no end");
 }
 

@@ -38,8 +38,9 @@ class WireReader {
   PayloadPtr payload();
   /// Steps over a length-delimited field.
   Range range();
-  /// Reads one or, if packed, many elements of a repeated integer field.
-  void integers(uint32_t tag, std::vector<int64_t>& values, bool& packed);
+  /// Reads one or, if packed, many elements of a repeated integer field. Those that would make
+  /// a packed list longer than `most` are dropped.
+  void integers(uint32_t tag, std::vector<int64_t>& values, bool& packed, size_t most = SIZE_MAX);
 
   void skip(uint32_t tag);
   /// Steps over a field and appends it, tag and all, to `fields`.

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "core/base/error.h"
+#include "core/base/saturating.h"
 #include "core/base/text.h"
 #include "core/ir/queries.h"
 #include "core/ir/validate.h"
@@ -178,10 +179,11 @@ uint64_t rebuilt_bytes(const Model& model, const std::vector<ValueId>& stored) {
     for (const Use& use : model.value(weight).uses) {
       const Node& reader = model.node(use.node);
       if (reader.is("Transpose") && model.value(weight).uses.size() > 1)
-        bytes += weight_bytes(model, weight);
+        grow(bytes, weight_bytes(model, weight));
+      if (reader.is("ConstantOfShape"))
+        grow(bytes, filled_bytes(reader, stored_tensor(model, weight)));
       if (use.input == 0 && (reader.is("Cast") || reader.is("DequantizeLinear")))
-        bytes += widened_bytes(model, reader);
-      if (reader.is("ConstantOfShape")) bytes += filled_bytes(reader, stored_tensor(model, weight));
+        grow(bytes, widened_bytes(model, reader));
     }
   }
   return bytes;

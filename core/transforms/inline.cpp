@@ -4,6 +4,8 @@
 #include <algorithm>
 
 #include "core/analysis/liveness.h"
+#include "core/base/saturating.h"
+#include "core/ir/limits.h"
 #include "core/ir/queries.h"
 #include "core/ir/scopes.h"
 #include "core/onnx/schemas.h"
@@ -43,6 +45,41 @@ bool calls_itself(const Model& model, const FunctionIndex& functions, GraphId bo
   return false;
 }
 
+/// How many nodes a function stands for. Calls within calls multiply, so a small file can stand for
+/// a graph of any size.
+class ExpandedSizes {
+ public:
+  ExpandedSizes(const Model& model, const FunctionIndex& functions)
+      : model_(model), functions_(functions) {}
+
+  uint64_t of(GraphId graph, int depth = 0) {
+    constexpr int deepest = 100;
+    const auto [known, is_new] = sizes_.try_emplace(graph, 0);
+    if (!is_new || depth > deepest) return known->second;
+    uint64_t size = 0;
+    for (const NodeId node : model_.nodes(graph)) {
+      const GraphId callee = functions_.callee(model_.node(node));
+      grow(size, callee ? std::max<uint64_t>(1, of(callee, depth + 1)) : 1);
+      for (const GraphId inner : model_.node(node).subgraphs()) grow(size, of(inner, depth + 1));
+    }
+    return known->second = size;
+  }
+
+ private:
+  const Model& model_;
+  const FunctionIndex& functions_;
+  std::map<GraphId, uint64_t> sizes_;
+};
+
+uint32_t nesting_within(const Model& model, GraphId graph) {
+  uint32_t deepest = 0;
+  for (const NodeId node : model.nodes(graph)) {
+    for (const GraphId inner : model.node(node).subgraphs())
+      deepest = std::max(deepest, 1 + nesting_within(model, inner));
+  }
+  return deepest;
+}
+
 void import_domains(Editor& editor, const Function& function) {
   Header header = editor.model().header();
   const size_t before = header.opsets.size();
@@ -53,12 +90,15 @@ void import_domains(Editor& editor, const Function& function) {
 }
 
 const char* inlining_obstacle(const Model& model, const FunctionIndex& functions, NodeId call,
-                              GraphId body) {
+                              GraphId body, ExpandedSizes& sizes) {
   const Node& node = model.node(call);
   const Graph& graph = model.graph(body);
-  // Calls within calls multiply, so a small file can stand for a graph of any size.
-  constexpr size_t most_nodes = 4'000'000;
-  if (model.node_count() > most_nodes) return "the graph would have too many nodes";
+  if (saturating_add(model.node_count(), sizes.of(body)) > limits::nodes)
+    return "the graph would have too many nodes";
+  // Protobuf reads messages 100 deep: three for each graph, and six for the main one and a shape.
+  constexpr uint32_t deepest_graph = 31;
+  if (model.graph(node.graph).depth + nesting_within(model, body) > deepest_graph)
+    return "graphs would be nested deeper than a runtime reads";
   if (node.inputs.size() > graph.inputs->size() || node.outputs.size() > graph.outputs->size())
     return "it does not fit its function";
   if (find_schema(model, call)) return "a runtime may prefer its own operator of that name";
@@ -70,6 +110,7 @@ const char* inlining_obstacle(const Model& model, const FunctionIndex& functions
 void run_inline(const PassContext& context) {
   const Model& model = context.model;
   const FunctionIndex functions(model);
+  ExpandedSizes sizes(model, functions);
   std::unordered_set<GraphId> inlined;
   // Calls that the copies bring along are met on the next run.
   for (const NodeId id : editable_nodes(model)) {
@@ -77,7 +118,7 @@ void run_inline(const PassContext& context) {
     const GraphId body = model.contains(id) ? functions.callee(model.node(id)) : GraphId{};
     if (!body || root_graph(model, model.node(id).graph) != main_graph || !may_touch(context, id))
       continue;
-    if (const char* obstacle = inlining_obstacle(model, functions, id, body)) {
+    if (const char* obstacle = inlining_obstacle(model, functions, id, body, sizes)) {
       context.editor.skip(id, obstacle);
       continue;
     }

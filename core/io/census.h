@@ -1,0 +1,13 @@
+// Counts a file's nodes and other records before any is built, since two bytes of a file can
+// stand for hundreds in memory.
+#pragma once
+
+#include "core/base/progress.h"
+#include "core/tensor/payload.h"
+
+namespace tare {
+
+/// Throws an Error if the model has more of them than the limits allow.
+void check_record_counts(const PayloadPtr& model, const Progress& progress);
+
+}  // namespace tare
