@@ -60,7 +60,7 @@ class Message {
       const Value& value = model_->value(id);
       size_t run = result.size();
       std::from_chars(value.name.data(), value.name.data() + value.name.size(), run);
-      if (run >= result.size() || !value.initializer)
+      if (run >= result.size() || !value.initializer || value.initializer->opaque)
         fail("a message between Tare and its worker is damaged");
       const TensorPtr& read = value.initializer;
       result[run].emplace_back(

@@ -25,8 +25,10 @@ Rewriter::Rewriter(const PassContext& pass_context)
       editor(pass_context.editor),
       facts(pass_context.facts()) {
   std::vector<ValueId> pending;
-  for (const InferenceProblem& problem : facts.problems)
+  for (const InferenceProblem& problem : facts.problems) {
+    rejected_.insert(problem.node);
     std::ranges::copy(model.node(problem.node).inputs, std::back_inserter(pending));
+  }
   while (!pending.empty()) {
     const NodeId node = pending.back() ? model.value(pending.back()).producer : NodeId{};
     pending.pop_back();
@@ -48,14 +50,16 @@ NodeView Rewriter::view(NodeId node) const {
   return {model.node(node), opset_version(model, model.node(node).graph).value_or(0), facts};
 }
 
+bool Rewriter::is_understood(NodeId id) const {
+  const Node& node = model.node(id);
+  return node.is_standard() && node.output(0) && !rejected_.contains(id) &&
+         std::ranges::none_of(node.attributes, &Attribute::is_reference);
+}
+
 void Rewriter::for_each_node(const std::function<void(NodeId, const NodeView&)>& visit) {
   for (const NodeId id : editable_nodes(model)) {
     context.progress.check();
-    const Node& node = model.node(id);
-    if (model.contains(id) && node.is_standard() && node.output(0) &&
-        std::ranges::none_of(node.attributes, &Attribute::is_reference)) {
-      visit(id, view(id));
-    }
+    if (model.contains(id) && is_understood(id)) visit(id, view(id));
   }
 }
 
@@ -64,9 +68,8 @@ NodeId Rewriter::producer(ValueId value, GraphId graph,
   const NodeId id = value ? model.value(value).producer : NodeId{};
   if (!id) return {};
   const Node& node = model.node(id);
-  const bool fits = node.graph == graph && node.is_standard() && node.output(0) == value &&
-                    std::ranges::count(ops, node.op_type) > 0 &&
-                    std::ranges::none_of(node.attributes, &Attribute::is_reference);
+  const bool fits = node.graph == graph && node.output(0) == value &&
+                    std::ranges::count(ops, node.op_type) > 0 && is_understood(id);
   return fits ? id : NodeId{};
 }
 

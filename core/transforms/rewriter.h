@@ -19,7 +19,8 @@ class Rewriter {
   /// meaning.
   explicit Rewriter(const PassContext& pass_context);
 
-  /// Visits, in running order, each standard node that is still there and has no unknown attribute.
+  /// Visits, in running order, each standard node that is still there, passes inference and has no
+  /// unknown attribute.
   void for_each_node(const std::function<void(NodeId, const NodeView&)>& visit);
   NodeView view(NodeId node) const;
   /// The node that produces `value` in this graph, if it is one of these operators; or an empty id.
@@ -71,10 +72,13 @@ class Rewriter {
   const Facts& facts;
 
  private:
+  /// Patterns may take for granted that such a node has the inputs and attributes of its schema.
+  bool is_understood(NodeId id) const;
   bool is_sweepable(ValueId id) const;
 
   int64_t savings_ = 0;
   mutable std::map<ValueId, std::optional<double>> uniform_values_;
+  std::unordered_set<NodeId> rejected_;
   std::unordered_set<NodeId> feeding_problems_;
   /// The constants that set_constant_input() made, by graph and content.
   std::map<std::pair<GraphId, std::string>, ValueId> made_;

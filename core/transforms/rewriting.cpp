@@ -18,6 +18,11 @@ const char* forwarding_obstacle(const PassContext& context, NodeId node, ValueId
   const ValueId output = model.node(node).output(0);
   const Value& source = model.value(input);
   const Value& result = model.value(output);
+  const auto is_needed_too = [&](ValueId other) {
+    return other && other != output && model.value(other).is_used();
+  };
+  if (std::ranges::any_of(model.node(node).outputs, is_needed_too))
+    return "another of its outputs is needed";
   if (!result.is_output()) {
     if (source.graph != result.graph && result.uses.empty() &&
         crosses_search(model, source.graph, result.graph)) {
