@@ -5,6 +5,7 @@ option(TARE_GUI "Build the window" ON)
 option(TARE_WORKER "Build the worker, which needs ONNX Runtime" ON)
 option(TARE_TESTS "Build the tests and benchmarks" ON)
 option(TARE_WERROR "Treat warnings as errors" OFF)
+set(TARE_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -19,6 +20,13 @@ add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   # g++ 12 reports these inside correct uses of std::string and std::optional.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+endif()
+
+if(TARE_SANITIZE)
+  add_compile_options(-fsanitize=${TARE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${TARE_SANITIZE})
+  # Abseil would otherwise lay its tables out differently than in the installed libraries.
+  add_compile_definitions(NDEBUG_SANITIZER _GLIBCXX_ASSERTIONS)
 endif()
 
 include(GNUInstallDirs)
@@ -45,6 +53,24 @@ function(tare_sources result)
   list(TRANSFORM ARGN APPEND /*.h OUTPUT_VARIABLE headers)
   file(GLOB_RECURSE found CONFIGURE_DEPENDS ${sources} ${headers})
   set(${result} ${found} PARENT_SCOPE)
+  # Highway's kernels include their own file once for each instruction set.
+  list(FILTER found EXCLUDE REGEX "/kernels[^/]*\\.cpp$")
+  foreach(source ${found})
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
+# With CMAKE_UNITY_BUILD, each folder is one unit: file-local names are unique only within one.
+function(tare_unite_by_folder directory)
+  get_directory_property(targets DIRECTORY ${directory} BUILDSYSTEM_TARGETS)
+  set_property(TARGET ${targets} PROPERTY UNITY_BUILD_MODE GROUP)
+  get_directory_property(children DIRECTORY ${directory} SUBDIRECTORIES)
+  foreach(child ${children})
+    tare_unite_by_folder(${child})
+  endforeach()
 endfunction()
 
 # Parsing these takes most of a file's compile time, so each target precompiles them.
@@ -66,3 +92,4 @@ if(TARE_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+tare_unite_by_folder(${PROJECT_SOURCE_DIR})

@@ -10,6 +10,12 @@ target_link_libraries(tare_test_support
   PRIVATE ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf)
 target_compile_options(tare_test_support PRIVATE -O1)
 
+if(TARE_SANITIZE)
+  set_source_files_properties(support/capped_run.cpp PROPERTIES COMPILE_DEFINITIONS TARE_SANITIZED)
+endif()
+
+add_subdirectory(fuzz)
+
 function(tare_test_program name)
   tare_sources(sources ${ARGN})
   add_executable(${name} ${sources})
@@ -20,7 +26,7 @@ function(tare_test_program name)
 endfunction()
 
 tare_test_program(core_tests core app)
-target_link_libraries(core_tests PRIVATE GTest::gtest_main nlohmann_json::nlohmann_json)
+target_link_libraries(core_tests PRIVATE tare_fuzz_targets GTest::gtest_main nlohmann_json::nlohmann_json)
 add_dependencies(core_tests tare tare-sample tare-worker)
 gtest_discover_tests(core_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 
