@@ -137,6 +137,14 @@ Expr Expressions::broadcast(Expr left, Expr right) {
   if (left == right || right == 1) return left;
   if (left == 1) return right;
   if (left.number() || right.number()) return left.number() ? left : right;
+  // A size that is capped above 1, as by a slice of a table, is 1 only if the size itself is.
+  for (const auto& [size, capped] : {std::pair(left, right), std::pair(right, left)}) {
+    for (auto each = opaque_.lower_bound({'<', {size}});
+         each != opaque_.end() && each->first.first == '<' && each->first.second[0] == size;
+         ++each) {
+      if (each->second == capped && each->first.second[1].number() > 1) return size;
+    }
+  }
   // The result depends only on which sizes took part, not on their order or how often.
   Exprs members;
   for (const Expr side : {left, right}) {

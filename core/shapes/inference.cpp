@@ -7,7 +7,9 @@
 #include "core/ir/queries.h"
 #include "core/ir/scopes.h"
 #include "core/onnx/node_inference.h"
+#include "core/shapes/attention_rules.h"
 #include "core/shapes/inference_memo.h"
+#include "core/shapes/one_batch.h"
 #include "core/shapes/reliability.h"
 #include "core/shapes/rules.h"
 
@@ -24,6 +26,11 @@ class Inference {
         math_(facts_.expressions),
         call_budget_(100'000 + 20 * model.node_count()) {
     facts_.by_value.resize(model.value_limit());
+  }
+
+  Facts run_with_one_batch() && {
+    one_batch_ = true;
+    return std::move(*this).run();
   }
 
   Facts run() && {
@@ -159,6 +166,8 @@ class Inference {
       outputs[0].items = evaluate_items(view, outputs[0], math_);
     }
     if (!problem.empty() && callers_.empty()) facts_.problems.push_back({id, std::move(problem)});
+    if (std::vector<Fact> fused = attention_outputs(view, math_); !fused.empty())
+      outputs = std::move(fused);
     return outputs;
   }
 
@@ -229,12 +238,13 @@ class Inference {
     return bare;
   }
 
-  Expr declared_dim(const Dim& dim) {
+  Expr declared_dim(const Dim& dim, bool is_batch = false) {
     if (dim.size.value_or(-1) >= 0) return *dim.size;
     if (const auto set = options_.sizes.find(dim.symbol); set != options_.sizes.end())
       return set->second;
 
-    if (dim.symbol.empty() || options_.trust == Trust::proof) return math_.unknown_size();
+    if (dim.symbol.empty() || (options_.trust == Trust::proof && !is_batch))
+      return math_.unknown_size();
     const auto [named, is_new] = named_sizes_.try_emplace(dim.symbol);
     if (is_new) named->second = math_.unknown_size(dim.symbol);
     return named->second;
@@ -257,7 +267,8 @@ class Inference {
     return to_fact(type, [&](const Dim& dim) {
       const auto set = options_.sizes.find(
           dimension_key(model_.value(input).name, &dim - type.shape->data(), dim));
-      return set == options_.sizes.end() ? declared_dim(dim) : set->second;
+      const bool is_batch = one_batch_ && &dim == type.shape->data();
+      return set == options_.sizes.end() ? declared_dim(dim, is_batch) : set->second;
     });
   }
 
@@ -331,12 +342,18 @@ class Inference {
   /// Nodes that may still be visited on behalf of a call, since nested calls can multiply.
   size_t call_budget_;
   bool missed_calls_ = false;
+  bool one_batch_ = false;
 };
 
 }  // namespace
 
 Facts infer_facts(const Model& model, const InferenceOptions& options, Progress& progress) {
   return Inference(model, options, progress).run();
+}
+
+Facts infer_facts_of_one_batch(const Model& model, Progress& progress) {
+  const InferenceOptions options{Trust::proof};
+  return Inference(model, options, progress).run_with_one_batch();
 }
 
 }  // namespace tare

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "core/shapes/einsum.h"
 #include "core/shapes/rules.h"
 
 namespace tare {
@@ -33,6 +34,7 @@ class ShapeRules {
     if (op == "Range") return range();
     if (!data_) return std::nullopt;
     if (op == "MatMul") return matmul();
+    if (op == "Einsum") return einsum();
     if (op == "Expand") return broadcast(data_, sizes_in(1));
     if (op == "Slice") return slice();
     if (op == "Concat") return concat();
@@ -71,6 +73,21 @@ class ShapeRules {
     MaybeDims dims =
         broadcast(Exprs(data_->begin(), data_->end() - 2), Exprs(right->begin(), right->end() - 2));
     dims->insert(dims->end(), {data_->end()[-2], right->back()});
+    return dims;
+  }
+
+  MaybeDims einsum() {
+    const std::optional<EinsumLabels> labels = einsum_labels(view_);
+    if (!labels) return std::nullopt;
+    Exprs dims(labels->output.size(), 1);
+    for (size_t input = 0; input < labels->inputs.size(); ++input) {
+      for (size_t axis = 0; axis < labels->inputs[input].size(); ++axis) {
+        const size_t place = labels->output.find(labels->inputs[input][axis]);
+        if (place == std::string::npos) continue;
+        const Expr size = (*view_.input(input).dims)[axis];
+        dims[place] = broadcast(dims[place], size);
+      }
+    }
     return dims;
   }
 

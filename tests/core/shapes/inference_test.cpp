@@ -21,6 +21,13 @@ TEST(Inference, FollowsComputedShapes) {
   EXPECT_EQ(type_of(text, "flat"), "float32 batch*length×64");
 }
 
+TEST(Inference, BroadcastsTheLettersOfEinsum) {
+  EXPECT_EQ(type_of(R"(g (float[1,3,8] a, float[2,5,8] b) => (float y) {
+      y = Einsum<equation = "bid,bjd->bji">(a, b) })",
+                    "y", Trust::proof),
+            "float32 2×5×3");
+}
+
 TEST(Inference, EntersBranchesLoopsAndFunctions) {
   const std::string text = opset(21) + R"(g (float[n,3] x, bool c, int64 trips) => () {
         either = If(c) <then_branch = t () => (a) { a = Neg(x) }, else_branch = e () => (b) { b = Concat<axis = 1>(x, x) }>

@@ -90,10 +90,11 @@ TEST(FoldShapes, UsesNoSizeOnWhichInferenceAndTheRuntimeDisagree) {
   for (const char* call :
        {"Resize(x, \"\", odd)",
         "MaxPool<kernel_shape = [2, 2], strides = [2, 2], pads = [1, 1, 1, 1], ceil_mode = 1>(x)",
-        "Squeeze(x, none)", "Einsum<equation = \"abcd,abcd->abcd\">(x, w)"}) {
+        "Squeeze(x, none)", "Einsum<equation = \"a...,a...->a...\">(x, w)"}) {
     EXPECT_THAT(after_shape_of(call), ::testing::EndsWith(" Shape")) << call;
   }
   EXPECT_EQ(after_shape_of("Resize(x, \"\", even)"), "");
+  EXPECT_EQ(after_shape_of("Einsum<equation = \"abcd,abcd->abcd\">(x, w)"), "");
   EXPECT_EQ(after_shape_of("MaxPool<kernel_shape = [2, 2], strides = [2, 2]>(x)"), "");
 }
 

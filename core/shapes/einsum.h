@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/shapes/node_view.h"
+
+namespace tare {
+
+/// A letter for each axis of an Einsum's inputs and of its output.
+struct EinsumLabels {
+  std::vector<std::string> inputs;
+  std::string output;
+};
+
+/// Nothing unless the equation names its output, has no ellipsis, and fits the inputs' ranks.
+std::optional<EinsumLabels> einsum_labels(const NodeView& view);
+
+}  // namespace tare
