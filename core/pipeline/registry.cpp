@@ -30,6 +30,7 @@
   PASS(fuse_norms, simplify)        \
   PASS(fuse_gelu, simplify)         \
   PASS(fuse_gemm, simplify)         \
+  PASS(attention, on_request)       \
   PASS(regenerate, smallest)        \
   PASS(repack, smallest)            \
   PASS(fp16_clip, on_request)       \
