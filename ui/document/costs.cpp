@@ -1,6 +1,7 @@
 #include "ui/document/costs.h"
 
 #include <QStringList>
+#include <ranges>
 
 #include "core/base/text.h"
 
@@ -9,6 +10,7 @@ namespace tare::ui {
 Costs::Costs(Document& document, Optimizer& optimizer, SizeAnalysis& analysis, QObject* parent)
     : QObject(parent),
       tracks_{{{Job(document.jobs())}, {Job(document.jobs())}, {Job(document.jobs())}}} {
+  for (Track& track : tracks_) track.job.set_title(tr("Estimating memory"));
   connect(&document, &Document::model_changed, this, [this, &document](bool fresh) {
     if (fresh) chosen_.clear();
     follow(tracks_[0], document.model());
@@ -23,7 +25,15 @@ Costs::Costs(Document& document, Optimizer& optimizer, SizeAnalysis& analysis, Q
 
 void Costs::choose_size(const std::string& dimension, int64_t size) {
   chosen_[dimension] = size;
-  for (Track& track : tracks_) estimate(track);
+  // The status bar shows the newest job, and now() is the one that the views wait for.
+  for (Track& track : tracks_ | std::views::reverse) estimate(track);
+}
+
+void Costs::retry() {
+  for (Track& track : tracks_) {
+    if (track.failure) estimate(track);
+  }
+  emit changed();
 }
 
 void Costs::follow(Track& track, const Snapshot& model) {

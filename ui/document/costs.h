@@ -28,6 +28,8 @@ class Costs : public QObject {
   const std::optional<JobFailure>& failure() const { return tracks_[0].failure; }
 
   void choose_size(const std::string& dimension, int64_t size);
+  /// Starts again what failed or was cancelled.
+  void retry();
 
  signals:
   void changed();

@@ -7,6 +7,7 @@
 
 #include "core/ir/queries.h"
 #include "ui/common/text.h"
+#include "ui/common/widgets.h"
 #include "ui/graph/canvas_overlays.h"
 #include "ui/graph/graph_tooltips.h"
 #include "ui/graph/minimap.h"
@@ -55,6 +56,23 @@ GraphCanvas::GraphCanvas(GraphSession& session, QWidget* parent)
   connect(&session, &GraphSession::scene_changed, this, moved);
   connect(navigator_, &GraphNavigator::moved, this, moved);
   connect(&session, &GraphSession::appearance_changed, this, qOverload<>(&QWidget::update));
+  add_retry_button();
+}
+
+/// Under the message that says why there is no graph.
+void GraphCanvas::add_retry_button() {
+  auto* retry = new QPushButton(tr("Try Again"));
+  retry->setObjectName("retry_layout");
+  QVBoxLayout* column = make_column(this);
+  column->setSizeConstraint(QLayout::SetNoConstraint);
+  column->addStretch();
+  column->addSpacing(5 * fontMetrics().height());
+  column->addWidget(retry, 0, Qt::AlignHCenter);
+  column->addStretch();
+  retry->hide();
+  connect(retry, &QPushButton::clicked, &session_, &GraphSession::retry);
+  connect(&session_, &GraphSession::scene_changed, retry,
+          [this, retry] { retry->setVisible(!session_.failure().isEmpty()); });
 }
 
 QRectF GraphCanvas::screen_rect(const Subject& subject) const {

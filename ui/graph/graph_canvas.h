@@ -43,6 +43,7 @@ class GraphCanvas : public QWidget {
   void contextMenuEvent(QContextMenuEvent* event) override;
 
  private:
+  void add_retry_button();
   Hit hit_at(QPointF point) const;
   Subject subject_at(const Hit& hit) const;
   Spot selected_spot() const;

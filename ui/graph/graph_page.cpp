@@ -41,6 +41,10 @@ GraphPage::GraphPage(Document& document, QWidget* parent)
   connect(canvas_, &GraphCanvas::context_menu_requested, this, &GraphPage::context_menu_requested);
 }
 
+void GraphPage::add_banner(QWidget* banner) {
+  static_cast<QBoxLayout*>(layout())->insertWidget(0, banner);
+}
+
 QList<QAction*> GraphPage::view_actions() const {
   return actions_->view();
 }

@@ -31,6 +31,9 @@ class GraphPage : public QWidget {
   /// For the Edit menu and the toolbar.
   QAction* find_action() const;
 
+  /// Above all else.
+  void add_banner(QWidget* banner);
+
   GraphSession& session() const { return *session_; }
   GraphCanvas& canvas() const { return *canvas_; }
 

@@ -118,6 +118,10 @@ void GraphSession::follow_selection() {
   emit selection_changed();
 }
 
+void GraphSession::retry() {
+  if (!scene_) follow_model(true);
+}
+
 void GraphSession::rebuild() {
   failure_.clear();
   if (!document_.model()) {

@@ -25,6 +25,7 @@ class GraphSession : public QObject {
   bool busy() const { return layout_job_.running(); }
   /// Why there is no scene, if laying it out failed or was cancelled.
   const QString& failure() const { return failure_; }
+  void retry();
 
   const SceneOptions& options() const { return options_; }
   void set_options(const SceneOptions& options);

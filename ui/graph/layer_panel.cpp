@@ -9,6 +9,7 @@
 #include <QStyledItemDelegate>
 #include <QTreeView>
 
+#include "ui/common/state_stack.h"
 #include "ui/graph/graph_page.h"
 #include "ui/graph/graph_session.h"
 #include "ui/graph/layer_model.h"
@@ -48,7 +49,8 @@ LayerPanel::LayerPanel(GraphPage& page, QWidget* parent)
       page_(page),
       session_(page.session()),
       model_(new LayerModel(this)),
-      tree_(new QTreeView) {
+      tree_(new QTreeView),
+      states_(new StateStack(tree_)) {
   tree_->setObjectName("layer_tree");
   tree_->setAccessibleName(tr("Layers"));
   tree_->setModel(model_);
@@ -65,7 +67,7 @@ LayerPanel::LayerPanel(GraphPage& page, QWidget* parent)
   header->resizeSection(LayerModel::bytes_column, fontMetrics().horizontalAdvance("000.0 MB") + 16);
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins({});
-  column->addWidget(tree_);
+  column->addWidget(states_);
 
   connect(&session_, &GraphSession::scene_changed, this,
           [this](const ScenePtr& previous) { follow_scene(!previous); });
@@ -89,6 +91,13 @@ void LayerPanel::resizeEvent(QResizeEvent*) {
 
 void LayerPanel::follow_scene(bool fresh) {
   const ScenePtr& scene = session_.scene();
+  if (scene) {
+    states_->show_content();
+  } else if (session_.failure().isEmpty()) {
+    states_->show_message(tr("Finding the layers…"));
+  } else {
+    states_->show_message(tr("No layers"), session_.failure());
+  }
   const WiringPtr wiring = scene ? scene->shared_wiring() : nullptr;
   if (wiring == model_->wiring()) return;
   std::vector<LayerKey> expanded;
@@ -137,7 +146,8 @@ void LayerPanel::toggle(const QModelIndex& index) {
 }
 
 void LayerPanel::show_menu(const QPoint& point) {
-  const QPersistentModelIndex index = tree_->indexAt(point);
+  // A right click makes its row the current one, and the menu key has no other.
+  const QPersistentModelIndex index = tree_->currentIndex();
   if (!index.isValid()) return;
   auto* menu = new QMenu(this);
   menu->setAttribute(Qt::WA_DeleteOnClose);

@@ -11,6 +11,7 @@ namespace tare::ui {
 class GraphPage;
 class GraphSession;
 class LayerModel;
+class StateStack;
 
 class LayerPanel : public QWidget {
   Q_OBJECT
@@ -32,6 +33,7 @@ class LayerPanel : public QWidget {
   GraphSession& session_;
   LayerModel* model_;
   QTreeView* tree_;
+  StateStack* states_;
   bool following_ = false;
 };
 

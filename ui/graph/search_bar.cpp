@@ -17,7 +17,7 @@ namespace tare::ui {
 SearchBar::SearchBar(GraphSession& session, QWidget* parent)
     : QWidget(parent),
       session_(session),
-      index_job_(session.document().jobs()),
+      index_job_(session.document().jobs(), tr("Preparing the search")),
       search_job_(session.document().jobs()),
       results_(new SearchResults(this)) {
   build();
@@ -60,6 +60,7 @@ void SearchBar::build() {
     filters->addWidget(kinds_[i]);
   }
   count_ = new QLabel;
+  count_->setObjectName("search_count");
   count_->setForegroundRole(QPalette::PlaceholderText);
   filters->addStretch();
   filters->addWidget(count_);
@@ -106,12 +107,21 @@ void SearchBar::follow_model() {
         [this](std::shared_ptr<const SearchIndex> index) {
           index_ = std::move(index);
           search();
+        },
+        [this](const JobFailure& failure) {
+          // So that the next key, or Find, starts over.
+          wiring_ = nullptr;
+          accepting_ = false;
+          results_->show(nullptr, nullptr, {});
+          count_->setText(failure.cancelled ? tr("Cancelled") : tr("Failed"));
+          count_->setToolTip(plain_tooltip(failure.message));
         });
   }
   show_count();
 }
 
 void SearchBar::search() {
+  if (!index_) follow_model();
   if (index_) {
     const SearchQuery query{field_->text().toStdString(), kinds_[0]->isChecked(),
                             kinds_[1]->isChecked(), kinds_[2]->isChecked()};
@@ -126,7 +136,10 @@ void SearchBar::search() {
 
 void SearchBar::show_count() {
   const int count = results_->rowCount();
-  if (!index_ || field_->text().trimmed().isEmpty()) {
+  count_->setToolTip({});
+  if (index_job_.running()) {
+    count_->setText(tr("Preparing…"));
+  } else if (!index_ || field_->text().trimmed().isEmpty()) {
     count_->clear();
   } else {
     count_->setText(count == 0 ? tr("No hits") : counted_text(count, tr("%1 hit"), tr("%1 hits")));

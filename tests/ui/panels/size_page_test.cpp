@@ -10,11 +10,13 @@
 #include <QToolTip>
 
 #include "core/ir/queries.h"
+#include "core/pipeline/registry.h"
 #include "tests/support/hostile_names.h"
 #include "tests/support/stored_models.h"
 #include "tests/ui/wasteful_model.h"
 #include "tests/ui/window_fixture.h"
 #include "ui/common/text.h"
+#include "ui/panels/size/cost_pane.h"
 #include "ui/panels/size/memory_chart.h"
 #include "ui/panels/size/rollup_chart.h"
 #include "ui/treemap/treemap_view.h"
@@ -64,6 +66,36 @@ class SizePageTest : public WindowFixture {
 
   Selection weight(std::string_view name) { return testing::value_named(model(), name); }
 };
+
+TEST_F(SizePageTest, WeightsThatFitHalfPrecisionAreAFindingForFileSizeOnly) {
+  std::string values = "0.5";
+  for (int index = 1; index < 4096; ++index) values += ", " + std::to_string(index % 97);
+  open_model("g (float[1,64] x) => (float[1,64] y) <float[64,64] w = {" + values +
+             "}> { y = MatMul(x, w) }");
+  show_view(treemap);
+  QStringList texts;
+  for (const QLabel* text : find<QFrame>("finding").findChildren<QLabel*>()) texts << text->text();
+  EXPECT_THAT(texts, ::testing::IsSupersetOf({QString("exact"), QString("file size only")}));
+  QTest::mouseClick(&find<QPushButton>("fix"), Qt::LeftButton);
+  EXPECT_TRUE(window_->optimizer().runs(&find_pass("narrow")));
+  EXPECT_FALSE(window_->optimizer().is_lossy());
+}
+
+TEST_F(SizePageTest, ACancelledEstimateSaysSoAndCanBeTriedAgain) {
+  open_model(open_batch_model);
+  show_view(cost);
+  auto& costs = find<Costs>();
+  // A cancel that comes too late lets the result through.
+  while (!costs.failure()) {
+    costs.choose_size("batch", 2);
+    document().jobs().cancel_activity();
+    settle();
+  }
+  EXPECT_FALSE(find<QTreeView>("costs").isVisible());
+  QTest::mouseClick(find<CostPane>().findChild<QPushButton*>(), Qt::LeftButton);
+  settle();
+  EXPECT_TRUE(find<QTreeView>("costs").isVisible());
+}
 
 TEST_F(SizePageTest, FixOpensThePreviewAndApplyingItChangesTheStory) {
   open_model(wasteful_model);

@@ -1,6 +1,8 @@
 #include "ui/panels/size/cost_pane.h"
 
 #include "ui/common/row_view.h"
+#include "ui/common/state_stack.h"
+#include "ui/common/text.h"
 #include "ui/common/widgets.h"
 #include "ui/models/cost_model.h"
 #include "ui/panels/size/graph_link.h"
@@ -20,9 +22,11 @@ CostPane::CostPane(GraphPage& graph, SizeAnalysis& analysis, Costs& costs)
   note_->setText(tr("A layer counts all its branches, and the whole model only the dearer one."));
   scale_font(note_, 0.92, false);
   QVBoxLayout* column = make_column(this);
-  column->addWidget(view, 1);
+  states_ = new StateStack(view);
+  column->addWidget(states_, 1);
   column->addWidget(note_);
 
+  connect(states_, &StateStack::retry_requested, &costs, &Costs::retry);
   connect(&costs, &Costs::changed, this, &CostPane::refresh);
   connect(&analysis, &SizeAnalysis::changed, this, &CostPane::refresh);
   connect(model_, &CostModel::modelReset, view, [this, view] {
@@ -45,6 +49,17 @@ void CostPane::showEvent(QShowEvent*) {
 void CostPane::refresh() {
   if (isVisible() || !analysis_.accounts()) model_->set_costs(analysis_.accounts(), costs_.now());
   note_->setVisible(model_->has_branches());
+  show_estimate_state(*states_, costs_);
+}
+
+void show_estimate_state(StateStack& states, const Costs& costs) {
+  if (costs.now()) {
+    states.show_content();
+  } else if (const std::optional<JobFailure>& failure = costs.failure()) {
+    states.show_message(CostPane::tr("There is no estimate"), sentence(failure->message), true);
+  } else {
+    states.show_message(CostPane::tr("Estimating…"));
+  }
 }
 
 }  // namespace tare::ui

@@ -11,6 +11,7 @@ namespace tare::ui {
 
 class CostModel;
 class GraphPage;
+class StateStack;
 
 class CostPane : public QWidget {
   Q_OBJECT
@@ -28,6 +29,10 @@ class CostPane : public QWidget {
   Costs& costs_;
   CostModel* model_;
   QLabel* note_;
+  StateStack* states_ = nullptr;
 };
+
+/// Shows the content if there is an estimate, and otherwise why there is none.
+void show_estimate_state(StateStack& states, const Costs& costs);
 
 }  // namespace tare::ui

@@ -2,8 +2,10 @@
 
 #include <QScrollArea>
 
+#include "ui/common/state_stack.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
+#include "ui/panels/size/cost_pane.h"
 #include "ui/panels/size/memory_chart.h"
 
 namespace tare::ui {
@@ -20,16 +22,18 @@ MemoryPane::MemoryPane(Document& document, SizeAnalysis& analysis, Costs& costs)
       heading_(make_label({}, "heading")),
       notes_(make_paragraph({}, "muted")),
       caption_(new ElidedLabel("heading", Qt::ElideRight)),
-      chart_(new MemoryChart) {
+      chart_(new MemoryChart),
+      states_(new StateStack(chart_)) {
   caption_->setIndent(0);
   caption_->setContentsMargins(12, 0, 0, 0);
   QVBoxLayout* picture = make_column();
   picture->addWidget(caption_);
-  picture->addWidget(chart_, 1);
+  picture->addWidget(states_, 1);
   QHBoxLayout* row = make_row(this, {0, 2, 0, 0}, 6);
   row->addWidget(make_figures());
   row->addLayout(picture, 1);
 
+  connect(states_, &StateStack::retry_requested, &costs, &Costs::retry);
   connect(&costs, &Costs::changed, this, &MemoryPane::refresh);
   connect(&analysis, &SizeAnalysis::changed, this, &MemoryPane::refresh);
   connect(&document, &Document::selection_changed, this, &MemoryPane::follow_selection);
@@ -83,14 +87,13 @@ void MemoryPane::refresh() {
   heading_->setText(compared ? tr("Now, and after all fixes") : tr("On disk, and at run time"));
   caption_->setText(tr("Live activations, node by node"));
   chart_->set_estimates(document_.model(), now, fixed);
+  show_estimate_state(*states_, costs_);
   show_notes();
   follow_selection();
 }
 
 void MemoryPane::show_notes() {
   QStringList lines;
-  if (costs_.failure())
-    lines << tr("There is no estimate. %1").arg(sentence(costs_.failure()->message));
   if (const EstimatePtr& now = costs_.now()) {
     for (const std::string& unknown : now->unknowns) lines << display(unknown);
   }

@@ -9,6 +9,7 @@
 namespace tare::ui {
 
 class MemoryChart;
+class StateStack;
 
 class MemoryPane : public QWidget {
   Q_OBJECT
@@ -37,6 +38,7 @@ class MemoryPane : public QWidget {
   QLabel* notes_;
   QLabel* caption_;
   MemoryChart* chart_;
+  StateStack* states_;
 };
 
 }  // namespace tare::ui
