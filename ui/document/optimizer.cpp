@@ -4,6 +4,8 @@
 #include <algorithm>
 
 #include "core/pipeline/registry.h"
+#include "core/pipeline/verify.h"
+#include "ui/document/pass_text.h"
 
 namespace tare::ui {
 namespace {
@@ -20,6 +22,20 @@ void release(KeepList& keep, const Model& model, const Selection& subject) {
   if (!node) return;
   keep.nodes.erase(node);
   for (const ValueId output : model.node(node).outputs) keep.values.erase(output);
+}
+
+/// Replaces the globs by what they match, so that one of those can be released.
+void spell_out(KeepList& keep, const Model& model) {
+  const KeepList by_name{.globs = std::exchange(keep.globs, {})};
+  for (uint32_t index = 0; index < model.node_limit(); ++index) {
+    const NodeId node{index};
+    if (model.contains(node) && by_name.keeps(model, node)) keep.nodes.insert(node);
+  }
+  for (uint32_t index = 0; index < model.value_limit(); ++index) {
+    const ValueId value{index};
+    if (model.contains(value) && !model.value(value).producer && by_name.keeps(model, value))
+      keep.values.insert(value);
+  }
 }
 
 void hold(KeepList& keep, const Selection& subject) {
@@ -43,11 +59,7 @@ bool Optimizer::runs(const Pass* pass) const {
 }
 
 void Optimizer::set_passes(const std::vector<const Pass*>& passes) {
-  std::vector<const Pass*> in_order;
-  for (const Pass* pass : all_passes()) {
-    if (std::ranges::count(passes, pass) > 0) in_order.push_back(pass);
-  }
-  recipe_.passes = std::move(in_order);
+  recipe_.passes = in_running_order(passes);
   restart();
 }
 
@@ -60,8 +72,23 @@ void Optimizer::set_runs(const Pass* pass, bool runs) {
 
 void Optimizer::set_option(const std::string& key, const std::string& value) {
   recipe_.options.erase(key);
-  if (!value.empty()) recipe_.options.emplace(key, value);
+  for (const Pass* pass : all_passes()) {
+    for (const PassOption& option : pass->options) {
+      const bool is_default =
+          value == option.default_value || (value.empty() && option.kind != PassOption::Kind::text);
+      if (!is_default && option_key(*pass, option.name) == key) recipe_.options.emplace(key, value);
+    }
+  }
   restart();
+}
+
+void Optimizer::set_recipe(Recipe recipe) {
+  recipe_ = std::move(recipe);
+  restart();
+}
+
+bool Optimizer::is_lossy() const {
+  return has_lossy_pass(recipe_.passes);
 }
 
 bool Optimizer::keeps(const Selection& subject) const {
@@ -74,10 +101,33 @@ void Optimizer::set_kept(const std::vector<Selection>& subjects, bool kept) {
     if (kept) {
       hold(recipe_.keep, subject);
     } else {
-      release(recipe_.keep, *document_.model(), subject);
+      const Model& model = *document_.model();
+      if (is_kept({.globs = recipe_.keep.globs}, model, subject)) spell_out(recipe_.keep, model);
+      release(recipe_.keep, model, subject);
     }
   }
   restart();
+}
+
+std::optional<bool> Optimizer::spares(const Pass& pass, const Change& change) const {
+  if (is_spared(spared_, pass, change.name)) return true;
+  // While the passes run again, a row that was just ticked is still a skip.
+  const bool can_change = change.action != Change::Action::skipped ||
+                          (preview_ && is_spared(preview_->spared, pass, change.name));
+  return can_change ? std::optional(false) : std::nullopt;
+}
+
+void Optimizer::set_spared(const Pass& pass, const std::vector<std::string>& names, bool spared) {
+  SparedNames list(recipe_, pass);
+  if (spared) {
+    for (const std::string& name : names) list.add(name);
+  } else {
+    std::vector<std::string> others;
+    if (const PassReport* report = preview_ ? preview_->report_of(&pass) : nullptr)
+      std::ranges::transform(report->skips, std::back_inserter(others), &Change::name);
+    list.remove(names, others);
+  }
+  set_option(option_key(pass, "keep"), list.text());
 }
 
 void Optimizer::keep_nothing() {
@@ -88,21 +138,24 @@ void Optimizer::keep_nothing() {
 void Optimizer::restart() {
   job_.drop();
   failure_.reset();
+  spared_ = spared_by_pass(recipe_);
   const Snapshot& model = document_.model();
   if (model && model->origin().data_missing) {
     failure_ = {tr("Some of the model's weights are missing, so it cannot be optimized.")};
   } else if (model && !scan_.running()) {
-    job_.start([model, recipe = recipe_, path = target()](
-                   Progress& progress) { return make_preview(model, recipe, path, progress); },
-               [this](PreviewPtr preview) {
-                 preview_ = std::move(preview);
-                 publish();
-               },
-               [this](const JobFailure& failure) {
-                 preview_ = nullptr;
-                 failure_ = failure;
-                 publish();
-               });
+    job_.start(
+        [model, recipe = recipe_, path = target(), earlier = preview_](Progress& progress) {
+          return make_preview(model, recipe, path, progress, {}, earlier.get());
+        },
+        [this](PreviewPtr preview) {
+          preview_ = std::move(preview);
+          publish();
+        },
+        [this](const JobFailure& failure) {
+          preview_ = nullptr;
+          failure_ = failure;
+          publish();
+        });
   }
   emit changed();
 }
@@ -126,8 +179,11 @@ void Optimizer::adopt(const Preview& preview) {
   for (const PassReport& report : preview.outcome.passes) {
     if (!report.changes.empty()) names << QString::fromUtf8(report.pass->name);
   }
+  const bool lossy = fidelity_of(preview.outcome) == Fidelity::lossy;
+  if (lossy) lossy_snapshots_[preview.outcome.model] = true;
   set_shown(false);
-  document_.apply(preview.outcome.model, tr("Optimize: %1").arg(names.join(", ")));
+  document_.apply(preview.outcome.model,
+                  (lossy ? tr("Optimize (lossy): %1") : tr("Optimize: %1")).arg(names.join(", ")));
 }
 
 std::filesystem::path Optimizer::target() const {
@@ -138,16 +194,31 @@ std::filesystem::path Optimizer::target() const {
 
 void Optimizer::follow_model(bool fresh) {
   if (fresh) {
-    recipe_.keep = {};
-    shown_ = false;
+    forget_choices_for_last_model();
   } else {
     // After an undo, a later edit hands these ids out again.
     const Model& model = *document_.model();
     std::erase_if(recipe_.keep.nodes, [&](NodeId id) { return id.index >= model.node_limit(); });
     std::erase_if(recipe_.keep.values, [&](ValueId id) { return id.index >= model.value_limit(); });
   }
+  // A new snapshot was made from the one before.
+  has_lost_precision_ =
+      lossy_snapshots_.try_emplace(document_.model(), has_lost_precision_).first->second;
   preview_ = nullptr;
   restart();
+}
+
+void Optimizer::forget_choices_for_last_model() {
+  if (is_lossy()) recipe_.passes = find_preset(default_preset).passes;
+  for (const Pass* pass : all_passes()) {
+    if (pass->fidelity != Fidelity::lossy) continue;
+    for (const PassOption& option : pass->options)
+      recipe_.options.erase(option_key(*pass, option.name));
+  }
+  recipe_.keep = {};
+  shown_ = false;
+  lossy_snapshots_.clear();
+  has_lost_precision_ = false;
 }
 
 void Optimizer::follow_scan() {

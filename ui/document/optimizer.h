@@ -23,11 +23,21 @@ class Optimizer : public QObject {
   bool runs(const Pass* pass) const;
   void set_passes(const std::vector<const Pass*>& passes);
   void set_runs(const Pass* pass, bool runs);
-  /// `key` is as in "opset.version". An empty value stands for the default.
+  /// `key` is as in "opset.version". For a number, an empty value stands for the default.
   void set_option(const std::string& key, const std::string& value);
+  void set_recipe(Recipe recipe);
+  /// Such a recipe is dropped with the model that it was chosen for.
+  bool is_lossy() const;
+  /// Whether a lossy pass is among the steps that led to the document's model.
+  bool has_lost_precision() const { return has_lost_precision_; }
 
   bool keeps(const Selection& subject) const;
   void set_kept(const std::vector<Selection>& subjects, bool kept);
+  /// Whether a lossy pass is told to leave the subject of this row of the preview. Nothing for a
+  /// row that it leaves regardless.
+  std::optional<bool> spares(const Pass& pass, const Change& change) const;
+  void set_spared(const Pass& pass, const std::vector<std::string>& names, bool spared);
+  /// Leaves what lossy passes spare as it is.
   void keep_nothing();
 
   /// Of the document's model. While running(), it is for an earlier recipe, or null.
@@ -54,6 +64,7 @@ class Optimizer : public QObject {
 
  private:
   void follow_model(bool fresh);
+  void forget_choices_for_last_model();
   void follow_scan();
   void publish();
 
@@ -61,6 +72,10 @@ class Optimizer : public QObject {
   DuplicateScan& scan_;
   Job job_;
   Recipe recipe_;
+  SparedByPass spared_;
+  /// For each snapshot that the document has held, has_lost_precision().
+  std::map<std::weak_ptr<const Model>, bool, std::owner_less<>> lossy_snapshots_;
+  bool has_lost_precision_ = false;
   PreviewPtr preview_;
   std::optional<JobFailure> failure_;
   bool shown_ = false;

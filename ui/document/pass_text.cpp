@@ -27,6 +27,10 @@ QString preset_label(const Preset& preset) {
   return marked_name(preset.name, has_lossy_pass(preset.passes));
 }
 
+QString registry_text(std::string_view text) {
+  return QCoreApplication::translate("Passes", std::string(text).c_str());
+}
+
 std::string option_key(const Pass& pass, std::string_view option) {
   return std::string(pass.name) + '.' + std::string(option);
 }

@@ -14,6 +14,9 @@ bool has_lossy_pass(const std::vector<const Pass*>& passes);
 QString pass_label(const Pass& pass);
 QString preset_label(const Preset& preset);
 
+/// A fixed text of the registry, such as a summary or a promise, in the user's language.
+QString registry_text(std::string_view text);
+
 /// "opset.version".
 std::string option_key(const Pass& pass, std::string_view option);
 /// As chosen, or else its default. Empty for an option that the pass lacks.

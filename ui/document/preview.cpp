@@ -3,16 +3,21 @@
 #include <algorithm>
 #include <tuple>
 
+#include "core/pipeline/registry.h"
+
 namespace tare::ui {
 namespace {
 
 /// A row that is unticked turns from a change into a skip, and must keep its place.
-Preview::Section arrange(const PassReport& report, const Model& model, const KeepList& keep) {
+Preview::Section arrange(const PassReport& report, const Preview& preview) {
+  const Model& model = *preview.base;
   Preview::Section section{&report};
   std::vector<const Change*> left_alone;
   for (const Change& change : report.changes) section.rows.push_back(&change);
   for (const Change& skip : report.skips) {
-    (is_kept(keep, model, subject_of(model, skip)) ? section.rows : left_alone).push_back(&skip);
+    const bool unticked = is_kept(preview.recipe.keep, model, subject_of(model, skip)) ||
+                          is_spared(preview.spared, *report.pass, skip.name);
+    (unticked ? section.rows : left_alone).push_back(&skip);
   }
   std::ranges::stable_sort(section.rows, {}, [](const Change* change) {
     return std::tuple(~change->bytes, change->node, change->value);
@@ -55,17 +60,23 @@ const PassReport* Preview::report_of(const Pass* pass) const {
 }
 
 PreviewPtr make_preview(const Snapshot& model, const Recipe& recipe,
-                        const std::filesystem::path& target, Progress& progress) {
+                        const std::filesystem::path& target, Progress& progress,
+                        const WriteOptions& options, const Preview* earlier) {
   auto preview = std::make_shared<Preview>();
   preview->base = model;
-  preview->keep = recipe.keep;
-  Recipe measured = recipe;
-  measured.measures_loss = true;
-  preview->outcome = optimize(model, measured, target, progress);
+  preview->recipe = recipe;
+  preview->recipe.measures_loss = true;
+  preview->spared = spared_by_pass(recipe);
+  preview->outcome = optimize(model, preview->recipe, target, progress, options);
   for (const PassReport& report : preview->outcome.passes) {
     if (report.changes.empty() && report.skips.empty()) continue;
-    preview->sections.push_back(arrange(report, *model, recipe.keep));
+    preview->sections.push_back(arrange(report, *preview));
   }
+  // What the user asked for by name would otherwise lie under hundreds of routine rows.
+  std::ranges::stable_partition(preview->sections, [](const Preview::Section& section) {
+    return std::ranges::count(find_preset("smallest").passes, section.report->pass) == 0;
+  });
+  preview->losses = list_losses(*preview, earlier);
   preview->marks = marks_of(*model, preview->outcome);
   return preview;
 }

@@ -5,7 +5,9 @@
 #include <vector>
 
 #include "core/pipeline/optimize.h"
+#include "ui/document/loss_rows.h"
 #include "ui/document/selection.h"
+#include "ui/document/spared_names.h"
 
 namespace tare::ui {
 
@@ -18,10 +20,12 @@ struct Preview {
 
   /// The snapshot that the passes ran on.
   Snapshot base;
-  KeepList keep;
+  Recipe recipe;
+  SparedByPass spared;
   Outcome outcome;
   /// One for each pass that changed or skipped something. They point into `outcome`.
   std::vector<Section> sections;
+  std::vector<LossRow> losses;
   std::shared_ptr<const Marks> marks;
 
   bool changes_anything() const { return outcome.model != base; }
@@ -31,8 +35,10 @@ struct Preview {
 
 using PreviewPtr = std::shared_ptr<const Preview>;
 
+/// `earlier` lends its figures to the weights that have been unticked since.
 PreviewPtr make_preview(const Snapshot& model, const Recipe& recipe,
-                        const std::filesystem::path& target, Progress& progress);
+                        const std::filesystem::path& target, Progress& progress,
+                        const WriteOptions& options = {}, const Preview* earlier = nullptr);
 
 /// What a change is about, if `model` has it. A weight counts as its value.
 Selection subject_of(const Model& model, const Change& change);

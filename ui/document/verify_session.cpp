@@ -46,10 +46,12 @@ void VerifySession::start(Subject subject) {
   subject_ = subject;
   result_.reset();
   const PreviewPtr preview = subject == Subject::preview ? optimizer_.preview() : nullptr;
+  const Fidelity fidelity = optimizer_.has_lost_precision() ? Fidelity::lossy : Fidelity::rounding;
   job_.start(
-      [preview, opened = opened_, now = document_.model(), inputs = inputs_](Progress& progress) {
+      [preview, fidelity, opened = opened_, now = document_.model(),
+       inputs = inputs_](Progress& progress) {
         return preview ? verify(now, preview->outcome, inputs.options(*now), progress)
-                       : verify(opened, now, Fidelity::rounding, inputs.options(*opened), progress);
+                       : verify(opened, now, fidelity, inputs.options(*opened), progress);
       },
       [this](Verification result) { set_result(std::move(result), subject_); },
       [this](const JobFailure& failure) {

@@ -2,6 +2,7 @@
 
 #include "core/ir/queries.h"
 #include "ui/common/text.h"
+#include "ui/document/pass_text.h"
 
 namespace tare::ui {
 namespace {
@@ -26,7 +27,7 @@ Cell action_cell(const Change& change) {
 Cell report_cell(const PassReport& report, int column) {
   switch (column) {
     case ChangesModel::subject_column:
-      return {.text = display(report.pass->name), .bold = true};
+      return {.text = pass_label(*report.pass), .bold = true};
     case ChangesModel::graph_column:
       return {};
     case ChangesModel::action_column:
@@ -35,7 +36,7 @@ Cell report_cell(const PassReport& report, int column) {
               {},
               &Theme::muted};
     case ChangesModel::reason_column:
-      return {display(report.pass->summary), {}, &Theme::muted};
+      return {registry_text(report.pass->summary), {}, &Theme::muted};
     default:
       return saving_cell(report.saved_bytes);
   }
@@ -89,25 +90,42 @@ Selection ChangesModel::subject_at(const QModelIndex& index) const {
 
 Cell ChangesModel::cell(Place place, int column) const {
   return place.is_group() ? report_cell(*sections_[place.group].report, column)
-                          : change_cell(change_at(place), column);
+                          : change_cell(place, column);
 }
 
-std::optional<Qt::CheckState> ChangesModel::tick_of(const Change& change) const {
+bool ChangesModel::is_spared_by_name(Place place) const {
+  const Change& change = change_at(place);
+  return pass_at(place.group)->fidelity == Fidelity::lossy &&
+         !optimizer_.keeps(subject_of(*preview_->base, change)) &&
+         !is_kept(preview_->recipe.keep, *preview_->base, subject_of(*preview_->base, change));
+}
+
+std::optional<Qt::CheckState> ChangesModel::tick_of(Place place) const {
+  const Change& change = change_at(place);
+  if (is_spared_by_name(place)) {
+    const bool is_choice =
+        change.loss || change.action == Change::Action::skipped ||
+        (change.subject == Change::Subject::node && change.action == Change::Action::changed);
+    const std::optional<bool> spared = optimizer_.spares(*pass_at(place.group), change);
+    if (!is_choice || !spared) return std::nullopt;
+    return *spared ? Qt::Unchecked : Qt::Checked;
+  }
   const Selection subject = subject_of(*preview_->base, change);
   if (subject == Selection() || change.action == Change::Action::added) return std::nullopt;
   if (optimizer_.keeps(subject)) return Qt::Unchecked;
   // While the passes run again, a row that was just ticked is still a skip.
   if (change.action == Change::Action::skipped &&
-      !is_kept(preview_->keep, *preview_->base, subject)) {
+      !is_kept(preview_->recipe.keep, *preview_->base, subject)) {
     return std::nullopt;
   }
   return Qt::Checked;
 }
 
-Cell ChangesModel::change_cell(const Change& change, int column) const {
+Cell ChangesModel::change_cell(Place place, int column) const {
+  const Change& change = change_at(place);
   switch (column) {
     case subject_column:
-      return {.text = display(change.name), .tick = tick_of(change)};
+      return {.text = display(change.name), .tick = tick_of(place)};
     case graph_column: {
       const Model& model = *preview_->base;
       if (!model.contains(change.graph)) return {};
@@ -123,7 +141,11 @@ Cell ChangesModel::change_cell(const Change& change, int column) const {
 }
 
 void ChangesModel::set_ticked(Place place, bool ticked) {
-  optimizer_.set_kept({subject_of(*preview_->base, change_at(place))}, !ticked);
+  if (is_spared_by_name(place)) {
+    optimizer_.set_spared(*pass_at(place.group), {change_at(place).name}, !ticked);
+  } else {
+    optimizer_.set_kept({subject_of(*preview_->base, change_at(place))}, !ticked);
+  }
 }
 
 }  // namespace tare::ui

@@ -36,8 +36,10 @@ class ChangesModel : public GroupedModel {
   void arrange();
   bool matches(const Change& change) const;
   const Change& change_at(Place place) const { return *sections_[place.group].rows[place.row]; }
-  std::optional<Qt::CheckState> tick_of(const Change& change) const;
-  Cell change_cell(const Change& change, int column) const;
+  /// Whether its tick stands for the pass's own option `keep`, rather than the keep list.
+  bool is_spared_by_name(Place place) const;
+  std::optional<Qt::CheckState> tick_of(Place place) const;
+  Cell change_cell(Place place, int column) const;
 
   Optimizer& optimizer_;
   PreviewPtr preview_;

@@ -20,7 +20,7 @@ class GraphFacts {
     PropertySection graph_notes = notes_section(*graph.notes);
     graph_notes.title = tr("Graph metadata");
     return {tr("Model"),
-            file_name(model_.origin().path),
+            file_name(known_.path),
             {general(), interface(tr("Inputs"), graph.inputs),
              interface(tr("Outputs"), graph.outputs), opsets(model_.header().opsets), data_files(),
              notes_section(model_.header().notes, {EditRequest::Kind::metadata}), graph_notes,
@@ -49,6 +49,8 @@ class GraphFacts {
     if (text && !text->empty()) rows.push_back({name, text_cell(*text)});
   }
 
+  bool has_moved() const { return known_.path != model_.origin().path; }
+
   PropertySection general() const {
     const Header& header = model_.header();
     std::vector<Property> rows;
@@ -63,6 +65,7 @@ class GraphFacts {
       rows.push_back({tr("Version"), {QString::number(*header.model_version)}});
     }
     rows.push_back({tr("Nodes"), {count_text(model_.node_count())}});
+    if (has_moved()) add_text(rows, tr("Opened from"), model_.origin().path.string());
     return listed_section(tr("General"), rows);
   }
 
@@ -89,13 +92,13 @@ class GraphFacts {
   }
 
   PropertySection data_files() const {
-    return {
-        tr("Data files"), model_.origin().data_files.size(), [model = known_.model](size_t row) {
-          const DataFile& data = model->origin().data_files[row];
-          return Property{display(data.location), data.file
-                                                      ? size_cell(data.file->size())
-                                                      : Cell{tr("missing"), {}, &Theme::danger}};
-        }};
+    return {has_moved() ? tr("Data files, as opened") : tr("Data files"),
+            model_.origin().data_files.size(), [model = known_.model](size_t row) {
+              const DataFile& data = model->origin().data_files[row];
+              return Property{display(data.location),
+                              data.file ? size_cell(data.file->size())
+                                        : Cell{tr("missing"), {}, &Theme::danger}};
+            }};
   }
 
   PropertySection functions() const {

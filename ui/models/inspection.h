@@ -17,6 +17,8 @@ struct Knowledge {
   /// These two may be null.
   std::shared_ptr<const Types> types;
   std::shared_ptr<const Copies> copies;
+  /// Where the model was last saved, or else opened.
+  std::filesystem::path path;
 
   /// "float32 batch×384", or nothing.
   QString type_text(ValueId value) const;

@@ -53,6 +53,7 @@ Inspector::Inspector(Document& document, DuplicateScan& scan, Costs& costs)
   connect(&soon_, &QTimer::timeout, this, &Inspector::show_selection);
   const auto schedule = [this] { soon_.start(0); };
   connect(&document, &Document::model_changed, this, schedule);
+  connect(&document, &Document::file_changed, this, schedule);
   connect(&document, &Document::selection_changed, this, schedule);
   connect(&document, &Document::marks_changed, this, schedule);
   connect(&document, &Document::types_changed, this, schedule);
@@ -82,7 +83,8 @@ void Inspector::show_selection() {
   const Selection& selection = document_.selection();
   Inspection inspection;
   if (document_.model()) {
-    inspection = inspect({document_.model(), document_.types(), scan_.result()}, selection);
+    inspection = inspect({document_.model(), document_.types(), scan_.result(), document_.path()},
+                         selection);
     if (costs_.now()) inspection.properties.push_back(cost_section(*costs_.now(), selection));
     add_preview_mark(inspection.properties);
   }

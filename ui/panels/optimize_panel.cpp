@@ -2,97 +2,128 @@
 
 #include <QComboBox>
 #include <QHeaderView>
+#include <QMenu>
+#include <QResizeEvent>
+#include <QStackedLayout>
+#include <QToolButton>
 
 #include "core/pipeline/registry.h"
 #include "ui/common/row_view.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 #include "ui/document/costs.h"
+#include "ui/document/pass_text.h"
 #include "ui/models/passes_model.h"
 #include "ui/panels/pass_options.h"
+#include "ui/panels/recipe_actions.h"
 #include "ui/panels/totals_table.h"
 
 namespace tare::ui {
 
-OptimizePanel::OptimizePanel(Optimizer& optimizer, Costs& costs, QAction* preview, QAction* apply)
+OptimizePanel::OptimizePanel(Document& document, Optimizer& optimizer, Costs& costs,
+                             QAction* preview, QAction* apply)
     : optimizer_(optimizer),
+      recipe_actions_(new RecipeActions(this, document, optimizer)),
       presets_(new QComboBox),
+      show_options_(new QToolButton),
+      model_(new PassesModel(optimizer, this)),
+      passes_(new RowView(model_, tr("Passes"))),
+      options_(new PassOptions(optimizer)),
+      pages_(new QStackedLayout),
       totals_(new TotalsTable),
+      notes_(new ElidedLabel("warning", Qt::ElideRight)),
       problem_(make_paragraph({}, "muted")),
       release_(new QPushButton),
-      preview_(make_button(preview, tr("Preview"))) {
+      preview_(make_button(preview, tr("Preview"))),
+      apply_(make_button(apply, tr("Apply"))) {
   fill_with_surface(this);
   setMinimumWidth(40 * fontMetrics().horizontalAdvance('0'));
-  auto* passes = new RowView(new PassesModel(optimizer, this), tr("Passes"));
-  passes_ = passes;
-  passes->setObjectName("passes");
-  passes->setRootIsDecorated(false);
-  passes->setHeaderHidden(true);
-  passes->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-  passes->set_column_widths({0, 14, 11});
-
   QVBoxLayout* column = make_column(this);
   column->addLayout(make_preset_row());
-  QHBoxLayout* list = make_row(nullptr, {7, 0, 7, 0});
-  list->addWidget(passes);
-  column->addLayout(list, 1);
-  column->addLayout(make_footer(apply));
+  column->addLayout(pages_, 1);
+  pages_->addWidget(make_list());
+  pages_->addWidget(options_);
+  column->addLayout(make_footer());
 
   connect(&costs, &Costs::changed, this,
           [this, &costs] { totals_->show_memory(costs.now().get(), costs.previewed().get()); });
   connect(&optimizer, &Optimizer::changed, this, &OptimizePanel::follow_optimizer);
-  list_passes(true);
+  connect(model_, &PassesModel::passes_replaced, this, &OptimizePanel::fold_passes);
+  fold_passes();
   follow_optimizer();
 }
 
 QLayout* OptimizePanel::make_preset_row() {
   presets_->setObjectName("presets");
   presets_->setAccessibleName(tr("Preset"));
-  presets_->setPlaceholderText(tr("custom"));
   for (const Preset& preset : all_presets()) {
-    presets_->addItem(display(preset.name));
-    presets_->setItemData(presets_->count() - 1, plain_tooltip(display(preset.promise)),
+    presets_->addItem(preset_label(preset));
+    presets_->setItemData(presets_->count() - 1, plain_tooltip(registry_text(preset.promise)),
                           Qt::ToolTipRole);
   }
-  connect(presets_, &QComboBox::activated, this, [this](int index) {
-    optimizer_.set_passes(all_presets()[index].passes);
-    list_passes(true);
-  });
-  all_passes_ = new QToolButton;
-  all_passes_->setObjectName("all_passes");
-  all_passes_->setText(tr("All Passes"));
-  all_passes_->setToolTip(tr("Also list the passes that are not ticked"));
-  all_passes_->setCheckable(true);
-  connect(all_passes_, &QToolButton::toggled, this, [this] { list_passes(true); });
+  connect(presets_, &QComboBox::activated, this,
+          [this](int index) { optimizer_.set_passes(all_presets()[index].passes); });
 
-  QHBoxLayout* row = make_row(nullptr, {10, 8, 10, 6}, 8);
+  show_options_->setObjectName("show_options");
+  show_options_->setText(tr("Options"));
+  show_options_->setProperty("framed", true);
+  show_options_->setCheckable(true);
+  connect(show_options_, &QToolButton::toggled, this,
+          [this](bool shown) { pages_->setCurrentIndex(shown ? 1 : 0); });
+
+  QToolButton* recipes = make_icon_button("more", tr("Save, load or copy the recipe"));
+  recipes->setPopupMode(QToolButton::InstantPopup);
+  recipes->setMenu(new QMenu(recipes));
+  recipes->menu()->setToolTipsVisible(true);
+  recipes->menu()->addActions(recipe_actions_->actions());
+
+  QHBoxLayout* row = make_row(nullptr, {10, 8, 4, 6}, 6);
   row->addWidget(make_label(tr("Preset"), "muted"));
   row->addWidget(presets_, 1);
-  row->addWidget(all_passes_);
+  row->addWidget(show_options_);
+  row->addWidget(recipes);
   return row;
 }
 
-QLayout* OptimizePanel::make_footer(QAction* apply) {
+QWidget* OptimizePanel::make_list() {
+  passes_->setObjectName("passes");
+  passes_->setHeaderHidden(true);
+  passes_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  passes_->setExpandsOnDoubleClick(false);
+  passes_->setIndentation(12);
+  passes_->set_column_widths({0, 12, 10});
+  passes_->viewport()->installEventFilter(this);
+  connect(passes_, &RowView::chosen, this, [this](const QModelIndex& index) {
+    const QModelIndex group = index.siblingAtColumn(0);
+    passes_->setExpanded(group, !passes_->isExpanded(group));
+  });
+  auto* list = new QWidget;
+  make_row(list, {2, 0, 7, 0})->addWidget(passes_);
+  return list;
+}
+
+QLayout* OptimizePanel::make_footer() {
+  notes_->setObjectName("pass_notes");
+  problem_->setObjectName("optimize_problem");
   release_->setObjectName("release_kept");
   release_->setToolTip(tr("Tick everything again"));
   connect(release_, &QPushButton::clicked, &optimizer_, &Optimizer::keep_nothing);
-  QPushButton* apply_button = make_button(apply, tr("Apply"));
-  apply_button->setObjectName("apply_button");
-  apply_button->setProperty("primary", true);
+  apply_->setObjectName("apply_button");
+  apply_->setProperty("primary", true);
   preview_->setObjectName("preview_button");
 
   QHBoxLayout* buttons = make_row(nullptr, {}, 6);
   buttons->addWidget(release_);
   buttons->addStretch();
   buttons->addWidget(preview_);
-  buttons->addWidget(apply_button);
+  buttons->addWidget(apply_);
 
-  QVBoxLayout* footer = make_column(nullptr, {10, 0, 10, 8}, 7);
+  QVBoxLayout* footer = make_column(nullptr, {10, 0, 10, 8}, 5);
   auto* rule = new QFrame;
   rule->setObjectName("rule");
-  footer->addWidget(new PassOptions(optimizer_));
   footer->addWidget(rule);
   footer->addWidget(totals_);
+  footer->addWidget(notes_);
   footer->addWidget(problem_);
   footer->addLayout(buttons);
   return footer;
@@ -100,12 +131,18 @@ QLayout* OptimizePanel::make_footer(QAction* apply) {
 
 void OptimizePanel::follow_optimizer() {
   show_preset();
-  list_passes(false);
+  show_notes();
   if (const PreviewPtr& preview = optimizer_.preview()) {
     totals_->show_totals(preview->outcome.before, preview->outcome.after);
   } else {
     totals_->clear_totals();
   }
+
+  const bool has_options = options_->has_options();
+  if (!has_options) show_options_->setChecked(false);
+  show_options_->setEnabled(has_options);
+  show_options_->setToolTip(has_options ? tr("Show the options of the ticked passes")
+                                        : tr("None of the ticked passes has options"));
 
   const std::optional<JobFailure>& failure = optimizer_.failure();
   totals_->setVisible(!failure);
@@ -116,17 +153,41 @@ void OptimizePanel::follow_optimizer() {
   }
 
   const KeepList& keep = optimizer_.recipe().keep;
-  release_->setVisible(!keep.empty());
-  release_->setText(tr("Reset %1 Kept").arg(count_text(keep.nodes.size() + keep.values.size())));
+  const size_t kept = keep.globs.size() + keep.nodes.size() + keep.values.size();
+  release_->setVisible(kept > 0);
+  release_->setText(tr("Reset %1 Kept").arg(count_text(kept)));
   preview_->setText(optimizer_.shown() ? tr("Hide Preview") : tr("Preview"));
+  apply_->setText(optimizer_.is_lossy() ? tr("Apply (Lossy)") : tr("Apply"));
 }
 
-void OptimizePanel::list_passes(bool afresh) {
-  for (int row = 0; const Pass* pass : all_passes()) {
-    const bool listed = all_passes_->isChecked() || optimizer_.runs(pass);
-    if (listed || afresh) passes_->setRowHidden(row, {}, !listed);
-    ++row;
+void OptimizePanel::show_notes() {
+  const PreviewPtr& preview = optimizer_.preview();
+  const QStringList notes = preview ? pass_notes(preview->outcome) : QStringList();
+  notes_->setText(notes.size() > 1 ? tr("%1 notes. %2").arg(notes.size()).arg(notes.join(' '))
+                                   : notes.value(0));
+  notes_->setToolTip(plain_tooltip(notes.join('\n')));
+  notes_->setVisible(!notes.empty());
+}
+
+void OptimizePanel::fold_passes() {
+  const QModelIndex last = model_->last_ticked();
+  passes_->collapseAll();
+  if (!last.isValid()) return;
+  passes_->expand(last.parent());
+  passes_->scrollTo(last);
+  if (!optimizer_.is_lossy()) passes_->scrollTo(last.parent());
+}
+
+/// A note that appears under the list must not push the lossy pass out of sight.
+bool OptimizePanel::eventFilter(QObject* /*watched*/, QEvent* event) {
+  if (event->type() != QEvent::Resize || !optimizer_.is_lossy()) return false;
+  const QModelIndex last = model_->last_ticked();
+  const int old_height = static_cast<QResizeEvent*>(event)->oldSize().height();
+  if (QRect(0, 0, passes_->width(), old_height).intersects(passes_->visualRect(last))) {
+    QMetaObject::invokeMethod(
+        this, [this, last] { passes_->scrollTo(last); }, Qt::QueuedConnection);
   }
+  return false;
 }
 
 void OptimizePanel::show_preset() {
@@ -134,9 +195,11 @@ void OptimizePanel::show_preset() {
   const auto found = std::ranges::find_if(presets, [this](const Preset& preset) {
     return std::ranges::is_permutation(preset.passes, optimizer_.recipe().passes);
   });
+  presets_->setPlaceholderText(optimizer_.is_lossy() ? tr("custom (lossy)") : tr("custom"));
   presets_->setCurrentIndex(found == presets.end() ? -1
                                                    : static_cast<int>(found - presets.begin()));
   presets_->setToolTip(presets_->currentData(Qt::ToolTipRole).toString());
+  presets_->update();
 }
 
 }  // namespace tare::ui

@@ -1,4 +1,5 @@
-// The Optimize dock: a preset, the passes with their savings, the totals, Preview and Apply.
+// The Optimize dock: a preset, the passes with their savings or else their options, the totals,
+// Preview and Apply.
 #pragma once
 
 #include <QWidget>
@@ -8,36 +9,54 @@
 class QComboBox;
 class QLabel;
 class QPushButton;
+class QStackedLayout;
 class QToolButton;
-class QTreeView;
 
 namespace tare::ui {
 
 class Costs;
+class PassesModel;
+class PassOptions;
+class RecipeActions;
+class RowView;
 class TotalsTable;
 
 class OptimizePanel : public QWidget {
   Q_OBJECT
 
  public:
-  OptimizePanel(Optimizer& optimizer, Costs& costs, QAction* preview, QAction* apply);
+  OptimizePanel(Document& document, Optimizer& optimizer, Costs& costs, QAction* preview,
+                QAction* apply);
+
+  RecipeActions& recipe_actions() const { return *recipe_actions_; }
+
+ protected:
+  bool eventFilter(QObject* watched, QEvent* event) override;
 
  private:
   QLayout* make_preset_row();
-  QLayout* make_footer(QAction* apply);
+  QWidget* make_list();
+  QLayout* make_footer();
   void follow_optimizer();
   void show_preset();
-  /// Lists the ticked passes, or all. One that was just unticked stays unless `afresh`.
-  void list_passes(bool afresh);
+  void show_notes();
+  /// Opens only the group that says most about the recipe: the last with a ticked pass.
+  void fold_passes();
 
   Optimizer& optimizer_;
+  RecipeActions* recipe_actions_;
   QComboBox* presets_;
-  QToolButton* all_passes_ = nullptr;
-  QTreeView* passes_ = nullptr;
+  QToolButton* show_options_;
+  PassesModel* model_;
+  RowView* passes_;
+  PassOptions* options_;
+  QStackedLayout* pages_;
   TotalsTable* totals_;
+  QLabel* notes_;
   QLabel* problem_;
   QPushButton* release_;
   QPushButton* preview_;
+  QPushButton* apply_;
 };
 
 }  // namespace tare::ui

@@ -6,6 +6,7 @@
 #include "ui/common/state_stack.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
+#include "ui/document/pass_text.h"
 #include "ui/models/changes_model.h"
 
 namespace tare::ui {
@@ -15,12 +16,18 @@ PreviewPane::PreviewPane(Document& document, Optimizer& optimizer)
       model_(new ChangesModel(optimizer, this)),
       view_(new RowView(model_, tr("Preview of the changes"))),
       states_(new StateStack(view_)),
-      summary_(new ElidedLabel("muted", Qt::ElideRight)) {
+      summary_(new ElidedLabel("muted", Qt::ElideRight)),
+      footnote_(make_paragraph()) {
   view_->setObjectName("changes");
   view_->set_column_widths({0, 11, 14, 0, 11});
   QVBoxLayout* column = make_column(this);
   column->addLayout(make_heading());
   column->addWidget(states_, 1);
+  column->addWidget(footnote_);
+  footnote_->setObjectName("preview_footnote");
+  footnote_->setContentsMargins(10, 4, 10, 4);
+  footnote_->setAlignment(Qt::AlignTop);
+  footnote_->setMaximumHeight(4 * fontMetrics().lineSpacing() + 8);
 
   connect(view_, &RowView::chosen, this, [this, &document](const QModelIndex& index) {
     if (index.parent().isValid()) document.reveal(model_->subject_at(index));
@@ -30,6 +37,8 @@ PreviewPane::PreviewPane(Document& document, Optimizer& optimizer)
   connect(view_, &QTreeView::expanded, this,
           [this](const QModelIndex& index) { folded_.erase(model_->pass_at(index.row())); });
   connect(model_, &QAbstractItemModel::modelReset, this, &PreviewPane::unfold_passes);
+  connect(view_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
+          &PreviewPane::show_footnote);
   connect(states_, &StateStack::retry_requested, &optimizer, &Optimizer::restart);
   connect(&optimizer, &Optimizer::changed, this, &PreviewPane::follow_optimizer);
   hide();
@@ -50,12 +59,20 @@ QLayout* PreviewPane::make_heading() {
   return row;
 }
 
+void PreviewPane::set_covered(bool covered) {
+  covered_ = covered;
+  follow_optimizer();
+}
+
 void PreviewPane::follow_optimizer() {
   const PreviewPtr preview = optimizer_.shown() ? optimizer_.preview() : nullptr;
-  setVisible(optimizer_.shown());
+  setVisible(optimizer_.shown() && !covered_);
   if (preview != model_->preview()) list(preview);
   summary_->setText(optimizer_.running() ? tr("Updating…")
-                                         : tr("Nothing changes until you apply."));
+                    : optimizer_.is_lossy()
+                        ? tr("Lossy: the Precision tab has each weight's error.")
+                        : tr("Nothing changes until you apply."));
+  show_footnote();
 
   if (const auto& failure = optimizer_.failure()) {
     states_->show_message(tr("No preview"), sentence(failure->message), true);
@@ -81,6 +98,24 @@ void PreviewPane::list(const PreviewPtr& preview) {
   }
   view_->doItemsLayout();
   view_->verticalScrollBar()->setValue(scrolled);
+}
+
+/// The current row's reason, which its column may cut short; or else the notes of the passes.
+void PreviewPane::show_footnote() {
+  const QModelIndex current = view_->currentIndex();
+  QStringList lines;
+  if (current.parent().isValid()) {
+    const auto text_in = [&](int column) {
+      return current.siblingAtColumn(column).data().toString();
+    };
+    lines << tr("%1: %2").arg(text_in(ChangesModel::subject_column),
+                              text_in(ChangesModel::reason_column));
+  } else if (model_->preview()) {
+    lines = pass_notes(model_->preview()->outcome);
+  }
+  footnote_->setText(lines.join('\n'));
+  footnote_->setToolTip(plain_tooltip(footnote_->text()));
+  footnote_->setVisible(!lines.empty());
 }
 
 void PreviewPane::unfold_passes() {

@@ -20,18 +20,24 @@ class PreviewPane : public QWidget {
  public:
   PreviewPane(Document& document, Optimizer& optimizer);
 
+  /// While a tab shows the preview in its own way, and needs the room.
+  void set_covered(bool covered);
+
  private:
   QLayout* make_heading();
   void follow_optimizer();
   void list(const PreviewPtr& preview);
   void unfold_passes();
+  void show_footnote();
 
   Optimizer& optimizer_;
   ChangesModel* model_;
   RowView* view_;
   StateStack* states_;
   QLabel* summary_;
+  QLabel* footnote_;
   std::set<const Pass*> folded_;
+  bool covered_ = false;
 };
 
 }  // namespace tare::ui

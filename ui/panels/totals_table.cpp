@@ -13,6 +13,7 @@ TotalsTable::TotalsTable()
       nodes_(add_line(tr("Nodes"), "nodes", false)),
       caveat_(new ElidedLabel("muted", Qt::ElideRight)) {
   add_note(caveat_);
+  caveat_->setObjectName("rebuilt_caveat");
   caveat_->hide();
 }
 
@@ -20,11 +21,14 @@ void TotalsTable::show_totals(const Totals& before, const Totals& after) {
   file_.set(before.file_bytes, after.file_bytes);
   weights_.set(before.weight_bytes, after.weight_bytes);
   nodes_.set(before.nodes, after.nodes);
-  caveat_->setText(tr("A runtime may rebuild %1 in memory.").arg(size_text(after.rebuilt_bytes)));
+  // What the model derives already is no cost of the passes.
+  const uint64_t rebuilt =
+      after.rebuilt_bytes - std::min(after.rebuilt_bytes, before.rebuilt_bytes);
+  caveat_->setText(tr("A runtime may rebuild %1 in memory.").arg(size_text(rebuilt)));
   caveat_->setToolTip(
       tr("Weights that are derived from others are not in the file, but a runtime "
          "may compute them when it loads the model."));
-  caveat_->setVisible(after.rebuilt_bytes > 0);
+  caveat_->setVisible(rebuilt > 0);
 }
 
 void TotalsTable::clear_totals() {

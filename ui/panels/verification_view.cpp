@@ -20,12 +20,12 @@ ValueId value_if_present(const Model& model, const std::string& name) {
   }
 }
 
+}  // namespace
+
 const char* verdict_role(Verification::Verdict verdict) {
   if (verdict == Verification::Verdict::passed) return "good";
   return verdict == Verification::Verdict::different ? "danger" : "warning";
 }
-
-}  // namespace
 
 VerificationView::VerificationView(Document& document)
     : document_(document),

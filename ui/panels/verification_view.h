@@ -37,4 +37,7 @@ class VerificationView : public QWidget {
   std::string first_value_;
 };
 
+/// The role of a label that tells the verdict.
+const char* verdict_role(Verification::Verdict verdict);
+
 }  // namespace tare::ui

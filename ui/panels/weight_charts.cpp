@@ -118,7 +118,8 @@ HistogramChart::HistogramChart()
   plot_->yAxis->setVisible(false);
 }
 
-void HistogramChart::show_statistics(Statistics statistics) {
+void HistogramChart::show_statistics(Statistics statistics, std::optional<double> threshold) {
+  threshold_ = threshold;
   statistics_ = std::move(statistics);
   redraw();
 }
@@ -146,12 +147,39 @@ void HistogramChart::fill() {
     heights << (logarithmic_ ? std::log1p(count) : static_cast<double>(count));
   }
   bars_->setData(centres, heights, true);
+  plot_->clearItems();
   if (centres.isEmpty()) return;
   bars_->setWidth(bin_width() * 0.85);
   bars_->setBrush(theme().accent);
   bars_->setPen(Qt::NoPen);
   plot_->xAxis->setRange(centres.front() - bin_width(), centres.back() + bin_width());
-  plot_->yAxis->setRange(0, std::ranges::max(heights));
+  const double top = std::ranges::max(heights) * (threshold_ ? 1.15 : 1);
+  plot_->yAxis->setRange(0, top);
+  if (threshold_) draw_threshold(plottable(*threshold_), top);
+}
+
+void HistogramChart::draw_threshold(double threshold, double top) {
+  QColor veil = theme().surface;
+  veil.setAlpha(170);
+  auto* band = new QCPItemRect(plot_);
+  band->topLeft->setCoords(-threshold, top);
+  band->bottomRight->setCoords(threshold, 0);
+  band->setPen(Qt::NoPen);
+  band->setBrush(veil);
+  for (const double edge : {-threshold, threshold}) {
+    auto* line = new QCPItemLine(plot_);
+    line->start->setCoords(edge, 0);
+    line->end->setCoords(edge, top);
+    line->setPen({theme().warning, 1.5, Qt::DashLine});
+  }
+  auto* label = new QCPItemText(plot_);
+  label->position->setCoords(threshold, top);
+  label->setPositionAlignment(Qt::AlignTop |
+                              (threshold > statistics_.max / 2 ? Qt::AlignRight : Qt::AlignLeft));
+  label->setPadding({5, 0, 5, 0});
+  label->setFont(font());
+  label->setColor(theme().warning);
+  label->setText(u'±' + QString::number(threshold, 'g', 3));
 }
 
 QString HistogramChart::tooltip_at(double x, double /*y*/) const {

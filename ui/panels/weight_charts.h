@@ -2,6 +2,7 @@
 #pragma once
 
 #include <QWidget>
+#include <optional>
 
 #include "core/tensor/statistics.h"
 
@@ -37,7 +38,9 @@ class HistogramChart : public Chart {
  public:
   HistogramChart();
 
-  void show_statistics(Statistics statistics);
+  /// A threshold is drawn on both sides of zero, with the band between shaded.
+  void show_statistics(Statistics statistics, std::optional<double> threshold = {});
+  std::optional<double> threshold() const { return threshold_; }
   void set_logarithmic(bool logarithmic);
 
  protected:
@@ -47,9 +50,11 @@ class HistogramChart : public Chart {
  private:
   double bin_width() const;
   double first_edge() const;
+  void draw_threshold(double threshold, double top);
 
   QCPBars* bars_;
   Statistics statistics_;
+  std::optional<double> threshold_;
   bool logarithmic_ = false;
 };
 

@@ -6,6 +6,7 @@
 #include "core/io/reader.h"
 #include "core/io/writer.h"
 #include "ui/common/text.h"
+#include "ui/panels/save_as_dialog.h"
 #include "ui/shell/notices.h"
 
 namespace tare::ui {
@@ -90,6 +91,7 @@ void FileCommands::offer(const Snapshot& model) {
 }
 
 void FileCommands::adopt(const Snapshot& model) {
+  storage_ = {};
   document_.open(model);
   recent_.add(from_path(document_.path()));
   if (const std::optional<Notice> notice = origin_notice(model->origin())) notices_.post(*notice);
@@ -118,7 +120,7 @@ void FileCommands::when_safe_to_drop(const Then& then) {
 }
 
 void FileCommands::save(const Then& then) {
-  const auto overwrite = [this, then] { save_to(document_.path(), then); };
+  const auto overwrite = [this, then] { save_to(document_.path(), storage_, then); };
   if (!watch_.file_was_replaced()) return overwrite();
   ask(window_, tr("Replace %1?").arg(file_name(document_.path())),
       tr("Another program has changed that file. What it wrote would be lost."),
@@ -127,15 +129,20 @@ void FileCommands::save(const Then& then) {
 }
 
 void FileCommands::ask_and_save(const Then& then) {
-  ask_file_to_save(window_, model_file_question(tr("Save the Model As"), document_.path()),
-                   [this, then](const QString& path) { save_to(to_path(path), then); });
+  ask_how_to_save(window_, document_, storage_,
+                  [this, then](const std::filesystem::path& path, const WriteOptions& storage) {
+                    save_to(path, storage, then);
+                  });
 }
 
-void FileCommands::save_to(const std::filesystem::path& path, const Then& then) {
+void FileCommands::save_to(const std::filesystem::path& path, const WriteOptions& storage,
+                           const Then& then) {
   const Snapshot model = document_.model();
   after_save_ = then;
-  write(model, path,
-        [this, model, path](const Notice& notice) { finish_save(model, path, notice); });
+  write(model, path, storage, [this, model, path, storage](const Notice& notice) {
+    storage_ = storage;
+    finish_save(model, path, notice);
+  });
 }
 
 void FileCommands::ask_and_save_part(const Snapshot& part) {
@@ -143,7 +150,7 @@ void FileCommands::ask_and_save_part(const Snapshot& part) {
   ask_file_to_save(window_, model_file_question(tr("Save the Part As"), suggestion),
                    [this, part](const QString& file) {
                      const std::filesystem::path path = to_path(file);
-                     write(part, path, [this, part, path](const Notice& notice) {
+                     write(part, path, {}, [this, part, path](const Notice& notice) {
                        // Saved over the open model's file, it leaves that model unsaved.
                        std::error_code ignored;
                        if (equivalent(path, document_.path(), ignored)) {
@@ -156,11 +163,12 @@ void FileCommands::ask_and_save_part(const Snapshot& part) {
 }
 
 void FileCommands::write(const Snapshot& model, const std::filesystem::path& path,
+                         const WriteOptions& storage,
                          const std::function<void(const Notice&)>& written) {
   save_job_.set_title(tr("Saving %1").arg(file_name(path)));
   save_job_.start(
-      [model, path](Progress& progress) {
-        WritePlan plan = plan_write(model, path);
+      [model, path, storage](Progress& progress) {
+        WritePlan plan = plan_write(model, path, storage);
         const uint64_t bytes = plan.total_bytes();
         return saved_notice(path, bytes, tare::save(std::move(plan), progress));
       },
@@ -242,6 +250,7 @@ void FileCommands::finish_optimizing(const Preview& preview, const VerifiedSave&
     return;
   }
   if (is_current) optimizer_.adopt(preview);
+  storage_ = {};
   finish_save(preview.outcome.model, preview.outcome.plan.target, notice);
 }
 

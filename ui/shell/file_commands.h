@@ -57,8 +57,8 @@ class FileCommands : public QObject {
  private:
   void offer(const Snapshot& model);
   void adopt(const Snapshot& model);
-  void save_to(const std::filesystem::path& path, const Then& then);
-  void write(const Snapshot& model, const std::filesystem::path& path,
+  void save_to(const std::filesystem::path& path, const WriteOptions& storage, const Then& then);
+  void write(const Snapshot& model, const std::filesystem::path& path, const WriteOptions& storage,
              const std::function<void(const Notice&)>& written);
   void ask_where_to_optimize(const std::filesystem::path& suggestion);
   void optimize_to(const std::filesystem::path& path);
@@ -78,6 +78,8 @@ class FileCommands : public QObject {
   Job save_job_;
   bool optimize_when_open_ = false;
   Then after_save_;
+  /// What the document's file was written with, which Save keeps to.
+  WriteOptions storage_;
 };
 
 }  // namespace tare::ui

@@ -122,7 +122,7 @@ void MainWindow::make_views() {
       std::make_unique<CollectionCommands>(this, document_, actions_, files_, recent_, *notices_);
   connect(collection_.get(), &CollectionCommands::open_requested, this, open_path);
   connect(collection_.get(), &CollectionCommands::changed, this, &MainWindow::refresh);
-  workspace_ = new Workspace(document_, scan_, optimizer_, preview_, apply_);
+  workspace_ = new Workspace(document_, scan_, optimizer_, verifier_, preview_, apply_);
   workspace_->inspector().set_edit_menu(edits_.selection_menu());
   connect(&workspace_->inspector(), &Inspector::edit_requested, &edits_, &EditCommands::request);
   connect(&workspace_->graph(), &GraphPage::context_menu_requested, this,
@@ -178,6 +178,8 @@ void MainWindow::refresh() {
 
   actions_.refresh();
   preview_->setChecked(optimizer_.shown());
+  optimize_and_save_->setText(optimizer_.is_lossy() ? tr("Opti&mize && Save (Lossy)")
+                                                    : tr("Opti&mize && Save"));
   const QUndoStack& history = document_.history();
   const auto shortened = [this](const QString& label) {
     return menu_text(fontMetrics().elidedText(label, Qt::ElideRight, 240));

@@ -250,6 +250,8 @@ void MainWindow::fill_optimize_menu(QMenu* menu) {
   on_save->setChecked(VerifySession::runs_on_save());
   connect(on_save, &QAction::toggled, &VerifySession::set_runs_on_save);
   menu->addSeparator();
+  menu->addActions(workspace_->recipe_actions());
+  menu->addSeparator();
   menu->addAction(
       actions_.add({.name = "cancel_work",
                     .text = tr("&Cancel the Running Work"),
@@ -295,6 +297,9 @@ void MainWindow::make_toolbar() {
   bar->addWidget(gap);
   bar->addAction(verify_);
   QPushButton* button = make_button(optimize_and_save_, tr("Optimize && Save"));
+  button->setObjectName("optimize_and_save_button");
+  connect(optimize_and_save_, &QAction::changed, button,
+          [this, button] { button->setText(menu_text(optimize_and_save_->iconText())); });
   button->setProperty("primary", true);
   button->setIcon(icon("optimize", &Theme::on_accent));
   bar->addWidget(button);

@@ -16,7 +16,10 @@
 #include "ui/panels/duplicates_page.h"
 #include "ui/panels/inspector.h"
 #include "ui/panels/optimize_panel.h"
+#include "ui/panels/precision/precision_page.h"
 #include "ui/panels/preview_pane.h"
+#include "ui/panels/recipe_actions.h"
+#include "ui/panels/size/headline_bar.h"
 #include "ui/panels/size/size_page.h"
 #include "ui/panels/weights/weights_page.h"
 
@@ -57,7 +60,7 @@ QWidget* main_control(QWidget* panel) {
 }  // namespace
 
 Workspace::Workspace(Document& document, DuplicateScan& scan, Optimizer& optimizer,
-                     QAction* preview, QAction* apply)
+                     VerifySession& verifier, QAction* preview, QAction* apply)
     : analysis_(new SizeAnalysis(document, scan, this)),
       costs_(new Costs(document, optimizer, *analysis_, this)),
       tabs_(new QTabWidget),
@@ -66,34 +69,51 @@ Workspace::Workspace(Document& document, DuplicateScan& scan, Optimizer& optimiz
       compare_(new ComparePage(document)),
       inspector_(new Inspector(document, scan, *costs_)),
       preview_pane_(new PreviewPane(document, optimizer)),
+      optimize_panel_(new OptimizePanel(document, optimizer, *costs_, preview, apply)),
       layers_dock_(make_dock(new LayerPanel(*graph_), tr("Layers"), "layers_dock")),
       history_dock_(make_dock(make_history(document), tr("History"), "history_dock")),
       inspector_dock_(make_dock(inspector_, tr("Inspector"), "inspector_dock")),
-      optimize_dock_(make_dock(new OptimizePanel(optimizer, *costs_, preview, apply),
-                               tr("Optimize"), "optimize_dock")) {
+      optimize_dock_(make_dock(optimize_panel_, tr("Optimize"), "optimize_dock")) {
   setWindowFlags(Qt::Widget);
   setContextMenuPolicy(Qt::NoContextMenu);
   tabs_->setObjectName("pages");
   tabs_->tabBar()->setAccessibleName(tr("Views of the model"));
   add_page(graph_, tr("&Graph"), tr("Show the model's graph"));
-  add_page(new SizePage(document, *analysis_, *costs_, optimizer, *graph_), tr("&Size"),
-           tr("Show where the bytes go, and what would save some"));
+  add_size_page(new SizePage(document, *analysis_, *costs_, optimizer, *graph_));
   add_page(duplicates_, tr("&Duplicates"), tr("List the weights that are stored more than once"));
   auto* weights = new WeightsPage(document, *analysis_);
   add_page(weights, tr("&Weights"), tr("List every weight"));
   add_page(compare_, tr("&Compare"), tr("Show how another model differs from this one"));
+  add_precision_page(document, optimizer, verifier);
   setCentralWidget(stack_vertically(tabs_, preview_pane_));
   reset_layout();
   read_weights_after_graph(scan);
 
   const auto show_graph = [this] { tabs_->setCurrentWidget(graph_); };
   connect(weights, &WeightsPage::noticed, this, &Workspace::noticed);
+  connect(&optimize_panel_->recipe_actions(), &RecipeActions::noticed, this, &Workspace::noticed);
   connect(graph_, &GraphPage::raise_requested, this, show_graph);
   connect(&document, &Document::reveal_requested, this, show_graph);
   connect(&document, &Document::model_changed, this, [show_graph](bool fresh) {
     if (fresh) show_graph();
   });
   connect(&scan, &DuplicateScan::changed, this, [this, &scan] { label_duplicates(scan); });
+}
+
+void Workspace::add_size_page(QWidget* page) {
+  add_page(page, tr("&Size"), tr("Show where the bytes go, and what would save some"));
+  auto* headline = new HeadlineBar(*analysis_, graph_->session());
+  graph_->add_banner(headline);
+  connect(headline, &HeadlineBar::details_requested, page_actions_.back(), &QAction::trigger);
+}
+
+void Workspace::add_precision_page(Document& document, Optimizer& optimizer,
+                                   VerifySession& verifier) {
+  auto* page = new PrecisionPage(document, optimizer, verifier);
+  add_page(page, tr("Pr&ecision"), tr("Show what lossy passes do to each weight"));
+  connect(page, &PrecisionPage::raise_requested, page_actions_.back(), &QAction::trigger);
+  connect(tabs_, &QTabWidget::currentChanged, preview_pane_,
+          [this, page] { preview_pane_->set_covered(tabs_->currentWidget() == page); });
 }
 
 void Workspace::read_weights_after_graph(DuplicateScan& scan) {
@@ -110,6 +130,10 @@ void Workspace::read_weights_after_graph(DuplicateScan& scan) {
 QList<QAction*> Workspace::dock_actions() const {
   return {layers_dock_->toggleViewAction(), history_dock_->toggleViewAction(),
           inspector_dock_->toggleViewAction(), optimize_dock_->toggleViewAction()};
+}
+
+QList<QAction*> Workspace::recipe_actions() const {
+  return optimize_panel_->recipe_actions().actions();
 }
 
 void Workspace::show_inspector() {

@@ -4,7 +4,7 @@
 #include <QMainWindow>
 
 #include "ui/common/notice_bar.h"
-#include "ui/document/optimizer.h"
+#include "ui/document/verify_session.h"
 
 class QTabWidget;
 
@@ -15,14 +15,16 @@ class Costs;
 class DuplicatesPage;
 class GraphPage;
 class Inspector;
+class OptimizePanel;
+class PreviewPane;
 class SizeAnalysis;
 
 class Workspace : public QMainWindow {
   Q_OBJECT
 
  public:
-  Workspace(Document& document, DuplicateScan& scan, Optimizer& optimizer, QAction* preview,
-            QAction* apply);
+  Workspace(Document& document, DuplicateScan& scan, Optimizer& optimizer, VerifySession& verifier,
+            QAction* preview, QAction* apply);
 
   GraphPage& graph() const { return *graph_; }
   Inspector& inspector() const { return *inspector_; }
@@ -30,6 +32,7 @@ class Workspace : public QMainWindow {
   const QList<QAction*>& page_actions() const { return page_actions_; }
   /// One for each dock, to show or hide it.
   QList<QAction*> dock_actions() const;
+  QList<QAction*> recipe_actions() const;
   void show_inspector();
   /// Moves the keyboard to the next panel that shows, or to the one before.
   void focus_next_panel(bool forward);
@@ -48,6 +51,8 @@ class Workspace : public QMainWindow {
 
  private:
   void add_page(QWidget* page, const QString& label, const QString& hint);
+  void add_size_page(QWidget* page);
+  void add_precision_page(Document& document, Optimizer& optimizer, VerifySession& verifier);
   void read_weights_after_graph(DuplicateScan& scan);
   QDockWidget* make_dock(QWidget* content, const QString& title, const char* name);
   void size_docks();
@@ -60,7 +65,8 @@ class Workspace : public QMainWindow {
   DuplicatesPage* duplicates_;
   ComparePage* compare_;
   Inspector* inspector_;
-  QWidget* preview_pane_;
+  PreviewPane* preview_pane_;
+  OptimizePanel* optimize_panel_;
   QDockWidget* layers_dock_;
   QDockWidget* history_dock_;
   QDockWidget* inspector_dock_;

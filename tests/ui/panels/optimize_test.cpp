@@ -3,6 +3,7 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QPaintEvent>
+#include <QPushButton>
 #include <QTabWidget>
 #include <QTreeView>
 
@@ -96,7 +97,10 @@ TEST_F(OptimizeTest, APreviewRowCanBeUntickedAndTickedAgain) {
 
 TEST_F(OptimizeTest, EveryRegisteredPassIsListedAndCanBeLeftOut) {
   auto& passes = find<QTreeView>("passes");
-  EXPECT_EQ(passes.model()->rowCount(), all_passes().size());
+  size_t listed = 0;
+  for (int group = 0; group < passes.model()->rowCount(); ++group)
+    listed += passes.model()->rowCount(passes.model()->index(group, 0));
+  EXPECT_EQ(listed, all_passes().size());
   EXPECT_THAT(text_of(row_with(passes, "dedup"), 2), HasSubstr("−16."));
   EXPECT_EQ(find<QComboBox>("presets").currentText(), "lossless");
 
@@ -105,6 +109,51 @@ TEST_F(OptimizeTest, EveryRegisteredPassIsListedAndCanBeLeftOut) {
   trigger("apply");
   EXPECT_EQ(weight_names().size(), 4);
   EXPECT_EQ(model().node_count(), 4);
+}
+
+TEST_F(OptimizeTest, AGroupOfPassesIsTickedAtOnceUnlessItIsLossy) {
+  auto& passes = find<QTreeView>("passes");
+  toggle(passes, row_with(passes, "Simplify"));
+  EXPECT_EQ(find<QComboBox>("presets").currentText(), "simplify");
+  EXPECT_FALSE(row_with(passes, "Lossy").data(Qt::CheckStateRole).isValid());
+
+  window_->optimizer().set_passes(find_preset("int8").passes);
+  EXPECT_TRUE(passes.isExpanded(row_with(passes, "Lossy")));
+  EXPECT_FALSE(passes.isExpanded(row_with(passes, "Lossless")));
+}
+
+TEST_F(OptimizeTest, ThePreviewShowsTheWholeReasonOfTheCurrentRow) {
+  trigger("preview");
+  click(find<QTreeView>("changes"), row_with(find<QTreeView>("changes"), "w2"));
+  EXPECT_EQ(find<QLabel>("preview_footnote").text(), "w2: same bytes as w1");
+}
+
+TEST_F(OptimizeTest, TheNotesOfPassesAreShown) {
+  open_model(R"(<ir_version: 7, opset_import: ["" : 13]>
+    g (float[1,64] x) => (float[1,64] y) <float[64,64] w = {1}> { y = MatMul(x, w) })");
+  EXPECT_FALSE(find<QLabel>("pass_notes").isVisible());
+  window_->optimizer().set_passes(find_preset("int4").passes);
+  settle();
+  EXPECT_TRUE(find<QLabel>("pass_notes").isVisible());
+  EXPECT_THAT(find<QLabel>("pass_notes").text().toStdString(), HasSubstr("opset"));
+}
+
+TEST_F(OptimizeTest, OnlyWhatThePassesDeriveCountsAsRebuilt) {
+  open_model(R"(g (float[1,64] x) => (float[1,64] y) <float[64,32] a = {1}, float[32,64] b = {-1}> {
+    t = MatMul(x, a)
+    y = MatMul(t, b)
+  })");
+  EXPECT_THAT(find<QLabel>("rebuilt_caveat").text().toStdString(), HasSubstr("8.2 kB"));
+  trigger("apply");
+  EXPECT_FALSE(find<QLabel>("rebuilt_caveat").isVisible());
+}
+
+TEST_F(OptimizeTest, TheFirstScreenSaysWhyTheModelIsLarge) {
+  auto& headline = find<QLabel>("first_headline");
+  EXPECT_TRUE(headline.isVisible());
+  EXPECT_THAT(headline.text().toStdString(), HasSubstr("16.6 kB is stored twice"));
+  find<QPushButton>("explain_size").click();
+  EXPECT_TRUE(find<QLabel>("size_headline").isVisible());
 }
 
 TEST_F(OptimizeTest, ANewRecipeRepaintsEveryRow) {

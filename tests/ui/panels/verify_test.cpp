@@ -1,6 +1,7 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QPushButton>
+#include <QSpinBox>
 #include <QToolButton>
 #include <QTreeView>
 
@@ -124,18 +125,16 @@ TEST_F(VerifyWindowTest, SkipSavesWithoutWaitingForTheWorker) {
 
 TEST_F(VerifyWindowTest, APassOutsideThePresetCanBeTickedAndGivenAnOption) {
   auto& passes = find<QTreeView>("passes");
-  auto& version = find<QLineEdit>("opset.version");
-  const QModelIndex opset =
-      passes.model()->match(passes.model()->index(0, 0), Qt::DisplayRole, "opset").value(0);
-  EXPECT_TRUE(passes.isRowHidden(opset.row(), {}));
-  EXPECT_FALSE(version.isVisible());
-  find<QToolButton>("all_passes").click();
+  auto& version = find<QSpinBox>("opset.version");
+  const QModelIndex opset = row_with(passes, "opset ≈");
+  EXPECT_FALSE(passes.isExpanded(opset.parent()));
+  click(passes, opset.parent());
+  EXPECT_TRUE(passes.isExpanded(opset.parent()));
   toggle(passes, opset);
+  find<QToolButton>("show_options").click();
   ASSERT_TRUE(version.isVisible());
-  version.setText("soon");
-  settle();
-  EXPECT_FALSE(find<QAction>("apply").isEnabled());
-  version.setText("22");
+  EXPECT_EQ(version.value(), 21);
+  QTest::keyClick(&version, Qt::Key_Up);
   settle();
   trigger("apply");
   EXPECT_EQ(opset_version(model(), main_graph), 22);

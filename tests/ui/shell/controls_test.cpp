@@ -167,8 +167,8 @@ TEST_F(ControlsTest, EveryDialogHasNamedControlsAndFitsASmallScreen) {
     EXPECT_FALSE(dialog());
   };
   select_value("x");
-  for (const char* action :
-       {"rename", "set_shape", "edit_metadata", "extract", "verify", "shortcuts", "about"}) {
+  for (const char* action : {"rename", "set_shape", "edit_metadata", "extract", "verify", "save_as",
+                             "shortcuts", "about"}) {
     visit(action);
   }
 }

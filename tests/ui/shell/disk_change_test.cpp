@@ -1,5 +1,6 @@
 // Another program changes the files of the open model.
 
+#include <QLineEdit>
 #include <QPushButton>
 #include <QTest>
 
@@ -92,7 +93,8 @@ TEST_F(DiskChangeTest, ReloadingSavesEditsBesideTheNewExportAndNeverOverIt) {
 
   accept_offer();
   answer("Save As…");
-  choose_file(folder_ / "mine.onnx");
+  find<QLineEdit>("save_path").setText("mine.onnx");
+  answer("Save");
   EXPECT_EQ(weights_on_disk("mine.onnx"), 2);
   EXPECT_EQ(document().path(), folder_ / "model.onnx");
   EXPECT_EQ(model().node_count(), 1);

@@ -1,5 +1,6 @@
 #include <QDropEvent>
 #include <QLabel>
+#include <QLineEdit>
 #include <QListWidget>
 #include <QMimeData>
 #include <QPushButton>
@@ -67,7 +68,8 @@ TEST_F(MainWindowTest, OpensPreviewsAppliesUndoesRedoesAndSaves) {
   EXPECT_EQ(document().model(), optimized);
 
   trigger("save_as");
-  choose_file(folder_ / "small.onnx");
+  find<QLineEdit>("save_path").setText("small.onnx");
+  answer("Save");
   EXPECT_EQ(exact_size_text(file_size(folder_ / "small.onnx")), promised);
   EXPECT_EQ(testing::checker_complaint(folder_ / "small.onnx"), "");
   EXPECT_EQ(weights_in("small.onnx"), 2);
@@ -141,7 +143,8 @@ TEST_F(MainWindowTest, AFailedSaveKeepsTheChangesAndTheWindow) {
   testing::write_file(folder_ / "model.onnx", "changed by another program");
   window_->close();
   answer("Save As…");
-  choose_file(folder_ / "rescued.onnx");
+  find<QLineEdit>("save_path").setText("rescued.onnx");
+  answer("Save");
   EXPECT_THAT(notice(), HasSubstr("was not saved"));
   EXPECT_TRUE(window_->isVisible());
   EXPECT_TRUE(window_->isWindowModified());

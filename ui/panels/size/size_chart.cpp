@@ -7,10 +7,11 @@
 namespace tare::ui {
 namespace {
 
-class SizeTicker : public QCPAxisTicker {
+template <typename Ticker>
+class SizeTicker : public Ticker {
  protected:
   double getTickStep(const QCPRange& range) override {
-    return std::max(1.0, std::ceil(QCPAxisTicker::getTickStep(range)));
+    return std::max(1.0, std::ceil(Ticker::getTickStep(range)));
   }
 
   QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/,
@@ -29,8 +30,22 @@ SizeChart::SizeChart(const QString& name) : Chart(name) {
 }
 
 void SizeChart::show_sizes(QCPAxis* axis, uint64_t most) {
-  axis->setTicker(QSharedPointer<SizeTicker>::create());
+  axis->setTicker(QSharedPointer<SizeTicker<QCPAxisTicker>>::create());
   axis->setRange(0, std::max(1.0, static_cast<double>(most)) * 1.04);
+}
+
+void SizeChart::show_size_decades(QCPAxis* axis, double least, double most) {
+  axis->setScaleType(QCPAxis::stLogarithmic);
+  axis->setTicker(QSharedPointer<SizeTicker<QCPAxisTickerLog>>::create());
+  axis->setRange(least * 0.9, most * 1.01);
+}
+
+void SizeChart::focusInEvent(QFocusEvent* event) {
+  const bool by_key =
+      event->reason() == Qt::TabFocusReason || event->reason() == Qt::BacktabFocusReason;
+  if (!by_key || current_ || item_count() == 0) return;
+  current_ = 0;
+  redraw();
 }
 
 QString SizeChart::tooltip_at(double x, double y) const {
@@ -40,6 +55,7 @@ QString SizeChart::tooltip_at(double x, double y) const {
 
 void SizeChart::pick(size_t item) {
   current_ = item;
+  setAccessibleDescription(describe_item(item));
   redraw();
   emit picked(item);
 }

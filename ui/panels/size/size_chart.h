@@ -31,10 +31,14 @@ class SizeChart : public Chart {
   virtual QString describe_item(size_t item) const = 0;
   /// Makes the axis run from 0 to a little more than `most`, with ticks such as "50 MB".
   static void show_sizes(QCPAxis* axis, uint64_t most);
+  /// The same on a logarithmic scale, between two powers of ten.
+  static void show_size_decades(QCPAxis* axis, double least, double most);
 
   QString tooltip_at(double x, double y) const override;
   bool eventFilter(QObject* watched, QEvent* event) override;
   void keyPressEvent(QKeyEvent* event) override;
+  /// Marks an item, since the chart has no other sign of the focus.
+  void focusInEvent(QFocusEvent* event) override;
 
   std::optional<size_t> current_;
 

@@ -1,0 +1,52 @@
+#include "ui/panels/size/headline_bar.h"
+
+#include <QFrame>
+
+#include "ui/common/text.h"
+#include "ui/common/widgets.h"
+#include "ui/graph/graph_session.h"
+
+namespace tare::ui {
+
+HeadlineBar::HeadlineBar(SizeAnalysis& analysis, GraphSession& graph)
+    : analysis_(analysis), graph_(graph), headline_(new ElidedLabel("", Qt::ElideRight)) {
+  fill_with_surface(this);
+  headline_->setObjectName("first_headline");
+  auto* details = new QPushButton(tr("Explain"));
+  details->setObjectName("explain_size");
+  details->setProperty("compact", true);
+  details->setFocusPolicy(Qt::TabFocus);
+  details->setToolTip(tr("Show where the bytes go, and what can be saved"));
+  auto* rule = new QFrame;
+  rule->setObjectName("rule");
+
+  QHBoxLayout* row = make_row(nullptr, {12, 4, 6, 4}, 8);
+  row->addWidget(headline_, 1);
+  row->addWidget(details);
+  QVBoxLayout* column = make_column(this);
+  column->addLayout(row);
+  column->addWidget(rule);
+
+  connect(details, &QPushButton::clicked, this, &HeadlineBar::details_requested);
+  connect(&analysis, &SizeAnalysis::changed, this, &HeadlineBar::refresh);
+  // The end of any job, since laying out may also fail. Queued, because refreshing starts one.
+  connect(&graph.document().jobs(), &Jobs::changed, this, &HeadlineBar::refresh,
+          Qt::QueuedConnection);
+}
+
+void HeadlineBar::showEvent(QShowEvent*) {
+  refresh();
+}
+
+void HeadlineBar::refresh() {
+  if (isVisible() && !graph_.busy()) analysis_.request_accounts();
+  if (const AccountsPtr& accounts = analysis_.accounts()) {
+    headline_->setText(display(accounts->headline));
+  } else if (const std::optional<JobFailure>& failure = analysis_.failure()) {
+    headline_->setText(tr("The bytes were not counted. %1").arg(sentence(failure->message)));
+  } else {
+    headline_->setText(tr("Counting bytes…"));
+  }
+}
+
+}  // namespace tare::ui
