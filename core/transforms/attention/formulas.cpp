@@ -192,7 +192,7 @@ MaybeFormula Formulas::of_node(const NodeView& view) {
   const Arithmetic* arithmetic = find_arithmetic(op);
   static const std::set<std::string_view> movers{"Identity",  "Expand", "Reshape", "Squeeze",
                                                  "Unsqueeze", "Slice",  "Range",   "Trilu"};
-  const MaybeFormula first = arithmetic || movers.contains(op) ? input(0) : std::nullopt;
+  MaybeFormula first = arithmetic || movers.contains(op) ? input(0) : std::nullopt;
   if (!first) return std::nullopt;
 
   if (op == "Identity" || op == "Expand") return first;
