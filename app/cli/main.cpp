@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "app/cli/commands.h"
+#include "core/base/allocator.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/base/version.h"
@@ -225,6 +226,7 @@ ExitStatus run(int argc, char** argv) {
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only if stderr is closed
   using namespace tare::cli;
+  tare::tune_allocator();
   try {
     return run(argc, argv);
   } catch (const tare::UsageError& error) {
