@@ -11,6 +11,10 @@ target_link_libraries(tare_core
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf PkgConfig::xxhash
           PkgConfig::highway nlohmann_json::nlohmann_json ${zlib_LIBRARIES})
+if(TARE_SANITIZE)
+  # The rest of such a build stays unoptimized, which compiles in half the time.
+  target_compile_options(tare_core PRIVATE -O1)
+endif()
 target_precompile_headers(tare_core PRIVATE ${common_headers})
 set_source_files_properties(base/version.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
   COMPILE_DEFINITIONS TARE_VERSION="${PROJECT_VERSION}")

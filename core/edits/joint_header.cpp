@@ -7,6 +7,7 @@
 #include "core/base/error.h"
 #include "core/io/model_encoder.h"
 #include "core/io/wire_writer.h"
+#include "core/ir/queries.h"
 
 namespace tare {
 namespace {
@@ -41,7 +42,8 @@ void join_opsets(std::vector<Opset>& opsets, const ModelPair& models) {
       opsets.push_back(theirs);
       continue;
     }
-    const int64_t first = ours->version.value_or(0);
+    const int64_t first =
+        opset_version(*models[0], main_graph, theirs.key()).value_or(ours->version.value_or(0));
     const int64_t second = theirs.version.value_or(0);
     if (first == second) continue;
     const std::string what = theirs.key().empty() ? "opset" : fmt::format("{} opset", theirs.key());

@@ -19,4 +19,7 @@ inline constexpr uint64_t tensor_bytes = uint64_t{1} << 50;
 /// Of the arrays in one .npz file, which are unpacked into memory.
 inline constexpr uint64_t archive_bytes = uint64_t{16} << 30;
 
+/// Of all the inputs that verification makes up.
+inline constexpr uint64_t sample_elements = uint64_t{1} << 28;
+
 }  // namespace tare::limits

@@ -161,8 +161,9 @@ uint64_t total_weight_bytes(const Model& model) {
 std::optional<int64_t> opset_version(const Model& model, GraphId graph, std::string_view domain) {
   if (is_standard_domain(domain)) domain = "";
   const auto among = [&](const std::vector<Opset>& opsets) {
-    const auto found = std::ranges::find(opsets, domain, &Opset::key);
-    return found == opsets.end() ? std::nullopt : found->version;
+    // Of two imports of one domain, the last counts, as in ONNX Runtime and ONNX's checker.
+    const auto found = std::ranges::find(opsets.rbegin(), opsets.rend(), domain, &Opset::key);
+    return found == opsets.rend() ? std::nullopt : found->version;
   };
   while (model.graph(graph).parent) graph = model.graph(graph).parent;
   const Function* function = function_of(model, graph);

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <list>
+#include <utility>
 
 #include "core/base/error.h"
 #include "core/io/type_codec.h"
@@ -174,6 +175,15 @@ class NodeBridge final : public onnx::InferenceContext {
   std::list<SubgraphBridge> subgraphs_;
 };
 
+/// libonnx multiplies sizes such as `blocksize` unchecked, and then divides by what wrapped to 0.
+bool has_vast_attribute(const Node& node) {
+  if (!node.is_standard() || node.is("Slice") || node.is("Shape") || node.is("Constant"))
+    return false;
+  return std::ranges::any_of(node.attributes, [](const Attribute& attribute) {
+    return !std::ranges::all_of(attribute.integers, std::in_range<int32_t, int64_t>);
+  });
+}
+
 std::string without_prefix(std::string_view message) {
   if (message.starts_with('['))
     message.remove_prefix(std::min(message.size(), message.find("] ") + 2));
@@ -191,6 +201,7 @@ NodeInference infer_node(const Model& model, const Node& node,
   NodeBridge bridge(node, inputs, infer_subgraph);
   try {
     schema->Verify(bridge.proto());
+    if (has_vast_attribute(node)) return result;
     // Inference functions take an input without a type for an omitted one, or dereference it.
     for (size_t i = 0; i < inputs.size(); ++i) {
       if (node.inputs[i] && inputs[i].type.kind == Type::Kind::unknown) return result;

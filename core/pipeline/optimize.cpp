@@ -33,6 +33,15 @@ void file_changes(Edit& edit, PassReport& report) {
   }
 }
 
+bool is_whole(const Model& model) {
+  try {
+    validate(model);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 /// Runs one pass after another on an outcome, and keeps its plan and reports up to date.
 class PassRunner {
  public:
@@ -120,6 +129,9 @@ class PassRunner {
     if (facts != nullptr && facts->problems.size() > facts_used_->problems.size()) {
       return "a node would then fail shape inference, and the model might not load";
     }
+    // Rewrites take for granted that a node has its operator's inputs and outputs.
+    if (facts != nullptr && !facts_used_->problems.empty() && !is_whole(*plan.model))
+      return "a node does not fit its operator";
     if (!pass.may_grow && plan.total_bytes() > most_bytes_) return larger_file_reason;
     return !captures_are_equal(*plan.model) && captures_are_equal(*outcome_.model)
                ? unequal_capture_reason

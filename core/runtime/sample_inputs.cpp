@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include "core/base/error.h"
+#include "core/ir/limits.h"
 #include "core/ir/queries.h"
 #include "core/shapes/facts.h"
 #include "core/tensor/hashing.h"
@@ -113,10 +114,16 @@ class InputSampler {
                           ? *shape[axis].size
                           : sizes.at(dimension_key(name_, axis, shape[axis])));
     }
-    constexpr uint64_t most_elements = uint64_t{1} << 28;
     count_ = element_count(dims_).value_or(UINT64_MAX);
-    if (count_ > most_elements)
+  }
+
+  const std::string& name() const { return name_; }
+
+  /// Takes this input's elements from those that all samples together may have.
+  void claim(uint64_t& elements_left) const {
+    if (count_ > elements_left)
       fail("the input \"{}\" is too large to make a sample of: {}", name_, format_dims(dims_));
+    elements_left -= count_;
   }
 
   bool is_switch() const {
@@ -124,10 +131,10 @@ class InputSampler {
   }
 
   TensorPtr sample(bool side) {
-    if (type_ == ElementType::string)
-      return make_string_tensor(dims_, std::vector<std::string>(count_, "a"));
-    const size_t width = std::max(1, bit_width(type_) / 8);
     std::string bytes;
+    for (uint64_t index = 0; type_ == ElementType::string && index < count_; ++index)
+      append_string_item(bytes, "a");
+    const size_t width = std::max(1, bit_width(type_) / 8);
     const auto value_at = choose_values(side);
     for (uint64_t index = 0; bytes.size() < packed_bytes(type_, count_); ++index) {
       const uint64_t bits = element_bits(type_, value_at(index));
@@ -213,14 +220,20 @@ std::vector<InputSizes> sizes_to_try(const Model& model, const InputSizes& chose
 
 std::vector<NamedArrays> sample_feeds(const Model& model, const InputSizes& sizes,
                                       const NamedArrays& given) {
-  std::vector<NamedArrays> feeds(2, given);
-  bool has_switch = false;
+  std::vector<InputSampler> samplers;
+  uint64_t elements_left = limits::sample_elements;
   for (const ValueInfo& input : *model.graph(main_graph).inputs) {
     const std::string& name = model.value(input.value).name;
     if (!must_be_fed(model, input) ||
         std::ranges::count(given, name, &NamedArrays::value_type::first) > 0)
       continue;
-    InputSampler sampler(model, input, sizes);
+    samplers.emplace_back(model, input, sizes).claim(elements_left);
+  }
+
+  std::vector<NamedArrays> feeds(2, given);
+  bool has_switch = false;
+  for (InputSampler& sampler : samplers) {
+    const std::string& name = sampler.name();
     feeds[0].emplace_back(name, sampler.sample(false));
     feeds[1].emplace_back(name,
                           sampler.is_switch() ? sampler.sample(true) : feeds[0].back().second);

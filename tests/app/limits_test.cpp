@@ -152,6 +152,13 @@ TEST_F(Limits, VastConstantsAreNotComputed) {
       spread = Expand(one, list) f = ReduceSum<keepdims = 0>(spread) })"));
 }
 
+TEST_F(Limits, NoSampleIsMadeUnlessAllFit) {
+  write_file(model_, encode_text(R"(g (float[200000000] a, float[200000000] b) => (float[?] y) {
+                                      y = Add(a, b) })"));
+  const ProgramRun run = run_tare_capped({"verify", model_, model_});
+  EXPECT_THAT(run.out + run.error, ::testing::HasSubstr("\"b\" is too large to make a sample of"));
+}
+
 TEST_F(Limits, SumsOfDeclaredSizesDoNotWrapAround) {
   // Each value takes 2^59 bytes, so 32 of them make exactly 2^64.
   std::string text = "g (double[268435456,268435456] v0) => (double[?,?] v32) {";

@@ -6,12 +6,14 @@
 #include "core/base/error.h"
 #include "core/io/model_encoder.h"
 #include "core/io/wire_writer.h"
+#include "core/ir/limits.h"
 #include "core/ir/validate.h"
 #include "core/pipeline/optimize.h"
 #include "core/pipeline/registry.h"
 #include "core/report/inspect_page.h"
 #include "core/report/optimize_report.h"
 #include "core/runtime/sample_inputs.h"
+#include "core/shapes/facts.h"
 #include "tests/fuzz/protobuf_view.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/models.h"
@@ -93,15 +95,18 @@ void check_reports(const Subject& subject) {
 }
 
 void check_sample_inputs(const Subject& subject) {
-  // Inputs of gigabytes are a model's right, but would slow the search to a crawl.
-  for (const ValueInfo& input : *subject.model->graph(main_graph).inputs) {
-    double elements = 1;
-    for (const Dim& dim : input.type->shape.value_or(Shape{}))
-      elements *= static_cast<double>(std::max<int64_t>(2, dim.size.value_or(16)));
-    if (elements > 1e5 && elements < 1e12) return;
+  const Model& model = *subject.model;
+  Progress progress;
+  for (const InputSizes& sizes : sizes_to_try(model, {})) {
+    const Facts facts = infer_facts(model, {.sizes = sizes}, progress);
+    // Inputs of gigabytes are a model's right, but would slow the search to a crawl.
+    const auto is_slow = [&](const ValueInfo& input) {
+      const uint64_t count =
+          element_count(facts[input.value].fixed_dims().value_or(Dims{})).value_or(0);
+      return count > 100'000 && count <= limits::sample_elements;
+    };
+    if (std::ranges::none_of(*model.graph(main_graph).inputs, is_slow)) sample_feeds(model, sizes);
   }
-  for (const InputSizes& sizes : sizes_to_try(*subject.model, {}))
-    sample_feeds(*subject.model, sizes);
 }
 
 std::vector<Job> list_jobs() {

@@ -35,7 +35,6 @@ std::optional<WeightReader> as_reader(const Node& node, Use use, const AxisOrder
 }
 
 std::optional<AxisOrder> through_view(const Node& node, const AxisOrder& axes) {
-  if (!node.output(0)) return std::nullopt;
   if (node.is("Identity")) return axes;
   if (node.is("Cast") && is_floating(static_cast<ElementType>(integer_or_zero(node, "to"))))
     return axes;
@@ -67,9 +66,10 @@ std::string trace_readers(const Converter& converter, WeightRole& role) {
       if (converter.is_kept(use.node)) return "a node that reads it is kept on request";
       if (std::ranges::any_of(node.attributes, &Attribute::is_reference))
         return "its reader takes an attribute from a caller";
-      if (const auto reader = as_reader(node, use, axes)) {
+      const bool has_one_output = node.outputs.size() == 1 && node.output(0);
+      if (const auto reader = as_reader(node, use, axes); reader && has_one_output) {
         role.readers.push_back(*reader);
-      } else if (const auto next = through_view(node, axes)) {
+      } else if (const auto next = through_view(node, axes); next && has_one_output) {
         role.views.push_back(use.node);
         role.is_plain &= !node.is("Cast");
         pending.emplace_back(node.output(0), *next);

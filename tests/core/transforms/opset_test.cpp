@@ -64,5 +64,14 @@ TEST(Opset, ConvertsAllOrNothingAndNeverLowers) {
                   .steps.empty());
 }
 
+TEST(Opset, OfTwoImportsTheLastCounts) {
+  const std::string graph = "g (float[2,3,4] x) => (float[2,3,4] y) { y = Softmax<axis = 1>(x) }";
+  // Up to opset 12, Softmax works on all the axes from the given one on.
+  EXPECT_EQ(operators_after("opset", R"(<ir_version: 8, opset_import: ["": 17, "": 11]>)" + graph),
+            operators_after("opset", opset(11, 8) + graph));
+  EXPECT_EQ(operators_after("opset", R"(<ir_version: 8, opset_import: ["": 11, "": 17]>)" + graph),
+            "Softmax");
+}
+
 }  // namespace
 }  // namespace tare::testing
