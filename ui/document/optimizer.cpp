@@ -52,6 +52,9 @@ Optimizer::Optimizer(Document& document, DuplicateScan& scan)
       recipe_{find_preset(default_preset).passes} {
   connect(&document, &Document::model_changed, this, &Optimizer::follow_model);
   connect(&scan, &DuplicateScan::changed, this, &Optimizer::follow_scan);
+  connect(&document, &Document::file_changed, this, [this] {
+    if (document_.model() && planned_target_ != target()) restart();
+  });
 }
 
 bool Optimizer::runs(const Pass* pass) const {
@@ -140,12 +143,14 @@ void Optimizer::restart() {
   failure_.reset();
   spared_ = spared_by_pass(recipe_);
   const Snapshot& model = document_.model();
+  if (model) planned_target_ = target();
   if (model && model->origin().data_missing) {
     failure_ = {tr("Some of the model's weights are missing, so it cannot be optimized.")};
   } else if (model && !scan_.running()) {
     job_.start(
-        [model, recipe = recipe_, path = target(), earlier = preview_](Progress& progress) {
-          return make_preview(model, recipe, path, progress, {}, earlier.get());
+        [model, recipe = recipe_, path = target(), storage = storage_,
+         earlier = preview_](Progress& progress) {
+          return make_preview(model, recipe, path, progress, storage, earlier.get());
         },
         [this](PreviewPtr preview) {
           preview_ = std::move(preview);
@@ -186,6 +191,13 @@ void Optimizer::adopt(const Preview& preview) {
                   (lossy ? tr("Optimize (lossy): %1") : tr("Optimize: %1")).arg(names.join(", ")));
 }
 
+void Optimizer::set_storage(const WriteOptions& storage) {
+  const WriteOptions before = std::exchange(storage_, storage);
+  if (before.storage != storage.storage || before.data_file_bytes != storage.data_file_bytes) {
+    restart();
+  }
+}
+
 std::filesystem::path Optimizer::target() const {
   // Optimizing a second time replaces the first result.
   const std::filesystem::path first = optimized_path(document_.model()->origin().path);
@@ -217,6 +229,7 @@ void Optimizer::forget_choices_for_last_model() {
   }
   recipe_.keep = {};
   shown_ = false;
+  storage_ = {};
   lossy_snapshots_.clear();
   has_lost_precision_ = false;
 }

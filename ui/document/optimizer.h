@@ -55,6 +55,10 @@ class Optimizer : public QObject {
   /// Makes a preview of the document's model an undo step.
   void adopt(const Preview& preview);
 
+  /// How the document's file was last written. Later saves and the preview's sizes keep to it.
+  const WriteOptions& storage() const { return storage_; }
+  void set_storage(const WriteOptions& storage);
+
   /// Where Optimize & Save writes.
   std::filesystem::path target() const;
 
@@ -72,6 +76,9 @@ class Optimizer : public QObject {
   DuplicateScan& scan_;
   Job job_;
   Recipe recipe_;
+  WriteOptions storage_;
+  /// The target of the last preview. A model names its data files, so its size depends on that.
+  std::filesystem::path planned_target_;
   SparedByPass spared_;
   /// For each snapshot that the document has held, has_lost_precision().
   std::map<std::weak_ptr<const Model>, bool, std::owner_less<>> lossy_snapshots_;

@@ -3,26 +3,10 @@
 #include "core/ir/queries.h"
 #include "ui/common/text.h"
 #include "ui/document/pass_text.h"
+#include "ui/models/change_cells.h"
 
 namespace tare::ui {
 namespace {
-
-Cell action_cell(const Change& change) {
-  const QString subject = display(subject_name(change.subject));
-  switch (change.action) {
-    case Change::Action::removed:
-      return {ChangesModel::tr("Remove %1").arg(subject), {}, &Theme::danger};
-    case Change::Action::added:
-      return {ChangesModel::tr("Add %1").arg(subject), {}, &Theme::good};
-    case Change::Action::changed:
-      return {ChangesModel::tr("Change %1").arg(subject), {}, &Theme::warning};
-    case Change::Action::moved:
-      return {ChangesModel::tr("Move %1").arg(subject), {}, &Theme::warning};
-    case Change::Action::skipped:
-      break;
-  }
-  return {ChangesModel::tr("Keep %1").arg(subject), {}, &Theme::muted};
-}
 
 Cell report_cell(const PassReport& report, int column) {
   switch (column) {
@@ -70,17 +54,12 @@ void ChangesModel::arrange() {
   sections_ = preview_ ? preview_->sections : std::vector<Preview::Section>();
   if (!words_.isEmpty()) {
     for (Preview::Section& section : sections_) {
-      std::erase_if(section.rows, [this](const Change* change) { return !matches(*change); });
+      std::erase_if(section.rows,
+                    [this](const Change* change) { return !change_matches(*change, words_); });
     }
     std::erase_if(sections_, [](const Preview::Section& section) { return section.rows.empty(); });
   }
   endResetModel();
-}
-
-bool ChangesModel::matches(const Change& change) const {
-  const QString text = QString::fromStdString(change.name + '\n' + change.reason);
-  return std::ranges::all_of(
-      words_, [&](const QString& word) { return text.contains(word, Qt::CaseInsensitive); });
 }
 
 Selection ChangesModel::subject_at(const QModelIndex& index) const {

@@ -34,7 +34,6 @@ class ChangesModel : public GroupedModel {
 
  private:
   void arrange();
-  bool matches(const Change& change) const;
   const Change& change_at(Place place) const { return *sections_[place.group].rows[place.row]; }
   /// Whether its tick stands for the pass's own option `keep`, rather than the keep list.
   bool is_spared_by_name(Place place) const;

@@ -91,7 +91,6 @@ void FileCommands::offer(const Snapshot& model) {
 }
 
 void FileCommands::adopt(const Snapshot& model) {
-  storage_ = {};
   document_.open(model);
   recent_.add(from_path(document_.path()));
   if (const std::optional<Notice> notice = origin_notice(model->origin())) notices_.post(*notice);
@@ -120,7 +119,7 @@ void FileCommands::when_safe_to_drop(const Then& then) {
 }
 
 void FileCommands::save(const Then& then) {
-  const auto overwrite = [this, then] { save_to(document_.path(), storage_, then); };
+  const auto overwrite = [this, then] { save_to(document_.path(), optimizer_.storage(), then); };
   if (!watch_.file_was_replaced()) return overwrite();
   ask(window_, tr("Replace %1?").arg(file_name(document_.path())),
       tr("Another program has changed that file. What it wrote would be lost."),
@@ -129,7 +128,7 @@ void FileCommands::save(const Then& then) {
 }
 
 void FileCommands::ask_and_save(const Then& then) {
-  ask_how_to_save(window_, document_, storage_,
+  ask_how_to_save(window_, document_, optimizer_.storage(),
                   [this, then](const std::filesystem::path& path, const WriteOptions& storage) {
                     save_to(path, storage, then);
                   });
@@ -140,7 +139,7 @@ void FileCommands::save_to(const std::filesystem::path& path, const WriteOptions
   const Snapshot model = document_.model();
   after_save_ = then;
   write(model, path, storage, [this, model, path, storage](const Notice& notice) {
-    storage_ = storage;
+    optimizer_.set_storage(storage);
     finish_save(model, path, notice);
   });
 }
@@ -226,11 +225,11 @@ void FileCommands::optimize_to(const std::filesystem::path& path) {
   const SkippableStep step{tr("Skip Verifying")};
   save_job_.set_title(tr("Optimizing and saving %1").arg(file_name(path)));
   save_job_.start(
-      [model = document_.model(), recipe = optimizer_.recipe(), path, inputs,
-       step](Progress& progress) {
-        const PreviewPtr preview = make_preview(model, recipe, path, progress);
+      [model = document_.model(), recipe = optimizer_.recipe(), storage = optimizer_.storage(),
+       was_lossy = optimizer_.has_lost_precision(), path, inputs, step](Progress& progress) {
+        const PreviewPtr preview = make_preview(model, recipe, path, progress, storage);
         const VerifiedSave done = save_preview(*preview, inputs, step, progress);
-        return OptimizedSave{preview, done, optimized_notice(preview->outcome, done)};
+        return OptimizedSave{preview, done, optimized_notice(preview->outcome, done, was_lossy)};
       },
       [this](const OptimizedSave& done) {
         finish_optimizing(*done.preview, done.save, done.notice);
@@ -250,7 +249,6 @@ void FileCommands::finish_optimizing(const Preview& preview, const VerifiedSave&
     return;
   }
   if (is_current) optimizer_.adopt(preview);
-  storage_ = {};
   finish_save(preview.outcome.model, preview.outcome.plan.target, notice);
 }
 

@@ -78,8 +78,6 @@ class FileCommands : public QObject {
   Job save_job_;
   bool optimize_when_open_ = false;
   Then after_save_;
-  /// What the document's file was written with, which Save keeps to.
-  WriteOptions storage_;
 };
 
 }  // namespace tare::ui

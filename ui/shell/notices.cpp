@@ -69,6 +69,7 @@ struct SaveSummary {
   uint64_t after = 0;
   bool verified = false;
   QStringList verdicts;
+  bool was_lossy = false;
 };
 
 Notice summary_notice(const SaveSummary& summary, std::span<const Outcome> outcomes,
@@ -76,13 +77,18 @@ Notice summary_notice(const SaveSummary& summary, std::span<const Outcome> outco
   const WorkDone work = work_done(outcomes);
   const bool lossy = !work.lossy_passes.isEmpty();
   Notice notice{summary.verified ? Notice::Kind::success : Notice::Kind::warning,
-                (lossy ? NoticeBar::tr("Saved %1: %2 → %3 (%4), lossy")
-                       : NoticeBar::tr("Saved %1: %2 → %3 (%4)"))
+                (lossy || summary.was_lossy ? NoticeBar::tr("Saved %1: %2 → %3 (%4), lossy")
+                                            : NoticeBar::tr("Saved %1: %2 → %3 (%4)"))
                     .arg(summary.name, size_text(summary.before), size_text(summary.after),
                          change_text(summary.before, summary.after))};
   if (lossy) {
     notice.details << NoticeBar::tr("Precision was lost in %1, so try the result on real inputs.")
                           .arg(work.lossy_passes.join(", "));
+  }
+  if (summary.was_lossy) {
+    notice.details << NoticeBar::tr(
+        "An earlier step in History lost precision, and was not part of this verification. "
+        "Optimize > Verify compares with the model as it was opened.");
   }
   // What does not fit in the bar is cut from the end, and there may be many verdicts.
   const qsizetype first_verdicts = 2;
@@ -151,7 +157,7 @@ Notice saved_notice(const std::filesystem::path& path, uint64_t bytes,
           QStringList(folder_sentence(path)) + sentences(notes)};
 }
 
-Notice optimized_notice(const Outcome& outcome, const VerifiedSave& save) {
+Notice optimized_notice(const Outcome& outcome, const VerifiedSave& save, bool was_lossy) {
   const std::filesystem::path& path = outcome.plan.target;
   const QString verdict = display(summarize(save.verification));
   if (!save.saved) {
@@ -160,9 +166,13 @@ Notice optimized_notice(const Outcome& outcome, const VerifiedSave& save) {
             {verdict, NoticeBar::tr("Nothing was changed. Optimize > Verify has the details.")}};
   }
   const bool passed = save.verification.verdict == Verification::Verdict::passed;
-  return summary_notice(
-      {file_name(path), outcome.before.file_bytes, outcome.after.file_bytes, passed, {verdict}},
-      {&outcome, 1}, save.notes);
+  return summary_notice({file_name(path),
+                         outcome.before.file_bytes,
+                         outcome.after.file_bytes,
+                         passed,
+                         {verdict},
+                         was_lossy},
+                        {&outcome, 1}, save.notes);
 }
 
 Notice combined_notice(const Combination& combination, const CombinedSave& save) {

@@ -19,8 +19,9 @@ Notice disk_change_notice(const DiskChange& change, const Document& document);
 Notice saved_notice(const std::filesystem::path& path, uint64_t bytes,
                     const std::vector<std::string>& notes);
 /// What was saved and where, what was done, and whether it was verified. These are also for a
-/// result that was not saved because its outputs differ.
-Notice optimized_notice(const Outcome& outcome, const VerifiedSave& save);
+/// result that was not saved because its outputs differ. `was_lossy` tells of the steps before the
+/// outcome's.
+Notice optimized_notice(const Outcome& outcome, const VerifiedSave& save, bool was_lossy);
 Notice combined_notice(const Combination& combination, const CombinedSave& save);
 
 }  // namespace tare::ui

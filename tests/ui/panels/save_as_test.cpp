@@ -85,6 +85,23 @@ TEST_F(SaveAsTest, ALaterSaveKeepsTheChosenStorage) {
   EXPECT_EQ(file_size(folder_ / "two.onnx.data"), 16384);
 }
 
+TEST_F(SaveAsTest, OptimizeAndSaveKeepsTheChosenStorageUntilAnotherModelIsOpened) {
+  type("save_path", "two.onnx");
+  choose("storage_one_file");
+  answer("Save");
+  const QString promised = find<QLabel>("file_size_after").toolTip();
+  trigger("optimize_and_save");
+  EXPECT_EQ(exact_size_text(file_size(folder_ / "two.optimized.onnx") +
+                            file_size(folder_ / "two.optimized.onnx.data")),
+            promised);
+  EXPECT_THAT(notice(), ::testing::HasSubstr("with its weights in two.optimized.onnx.data"));
+
+  open_model(wasteful_model);
+  trigger("optimize_and_save");
+  EXPECT_THAT(folder_.names(), Contains("model.optimized.onnx"));
+  EXPECT_FALSE(exists(folder_ / "model.optimized.onnx.data"));
+}
+
 TEST_F(SaveAsTest, MovesWeightsToOneDataFileAndBack) {
   type("save_path", "two.onnx");
   choose("storage_one_file");

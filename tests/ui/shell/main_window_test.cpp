@@ -6,6 +6,7 @@
 #include <QPushButton>
 
 #include "core/ir/queries.h"
+#include "core/pipeline/registry.h"
 #include "tests/support/stored_models.h"
 #include "tests/ui/wasteful_model.h"
 #include "tests/ui/window_fixture.h"
@@ -118,6 +119,27 @@ TEST_F(MainWindowTest, OptimizeAndSaveAsksOnlyBeforeReplacing) {
   answer("Replace");
   EXPECT_EQ(weights_in("model.optimized.onnx"), 2);
   EXPECT_THAT(folder_.names(), ElementsAre("model.onnx", "model.optimized.onnx"));
+}
+
+TEST_F(MainWindowTest, TheSummarySaysWhatWentWhereAndWhetherItWasVerifiedOrLossy) {
+  using ::testing::AllOf;
+  open_model(wasteful_model);
+  trigger("optimize_and_save");
+  EXPECT_THAT(notice(), AllOf(HasSubstr(size_text(file_size(document().path())).toStdString()),
+                              HasSubstr(folder_.path().string()), HasSubstr("2 weights"),
+                              HasSubstr("\nVerified"), ::testing::Not(HasSubstr("lossy"))));
+
+  window_->optimizer().set_passes(find_preset("int8").passes);
+  trigger("optimize_and_save");
+  answer("Replace");
+  EXPECT_THAT(notice(), AllOf(HasSubstr(", lossy\n"), HasSubstr("lost in int8")));
+
+  window_->optimizer().set_passes({});
+  trigger("verify_on_save");
+  trigger("optimize_and_save");
+  answer("Replace");
+  EXPECT_THAT(notice(),
+              AllOf(HasSubstr(", lossy\n"), HasSubstr("earlier step"), HasSubstr("Not verified")));
 }
 
 TEST_F(MainWindowTest, OptimizeAndSaveWaitsForAModelThatIsOpening) {

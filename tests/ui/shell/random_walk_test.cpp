@@ -71,7 +71,10 @@ class RandomWalkTest : public WindowFixture, public ::testing::WithParamInterfac
   void take_step() {
     if (answer_any()) return;
     if (!document().model()) {
+      static constexpr std::array in_list{"merge_decoders", "share_weights", "reload",
+                                          "cancel_work"};
       if (below(3) == 0) open_any();
+      poke(in_list[below(in_list.size())]);
       return QTest::qWait(1);
     }
     static constexpr std::array actions{"preview",     "apply",
@@ -153,7 +156,7 @@ class RandomWalkTest : public WindowFixture, public ::testing::WithParamInterfac
 
 TEST_P(RandomWalkTest, NeverShowsAStaleResult) {
   VerifySession::set_runs_on_save(false);
-  paths_ = {write_model(wasteful_model),
+  paths_ = {folder_.path(), write_model(wasteful_model),
             write_model(testing::random_model_text(GetParam()), "a.onnx"),
             write_model(testing::random_model_text(GetParam() + 100), "b.onnx")};
   // After each delivery too, since the next step may hide what this one left.
