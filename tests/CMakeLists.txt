@@ -40,6 +40,11 @@ if(TARE_GUI)
   gtest_discover_tests(ui_tests DISCOVERY_MODE PRE_TEST
                        PROPERTIES TIMEOUT 300 RESOURCE_LOCK display)
 
+  tare_sources(screenshot_sources screenshots)
+  add_executable(screenshots ${screenshot_sources})
+  target_link_libraries(screenshots PRIVATE tare_ui tare_test_support Qt6::Test)
+  add_dependencies(screenshots tare-sample)
+
   add_library(bench_main OBJECT bench/main.cpp)
   target_link_libraries(bench_main PUBLIC tare_ui tare_test_support benchmark::benchmark Qt6::Test)
   file(GLOB benchmarks CONFIGURE_DEPENDS bench/*_bench.cpp)

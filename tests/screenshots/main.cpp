@@ -1,0 +1,147 @@
+// Takes the pictures of the manual: drives the real window on generated models, and writes what it
+// shows into the folder that is given.
+
+#include <QApplication>
+#include <QSettings>
+#include <QTabWidget>
+#include <QTest>
+#include <QTreeView>
+#include <cstdio>
+
+#include "core/base/error.h"
+#include "tests/screenshots/speech_models.h"
+#include "tests/support/models.h"
+#include "tests/support/programs.h"
+#include "ui/common/text.h"
+#include "ui/common/theme.h"
+#include "ui/graph/graph_canvas.h"
+#include "ui/graph/graph_page.h"
+#include "ui/shell/main_window.h"
+
+namespace tare::ui {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A window as it is on a first run, with a model or a folder open.
+class Sitting {
+ public:
+  Sitting(const fs::path& model, QSize size) {
+    window_.resize(size);
+    window_.show();
+    if (!QTest::qWaitForWindowExposed(&window_)) fail("the window did not appear");
+    window_.open(model);
+    settle();
+  }
+
+  template <typename T>
+  T& find(const char* name = nullptr) {
+    T* found = window_.findChild<T*>(name);
+    if (!found) fail("the window has no {}", name ? name : T::staticMetaObject.className());
+    return *found;
+  }
+
+  const Model& model() { return *window_.document().model(); }
+
+  void trigger(const char* action) {
+    find<QAction>(action).trigger();
+    settle();
+  }
+
+  void reveal(Selection selection) {
+    window_.document().reveal(selection);
+    settle();
+  }
+
+  void show_tab(const char* tabs, const QString& title) {
+    auto& widget = find<QTabWidget>(tabs);
+    for (int index = 0; index < widget.count(); ++index) {
+      if (widget.tabText(index) != title) continue;
+      widget.setCurrentIndex(index);
+      return settle();
+    }
+    fail("there is no tab {}", title.toStdString());
+  }
+
+  void take(const fs::path& file) {
+    settle();
+    if (!window_.grab().save(from_path(file))) fail("cannot write {}", file.string());
+  }
+
+ private:
+  /// Long enough for the status bar to put its progress away.
+  void settle() {
+    for (int quiet_rounds = 0; quiet_rounds < 4;) {
+      QTest::qWait(60);
+      quiet_rounds = window_.document().jobs().idle() ? quiet_rounds + 1 : 0;
+    }
+  }
+
+  MainWindow window_;
+};
+
+constexpr QSize window_size(1400, 860);
+
+void take_preview(const fs::path& model, const fs::path& file) {
+  Sitting sitting(model, window_size);
+  sitting.trigger("preview");
+  sitting.reveal(testing::value_named(sitting.model(), "head.weight"));
+  sitting.show_tab("inspector_tabs", "Statistics");
+  sitting.take(file);
+}
+
+void take_graph(const fs::path& model, const fs::path& file) {
+  Sitting sitting(model, window_size);
+  sitting.reveal(testing::node_named(sitting.model(), "/layers.0/attention/Softmax"));
+  sitting.take(file);
+}
+
+void take_size(const fs::path& model, const fs::path& file) {
+  Sitting sitting(model, window_size);
+  sitting.show_tab("pages", "Size");
+  sitting.take(file);
+}
+
+void take_models(const fs::path& folder, const fs::path& file) {
+  Sitting sitting(folder, {1200, 560});
+  auto& duplicates = sitting.find<QTreeView>("common_weights");
+  duplicates.expand(duplicates.model()->index(0, 0));
+  sitting.take(file);
+}
+
+void take_all(const fs::path& images) {
+  const testing::TempFolder folder;
+  QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, from_path(folder.path()));
+  QSettings().setValue("theme", static_cast<int>(ThemeChoice::light));
+
+  const fs::path decoder = folder / "decoder.onnx";
+  const testing::ProgramRun run = testing::run_program(testing::program("tare-sample"), {decoder});
+  if (run.status != 0) fail("{}", run.error);
+  take_preview(decoder, images / "window.png");
+  take_graph(decoder, images / "graph.png");
+  take_size(decoder, images / "size.png");
+
+  testing::write_speech_models(folder / "speech");
+  take_models(folder / "speech", images / "models.png");
+}
+
+}  // namespace
+}  // namespace tare::ui
+
+int main(int argc, char** argv) {
+  if (argc != 2) {
+    std::fputs("usage: screenshots FOLDER\n", stderr);
+    return 2;
+  }
+  qputenv("QT_SCALE_FACTOR", "1.5");
+  const QApplication application(argc, argv);
+  QApplication::setOrganizationName("Tare");
+  QApplication::setApplicationName("screenshots");
+  try {
+    tare::ui::take_all(argv[1]);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "screenshots: %s\n", error.what());
+    return 1;
+  }
+  return 0;
+}
