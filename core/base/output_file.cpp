@@ -3,13 +3,27 @@
 #include <cerrno>
 
 #include <fcntl.h>
+#include <linux/magic.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 namespace tare {
+namespace {
+
+/// Other file systems may share extents or copy on the server. On ext4 the kernel only splices,
+/// which takes half as long again as large reads and writes.
+bool gains_from_kernel_copy(const Descriptor& file) {
+  struct statfs system{};
+  return ::fstatfs(file.get(), &system) != 0 || system.f_type != EXT4_SUPER_MAGIC;
+}
+
+}  // namespace
 
 OutputFile::OutputFile(const std::filesystem::path& path, uint64_t size,
                        std::filesystem::path shown)
-    : descriptor_(path, O_WRONLY | O_CREAT | O_EXCL, "create", shown), shown_(std::move(shown)) {
+    : descriptor_(path, O_WRONLY | O_CREAT | O_EXCL, "create", shown),
+      shown_(std::move(shown)),
+      kernel_copies_(gains_from_kernel_copy(descriptor_)) {
   const auto length = static_cast<off_t>(size);
   // Reserving the space finds a full disk before any work is done. Not every file system can.
   if (size == 0 || ::fallocate(descriptor_.get(), 0, 0, length) == 0) return;
@@ -31,7 +45,7 @@ void OutputFile::write(uint64_t offset, std::span<const std::byte> bytes) const 
 
 bool OutputFile::copy(uint64_t offset, const SourceFile& source, uint64_t from,
                       uint64_t length) const {
-  return source.copy_to(descriptor_.get(), offset, from, length);
+  return kernel_copies_ && source.copy_to(descriptor_.get(), offset, from, length);
 }
 
 void OutputFile::start_write_back(uint64_t offset, uint64_t length) const {

@@ -16,7 +16,7 @@ class OutputFile {
   OutputFile(const std::filesystem::path& path, uint64_t size, std::filesystem::path shown);
 
   void write(uint64_t offset, std::span<const std::byte> bytes) const;
-  /// False if the kernel would not copy between these files.
+  /// False if the kernel would not copy between these files, or would be slower at it.
   bool copy(uint64_t offset, const SourceFile& source, uint64_t from, uint64_t length) const;
   /// Starts sending a range to the disk, so that sync() has little left to wait for.
   void start_write_back(uint64_t offset, uint64_t length) const;
@@ -29,6 +29,7 @@ class OutputFile {
  private:
   Descriptor descriptor_;
   std::filesystem::path shown_;
+  bool kernel_copies_;
 };
 
 }  // namespace tare

@@ -1,6 +1,7 @@
 #include "core/io/piece_writer.h"
 
 #include <algorithm>
+#include <memory>
 
 #include "core/base/output_file.h"
 #include "core/base/parallel.h"
@@ -30,30 +31,32 @@ std::vector<uint64_t> stripe_bounds(const PlannedFile& file) {
 }
 
 void write_stripe(const OutputFile& out, const PlannedFile& file, uint64_t begin, uint64_t end) {
-  std::vector<std::byte> pending;
-  uint64_t pending_offset = begin;
-  const auto flush = [&](uint64_t next_offset) {
-    out.write(pending_offset, pending);
-    pending.clear();
-    pending_offset = next_offset;
+  const auto buffer = std::make_unique_for_overwrite<std::byte[]>(end - begin);
+  const auto range = [&](uint64_t from, uint64_t to) {
+    return std::span(buffer.get() + (from - begin), to - from);
   };
+  // The buffer holds the bytes between these two offsets.
+  uint64_t written = begin;
+  uint64_t filled = begin;
 
   auto piece = std::ranges::partition_point(
       file.pieces, [&](const Piece& each) { return each.offset + each.bytes->size() <= begin; });
   for (; piece != file.pieces.end() && piece->offset < end; ++piece) {
     const uint64_t from = std::max(begin, piece->offset);
-    const uint64_t length = std::min(end, piece->offset + piece->bytes->size()) - from;
+    const uint64_t to = std::min(end, piece->offset + piece->bytes->size());
     const uint64_t skipped = from - piece->offset;
     const FileSpan* span = piece->bytes->file_span();
-    if (span && length >= least_copied_bytes &&
-        out.copy(from, *span->file, span->offset + skipped, length)) {
-      flush(from + length);
-      continue;
+    if (span && to - from >= least_copied_bytes &&
+        out.copy(from, *span->file, span->offset + skipped, to - from)) {
+      out.write(written, range(written, filled));
+      written = to;
+    } else {
+      std::ranges::fill(range(filled, from), std::byte{0});
+      piece->bytes->read(skipped, range(from, to));
     }
-    pending.resize(from + length - pending_offset);
-    piece->bytes->read(skipped, std::span(pending).last(length));
+    filled = to;
   }
-  flush(end);
+  out.write(written, range(written, filled));
 }
 
 /// Keeps the disk busy and the writer only a little ahead of it, so that the final sync, which
@@ -62,7 +65,7 @@ void write_behind(const OutputFile& out, const std::vector<uint64_t>& bounds, si
   constexpr size_t stripes_ahead = 16;
   // A large file would push its own source out of the cache, and finding fresh memory for it can
   // take longer than the disk does.
-  constexpr uint64_t most_cached_bytes = uint64_t{512} << 20;
+  constexpr uint64_t most_cached_bytes = uint64_t{128} << 20;
   out.start_write_back(bounds[stripe], bounds[stripe + 1] - bounds[stripe]);
   if (stripe < stripes_ahead) return;
   const uint64_t offset = bounds[stripe - stripes_ahead];

@@ -7,6 +7,7 @@
 #include <gmock/gmock.h>
 #include <sys/stat.h>
 
+#include "core/base/staging_folder.h"
 #include "core/io/writer.h"
 #include "core/ir/queries.h"
 #include "core/pipeline/combine.h"
@@ -206,14 +207,26 @@ TEST_F(SaveFaults, ASourceThatCannotBeReadIsNamed) {
   EXPECT_TRUE(folder_contents(folder) == before);
 }
 
-TEST_F(SaveFaults, ASimpleFileSystemIsEnough) {
-  write_file(folder / "m.onnx.data", counting_floats(50'000));
-  write_external_model(target, {{"m.onnx.data", 4000, 40'000}});
-  EXPECT_EQ(error_with_failing({Calls::reserve, Calls::link, Calls::kernel_copy}, EOPNOTSUPP,
-                               [&] { save_model(open_model(target), target); }),
-            "no error");
-  EXPECT_TRUE(all_weights(open_model(target)) == counting_floats(40'000, 1000));
-  EXPECT_THAT(folder.names(), ElementsAre("m.onnx", "m.onnx.data"));
+TEST_F(SaveFaults, TheBytesAreTheSameWhateverTheFileSystemCanDo) {
+  // In memory the kernel is asked to copy, which on ext4 it is not.
+  const StagingFolder in_memory("/dev/shm/tare-test");
+  const std::vector<Calls> optional{Calls::reserve, Calls::link, Calls::kernel_copy};
+  constexpr uint64_t floats = 1'100'001;
+  std::string expected = counting_floats(1024);
+  expected.resize(65536);
+  expected += counting_floats(floats, 100'000);
+  for (const fs::path& place : {folder.path(), in_memory.path()}) {
+    for (const std::vector<Calls>& lacking : {optional, {}}) {
+      const fs::path model = place / "m.onnx";
+      write_file(place / "m.onnx.data", counting_floats(100'000 + floats));
+      write_external_model(model, {{"m.onnx.data"}, {"m.onnx.data", 400'000, floats}});
+      EXPECT_EQ(
+          error_with_failing(lacking, EOPNOTSUPP, [&] { save_model(open_model(model), model); }),
+          "no error");
+      EXPECT_TRUE(read_file(place / "m.onnx.data") == expected) << place << lacking.size();
+      EXPECT_EQ(std::distance(fs::directory_iterator(place), {}), 2);
+    }
+  }
 }
 
 TEST_F(SaveFaults, AnErrorHalfwayThroughTheRenamesLeavesAWholeModel) {
