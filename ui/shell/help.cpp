@@ -5,6 +5,7 @@
 #include <QFile>
 #include <QFontDatabase>
 #include <QMenuBar>
+#include <QTabBar>
 #include <QTabWidget>
 #include <QTextBrowser>
 

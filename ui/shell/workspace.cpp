@@ -3,6 +3,7 @@
 #include <QApplication>
 #include <QDockWidget>
 #include <QSplitter>
+#include <QTabBar>
 #include <QTabWidget>
 #include <QUndoView>
 
