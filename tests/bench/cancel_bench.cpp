@@ -1,0 +1,157 @@
+// How long each of the window's jobs takes to answer Cancel. A job is started again and again on a
+// freshly read model, and cancelled later each time, until it ends by itself or 6 s have passed.
+// The time reported is the longest from a cancel to the answer on the UI thread.
+
+#include <QEventLoop>
+#include <QTimer>
+#include <chrono>
+#include <cstdlib>
+
+#include <benchmark/benchmark.h>
+
+#include "core/analysis/cost.h"
+#include "core/analysis/diff.h"
+#include "core/analysis/duplicates.h"
+#include "core/analysis/search.h"
+#include "core/analysis/transposes.h"
+#include "core/io/reader.h"
+#include "core/io/writer.h"
+#include "core/pipeline/findings.h"
+#include "core/pipeline/registry.h"
+#include "core/pipeline/verify.h"
+#include "core/shapes/types.h"
+#include "tests/support/generated_models.h"
+#include "tests/support/models.h"
+#include "tests/support/stored_models.h"
+#include "ui/document/preview.h"
+#include "ui/graph/render.h"
+#include "ui/jobs/jobs.h"
+
+namespace tare::ui {
+namespace {
+
+using ModelPath = std::function<std::filesystem::path()>;
+using Clock = std::chrono::steady_clock;
+using Work = std::function<void(const Snapshot&, const std::filesystem::path& out, Progress&)>;
+
+Work preview_of(const char* preset) {
+  return [preset](const Snapshot& model, const std::filesystem::path& out, Progress& progress) {
+    make_preview(model, {find_preset(preset).passes}, out / "model.onnx", progress);
+  };
+}
+
+std::vector<std::pair<std::string, Work>> all_work() {
+  return {{"open",
+           [](auto& model, auto&, auto& progress) { read_model(model->origin().path, progress); }},
+          {"infer", [](auto& model, auto&, auto& progress) { infer_types(*model, progress); }},
+          {"draw_all",
+           [](auto& model, auto& out, auto& progress) {
+             render_graph(model, out / "graph.svg", {.expand_all = true}, progress);
+           }},
+          {"search_index",
+           [](auto& model, auto&, auto& progress) {
+             SearchIndex(*model, Layers(*model), nullptr, progress);
+           }},
+          {"duplicates",
+           [](auto& model, auto&, auto& progress) {
+             find_duplicates(*model, progress);
+             find_transposes(*model, progress);
+           }},
+          {"explain_size",
+           [](auto& model, auto&, auto& progress) {
+             explain_size(make_ledger(model, progress), progress);
+           }},
+          {"cost", [](auto& model, auto&, auto& progress) { estimate_cost(*model, {}, progress); }},
+          {"compare",
+           [](auto& model, auto&, auto& progress) {
+             diff_models(*model, *read_model(model->origin().path, progress), progress);
+           }},
+          {"preview_lossless", preview_of("lossless")},
+          {"preview_smallest", preview_of("smallest")},
+          {"preview_int8", preview_of("int8")},
+          {"save", [](auto& model, auto& out,
+                      auto& progress) { save(plan_write(model, out / "model.onnx"), progress); }},
+          {"verify", [](auto& model, auto&, auto& progress) {
+             verify(model, model, Fidelity::exact, {}, progress);
+           }}};
+}
+
+/// In seconds. Nothing if the work ended before the delay.
+std::optional<double> answer_time(benchmark::State& state, const Work& work,
+                                  const std::filesystem::path& path, int delay) {
+  const testing::TempFolder out;
+  Jobs jobs;
+  Job job(jobs, "work");
+  QEventLoop loop;
+  std::optional<Clock::time_point> cancelled;
+  job.start(
+      [&, model = testing::open_model(path)](Progress& progress) {
+        work(model, out.path(), progress);
+        return true;
+      },
+      [&](bool) { loop.quit(); },
+      [&](const JobFailure& failure) {
+        if (!failure.cancelled) state.SkipWithError(qPrintable(failure.message));
+        loop.quit();
+      });
+  QTimer::singleShot(delay, &loop, [&] {
+    cancelled = Clock::now();
+    jobs.cancel_activity();
+  });
+  loop.exec();
+  if (!cancelled) return std::nullopt;
+  return std::chrono::duration<double>(Clock::now() - *cancelled).count();
+}
+
+void cancel(benchmark::State& state, const Work& work, const ModelPath& model) {
+  const std::filesystem::path path = model();
+  constexpr int latest_delay = 6000;
+  while (state.KeepRunning()) {
+    double longest = 0;
+    for (int delay = 1; delay < latest_delay; delay += 20 + delay / 2) {
+      const std::optional<double> seconds = answer_time(state, work, path, delay);
+      if (!seconds) break;
+      state.counters["cancels"] += 1;
+      if (*seconds > longest) state.counters["worst_at_ms"] = delay;
+      longest = std::max(longest, *seconds);
+    }
+    state.SetIterationTime(longest);
+  }
+}
+
+/// Writes the model when it is first asked for.
+ModelPath generated(const std::function<void(const std::filesystem::path&)>& write) {
+  return [write, folder = std::make_shared<std::optional<testing::TempFolder>>()] {
+    if (!*folder) write(folder->emplace() / "model.onnx");
+    return **folder / "model.onnx";
+  };
+}
+
+std::map<std::string, ModelPath> models_to_cancel_on() {
+  if (const char* given = std::getenv("TARE_BENCH_MODEL")) {
+    return {{"given", [given] { return given; }}};
+  }
+  return {{"deep", generated([](const std::filesystem::path& path) {
+             testing::write_gpt_model(path, {.layers = 104, .width = 8});
+           })},
+          {"large",
+           generated([](const std::filesystem::path& path) { testing::write_large_model(path); })}};
+}
+
+bool register_cancels() {
+  for (const auto& [model_name, model] : models_to_cancel_on()) {
+    for (const auto& [name, work] : all_work()) {
+      benchmark::RegisterBenchmark(fmt::format("cancel/{}/{}", model_name, name).c_str(), cancel,
+                                   work, model)
+          ->Iterations(1)
+          ->UseManualTime()
+          ->Unit(benchmark::kMillisecond);
+    }
+  }
+  return true;
+}
+
+const bool cancels_registered = register_cancels();
+
+}  // namespace
+}  // namespace tare::ui
