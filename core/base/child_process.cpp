@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "core/base/descriptor.h"
+#include "core/base/folder_removal.h"
 
 namespace tare {
 namespace {
@@ -47,7 +48,20 @@ class Child {
   ~Child() {
     if (ended_) return;
     ::kill(-id_, SIGKILL);
-    while (::waitpid(id_, nullptr, 0) < 0 && errno == EINTR) continue;
+    // One that holds gigabytes takes longer to go than a cancel may.
+    int status = 0;
+    for (int tries = 0; tries < 25; ++tries) {
+      if (has_ended(status)) return;
+      std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    }
+    const auto reap = [id = id_] {
+      while (::waitpid(id, nullptr, 0) < 0 && errno == EINTR) continue;
+    };
+    try {
+      std::thread(reap).detach();
+    } catch (const std::exception&) {
+      reap();
+    }
   }
 
   bool has_ended(int& status) { return ended_ = ::waitpid(id_, &status, WNOHANG) != 0; }
@@ -101,8 +115,7 @@ ScratchFolder::ScratchFolder() {
 }
 
 ScratchFolder::~ScratchFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
+  remove_folder(path_);
 }
 
 }  // namespace tare

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "core/base/error.h"
+#include "core/base/folder_removal.h"
 #include "core/base/output_file.h"
 #include "core/base/source_file.h"
 
@@ -76,8 +77,7 @@ StagingFolder::StagingFolder(const fs::path& target, const LooseEnds& tidy) {
 }
 
 StagingFolder::~StagingFolder() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
+  remove_folder(path_);
 }
 
 void StagingFolder::note_loose_ends(const std::vector<std::string>& names) const {
