@@ -50,9 +50,10 @@ uint64_t parse_size(std::string_view text) {
   // Up to here a double holds every whole number.
   constexpr double largest = 0x1p53;
   const std::string_view given = without_spaces_around(text);
-  const char* end = given.data() + given.size();
+  const char* start = given.data();
+  const char* end = start + given.size();
   double number = 0;
-  const char* rest = std::from_chars(given.data(), end, number, std::chars_format::fixed).ptr;
+  const char* rest = std::from_chars(start, end, number, std::chars_format::fixed).ptr;
   const uint64_t unit = unit_bytes(without_spaces_around({rest, end}));
   const double bytes = std::round(number * static_cast<double>(unit));
   if (std::isnan(bytes) || bytes < 1 || bytes > largest ||
