@@ -74,7 +74,11 @@ class Verifier {
       if (!run_original()) return std::move(found_);
       const bool is_close = run_result(result, files);
       if (is_close && is_lossy_ && overflows_half(result)) return std::move(found_);
-      if (!is_close || (is_lossy_ && !holds_when_optimized(result, files))) trace(result, steps_);
+      if (!is_close || (is_lossy_ && !holds_when_optimized(result, files))) {
+        trace(result, steps_);
+      } else {
+        doubt_integers();
+      }
     } catch (const Cancelled&) {
       progress_.check();
       if (found_.verdict != Verdict::different) found_.reason = "verification was skipped";
@@ -156,6 +160,16 @@ class Verifier {
                           wrong->name, wrong->cosine, found_.tolerance.least_cosine)
             : fmt::format("\"{}\" is off by up to {:.3g}", wrong->name, wrong->max_absolute);
     return false;
+  }
+
+  /// A lossy model may pick another token or class without being broken.
+  void doubt_integers() {
+    for (const OutputComparison& output : found_.outputs) {
+      if (output.mismatch.empty()) continue;
+      found_.verdict = Verdict::not_verified;
+      found_.reason = fmt::format("in \"{}\", {}, and only your own evaluation can judge that",
+                                  output.name, output.mismatch);
+    }
   }
 
   bool overflows_half(const Snapshot& result) {

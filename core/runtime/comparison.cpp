@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "core/base/text.h"
 #include "core/tensor/hashing.h"
 #include "core/tensor/numbers.h"
 
@@ -62,6 +63,10 @@ OutputComparison compare_outputs(const Tensor& reference, const Tensor& found,
   if (same_content(reference, found, progress)) return {};
   if (!is_numeric(reference)) return {.mismatch = "its elements differ", .close = false};
 
+  // Token ids and the like are names, not sizes: no figure says how near they are.
+  const bool is_discrete = !is_floating(reference.type) &&
+                           (bit_width(reference.type) >= 32 || reference.type == ElementType::boolean);
+  uint64_t unequal = 0;
   OutputComparison result;
   const double scale = std::max(tolerance.least_scale, mean_size(reference, progress));
   bool within_share = is_floating(reference.type);
@@ -72,6 +77,7 @@ OutputComparison compare_outputs(const Tensor& reference, const Tensor& found,
     if (expected != value && !(std::isnan(expected) && std::isnan(value))) {
       const double gap =
           std::isfinite(expected) && std::isfinite(value) ? std::abs(expected - value) : INFINITY;
+      ++unequal;
       result.new_nans += std::isfinite(value) ? 0 : 1;
       result.max_absolute = std::max(result.max_absolute, gap);
       result.max_relative =
@@ -89,6 +95,11 @@ OutputComparison compare_outputs(const Tensor& reference, const Tensor& found,
   result.cosine = lengths > 0                        ? std::min(1.0, product / lengths)
                   : reference_square == found_square ? 1
                                                      : 0;
+  if (tolerance.least_cosine > 0 && is_discrete) {
+    result.mismatch = fmt::format("{} of its {} differ", format_count(unequal),
+                                  counted(reference.count(), "integer"));
+    return result;
+  }
   result.close = tolerance.least_cosine > 0
                      ? result.new_nans == 0 && result.cosine >= tolerance.least_cosine
                      : within_share;

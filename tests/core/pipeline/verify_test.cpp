@@ -51,7 +51,8 @@ TEST_F(Verify, RandomPassesOnRandomModelsKeepTheOutputs) {
     if (seed % 4 != 0) {
       recipe.passes.resize(2 + random() % 10);
       for (const Pass*& pass : recipe.passes) pass = all_passes()[random() % all_passes().size()];
-      std::erase_if(recipe.passes, [](const Pass* pass) { return pass->fidelity == Fidelity::lossy; });
+      std::erase_if(recipe.passes,
+                    [](const Pass* pass) { return pass->fidelity == Fidelity::lossy; });
     }
     const Outcome outcome = run_verified(parse(random_model_text(seed)), "", recipe);
     EXPECT_EQ(run_passes(outcome.model, "", recipe).model, outcome.model);

@@ -198,6 +198,18 @@ TEST(Sparsify, SavesBytesOnlyWhenStoredSparse) {
             Verification::Verdict::passed);
 }
 
+TEST(LossyVerification, DoesNotJudgeIntegersByTheirSize) {
+  const auto picking = [](const char* op) {
+    return parse(fmt::format("g (float[8,64] x) => (int64[8,1] y) {{ y = {}<axis = 1>(x) }}", op));
+  };
+  Progress progress;
+  const auto check = [&](const char* op) {
+    return summarize(verify(picking("ArgMax"), picking(op), Fidelity::lossy, {}, progress));
+  };
+  EXPECT_THAT(check("ArgMin"), HasSubstr("Not verified: in \"y\", 8 of its 8 integers differ"));
+  EXPECT_THAT(check("ArgMax"), HasSubstr("identical"));
+}
+
 TEST(LossyVerification, SeesAWrongScale) {
   const auto times = [](const char* factor) {
     return parse(fmt::format(
