@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "core/analysis/debug_notes.h"
+#include "core/base/text.h"
 #include "core/pipeline/registry.h"
 
 namespace tare {
@@ -73,12 +74,22 @@ class Pricer {
 
 }  // namespace
 
+std::string headline(const Ledger& ledger, const std::vector<Finding>& findings) {
+  // The ledger counts a weight as needed whatever its type.
+  const auto wide = std::ranges::find(findings, "wide-types", &Finding::kind);
+  if (wide == findings.end() || wide->saving_bytes < ledger.total_bytes() / 20)
+    return headline(ledger);
+  return fmt::format("{} Narrower types would hold that in {} less.", headline(ledger),
+                     format_bytes(wide->saving_bytes));
+}
+
 SizeReport explain_size(Ledger ledger, Progress& progress) {
   const Snapshot model = ledger.model;
   if (model->origin().data_missing) return {.ledger = ledger, .after = ledger};
 
   Pricer pricer(ledger, progress);
-  const std::array foundations{&find_pass("prune"), &find_pass("dedup"), &find_pass("tie")};
+  const std::array foundations{&find_pass("prune"), &find_pass("dedup"), &find_pass("tie"),
+                               &find_pass("strip-debug")};
   for (const Pass* pass : foundations) pricer.price(*pass, true);
   for (const Pass* pass : all_passes()) {
     const bool is_remedy = pass->fidelity != Fidelity::lossy && !pass->may_grow;

@@ -29,13 +29,17 @@ struct Finding {
 
 struct SizeReport {
   Ledger ledger;
-  /// Largest saving first. Unused, duplicate and transposed weights are priced in that order, each
-  /// on top of those before, and all others on top of those three; so savings do not add up.
+  /// Largest saving first. Unused, duplicate and transposed weights and debug metadata are priced
+  /// in that order, each on top of those before, and all others on top of those four; so savings
+  /// do not add up.
   std::vector<Finding> findings;
   /// The passes of all findings, and the ledger of the model after one run of them.
   std::vector<const Pass*> all_passes;
   Ledger after;
 };
+
+/// The ledger's headline, and what only pricing shows.
+std::string headline(const Ledger& ledger, const std::vector<Finding>& findings);
 
 /// Prices every registered pass that is not lossy.
 SizeReport explain_size(Ledger ledger, Progress& progress);

@@ -97,7 +97,7 @@ std::string to_json(const InspectReport& report) {
     }
   }
   return json_text({{"file_bytes", ledger.total_bytes()},
-                    {"headline", headline(ledger)},
+                    {"headline", headline(ledger, report.size.findings)},
                     {"bytes_by_kind", kinds_json(ledger)},
                     {"findings", findings_json(report.size.findings)},
                     {"optimized",

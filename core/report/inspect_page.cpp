@@ -154,7 +154,7 @@ Json page_data(const InspectReport& report) {
           {"producer", printable(model.header().producer_name.value_or("") + ' ' +
                                  model.header().producer_version.value_or(""))},
           {"nodes", counted(model.node_count(), "node")},
-          {"headline", headline(ledger)},
+          {"headline", headline(ledger, report.size.findings)},
           {"kinds", page_kinds(ledger)},
           {"findings", page_findings(report.size)},
           {"allPasses", page_passes(report.size.all_passes)},

@@ -136,9 +136,9 @@ InspectReport inspect(const Snapshot& model, const InputSizes& sizes, Progress& 
 
 std::string to_text(const InspectReport& report) {
   const Ledger& ledger = report.size.ledger;
-  std::string text =
-      fmt::format("{}\n{}\n\n{}\n{}", printable(ledger.files[0].name), headline(ledger),
-                  findings_section(report.size), model_section(*ledger.model, report.cost));
+  std::string text = fmt::format(
+      "{}\n{}\n\n{}\n{}", printable(ledger.files[0].name), headline(ledger, report.size.findings),
+      findings_section(report.size), model_section(*ledger.model, report.cost));
   text += shares_section(ledger, RollupBy::kind, byte_kind_count);
   for (const RollupBy by :
        {RollupBy::layer, RollupBy::op, RollupBy::element_type, RollupBy::graph, RollupBy::file}) {

@@ -117,7 +117,10 @@ void SizePage::refresh() {
 void SizePage::show_accounts(const AccountsPtr& accounts) {
   // A line should not break between a number and its unit.
   static const QRegularExpression before_unit(R"((?<=\d) (?=\w?B\b))");
-  headline_->setText(display(accounts->headline).replace(before_unit, QChar(QChar::Nbsp)));
+  const RemediesPtr& priced = analysis_.remedies();
+  headline_->setText(
+      display(priced ? headline(accounts->ledger, priced->findings) : accounts->headline)
+          .replace(before_unit, QChar(QChar::Nbsp)));
   headline_->setToolTip(exact_size_text(accounts->ledger.total_bytes()));
   bar_->set_amounts(accounts->by_kind);
   treemap_->set_accounts(accounts);
