@@ -23,8 +23,9 @@ Recipe chosen_recipe(const RecipeArguments& arguments) {
     for (const Pass* pass : recipe.passes) choice.with.emplace_back(pass->name);
   }
   recipe.passes = choose_passes(choice);
-  for (const auto& [key, value] : parse_options(arguments.options, recipe.passes))
-    recipe.options[key] = value;
+  const OptionValues given = parse_options(arguments.options, recipe.passes);
+  for (const auto& [key, value] : given) recipe.options[key] = value;
+  require_in_effect(given, recipe.options, recipe.passes);
   for (const std::string& list : arguments.keep)
     std::ranges::move(split_names(list), std::back_inserter(recipe.keep.globs));
   return recipe;

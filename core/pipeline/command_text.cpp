@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "core/io/storage.h"
+#include "core/pipeline/options.h"
 #include "core/pipeline/recipe_file.h"
 #include "core/pipeline/registry.h"
 
@@ -90,7 +91,8 @@ std::string command_text(const Recipe& recipe, const Model& model,
   for (const Pass* pass : recipe.passes) {
     for (const PassOption& option : pass->options) {
       const auto chosen = recipe.options.find(fmt::format("{}.{}", pass->name, option.name));
-      if (chosen != recipe.options.end() && chosen->second != option.default_value)
+      if (chosen != recipe.options.end() && chosen->second != option.default_value &&
+          !overruling_option(*pass, option, recipe.options))
         words.insert(words.end(), {"--set", chosen->first + "=" + chosen->second});
     }
   }

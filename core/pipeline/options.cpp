@@ -12,13 +12,16 @@
 namespace tare {
 namespace {
 
+bool offers(const PassOption& option, std::string_view value) {
+  return value.find(',') == std::string::npos && !option.choices.empty() &&
+         fmt::format(",{},", option.choices).find(fmt::format(",{},", value)) != std::string::npos;
+}
+
 void require_valid(const std::string& key, const PassOption& option, const std::string& value) {
   if (option.kind == PassOption::Kind::text) return;
   if (option.kind == PassOption::Kind::choice) {
-    const bool listed =
-        value.find(',') == std::string::npos &&
-        fmt::format(",{},", option.choices).find("," + value + ",") != std::string::npos;
-    if (!listed) fail<UsageError>("{} takes one of {}, and not \"{}\"", key, option.choices, value);
+    if (!offers(option, value))
+      fail<UsageError>("{} takes one of {}, and not \"{}\"", key, option.choices, value);
     return;
   }
   const bool whole = option.kind == PassOption::Kind::integer;
@@ -52,6 +55,29 @@ OptionValues parse_options(const std::vector<std::string>& assignments,
     require_valid(key, *option, values[key] = text.substr(equals + 1));
   }
   return values;
+}
+
+const PassOption* overruling_option(const Pass& pass, const PassOption& option,
+                                    const OptionValues& chosen) {
+  for (const PassOption& other : pass.options) {
+    const auto set = chosen.find(fmt::format("{}.{}", pass.name, other.name));
+    const std::string_view value = set == chosen.end() ? other.default_value : set->second;
+    if (offers(other, option.name) && value != option.name) return &other;
+  }
+  return nullptr;
+}
+
+void require_in_effect(const OptionValues& given, const OptionValues& chosen,
+                       const std::vector<const Pass*>& passes) {
+  for (const Pass* pass : passes) {
+    for (const PassOption& option : pass->options) {
+      const PassOption* other = overruling_option(*pass, option, chosen);
+      if (other == nullptr || !given.contains(fmt::format("{}.{}", pass->name, option.name)))
+        continue;
+      fail<UsageError>("{0}.{1} counts only with {0}.{2}={1}", pass->name, option.name,
+                       other->name);
+    }
+  }
 }
 
 OptionValues options_for(const Pass& pass, const OptionValues& chosen) {

@@ -13,6 +13,15 @@ namespace tare {
 OptionValues parse_options(const std::vector<std::string>& assignments,
                            const std::vector<const Pass*>& passes);
 
+/// An option that is named like a choice of another counts only under that choice. Returns that
+/// other one while it has another value, and else null.
+const PassOption* overruling_option(const Pass& pass, const PassOption& option,
+                                    const OptionValues& chosen);
+
+/// Throws a UsageError if one of `given` would have no effect among `chosen`.
+void require_in_effect(const OptionValues& given, const OptionValues& chosen,
+                       const std::vector<const Pass*>& passes);
+
 /// All options of one pass by their own names: as chosen, or at their defaults.
 OptionValues options_for(const Pass& pass, const OptionValues& chosen);
 

@@ -146,7 +146,7 @@ std::string recipe_json(const Recipe& recipe, const Model& model) {
     passes.push_back(pass->name);
     for (const PassOption& option : pass->options) {
       const auto chosen = recipe.options.find(fmt::format("{}.{}", pass->name, option.name));
-      if (chosen != recipe.options.end())
+      if (chosen != recipe.options.end() && !overruling_option(*pass, option, recipe.options))
         options[chosen->first] = option_json(option, chosen->second);
     }
   }
@@ -170,6 +170,7 @@ Recipe parse_recipe(std::string_view json) {
   check_version(root);
   Recipe recipe{passes_in(root), {.globs = strings_under(root, "keep")}};
   recipe.options = options_in(root, recipe.passes);
+  require_in_effect(recipe.options, recipe.options, recipe.passes);
   refuse_repeated_keys(json);
   return recipe;
 }

@@ -6,6 +6,7 @@
 #include <QSpinBox>
 #include <climits>
 
+#include "core/pipeline/options.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 #include "ui/document/pass_text.h"
@@ -14,14 +15,6 @@ namespace tare::ui {
 namespace {
 
 constexpr int slider_steps = 100;
-
-/// An option that is named like a choice of another counts only under that choice.
-bool is_in_effect(const Recipe& recipe, const Pass& pass, const PassOption& option) {
-  return std::ranges::none_of(pass.options, [&](const PassOption& other) {
-    return display(other.choices).split(',').contains(display(option.name)) &&
-           option_value(recipe, pass, other.name) != option.name;
-  });
-}
 
 /// Otherwise scrolling the page would change the value that passes under the pointer.
 class WheelGuard : public QObject {
@@ -100,7 +93,7 @@ QWidget* PassOptions::make_entry(const Pass& pass, const PassOption& option) {
     row->addWidget(make_slider(pass, option), 2);
   }
   follow(pass, option, entry, [this, entry, &pass, &option](const QString& /*value*/) {
-    entry->setHidden(!is_in_effect(optimizer_.recipe(), pass, option));
+    entry->setHidden(overruling_option(pass, option, optimizer_.recipe().options) != nullptr);
   });
   return entry;
 }
