@@ -48,6 +48,7 @@ class PassRunner {
   PassRunner(Outcome& outcome, const Recipe& recipe, const WriteOptions& options,
              Progress& progress)
       : outcome_(outcome),
+        source_(outcome.model),
         recipe_(recipe),
         options_(options),
         progress_(progress),
@@ -112,6 +113,8 @@ class PassRunner {
     facts_used_ = nullptr;
     progress_.begin(fmt::format("Running {}", pass.name));
     Editor editor(outcome_.model);
+    std::vector<Snapshot> history{source_};
+    for (const Step& step : outcome_.steps) history.push_back(step.model);
     const auto facts = [this]() -> const Facts& {
       auto& known = recipe_.pricing && outcome_.steps.empty() ? recipe_.pricing->facts : facts_;
       if (!known) known = proofs_of(*outcome_.model);
@@ -120,7 +123,7 @@ class PassRunner {
     };
     pass.run({editor, editor.model(), recipe_.keep, progress_, options_for(pass, recipe_.options),
               recipe_.backend ? recipe_.backend : &worker_, facts, recipe_.pricing != nullptr,
-              recipe_.measures_loss});
+              recipe_.measures_loss, &pass, history});
     return std::move(editor).finish();
   }
 
@@ -139,6 +142,7 @@ class PassRunner {
   }
 
   Outcome& outcome_;
+  Snapshot source_;
   const Recipe& recipe_;
   const WriteOptions& options_;
   Progress& progress_;

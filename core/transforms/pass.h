@@ -30,6 +30,7 @@ enum class Stage : uint8_t {
 
 class Backend;
 struct Facts;
+struct Pass;
 
 struct PassOption {
   enum class Kind : uint8_t { integer, real, choice, text };
@@ -64,6 +65,9 @@ struct PassContext {
   bool pricing_only = false;
   /// The result is shown before it is saved, so weights may be read to say what will change.
   bool previewing = false;
+  const Pass* pass = nullptr;
+  /// The model that the run began with, and what each pass so far has made of it.
+  std::span<const Snapshot> history;
 
   /// Whether the user asked to keep this node or value; if so, records the skip.
   template <typename Subject>

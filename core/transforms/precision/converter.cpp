@@ -1,11 +1,13 @@
 #include "core/transforms/precision/converter.h"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/format.h>
 
 #include "core/onnx/schemas.h"
 #include "core/transforms/name_lists.h"
+#include "core/transforms/precision/lineage.h"
 #include "core/transforms/rewriting.h"
 
 namespace tare {
@@ -24,12 +26,32 @@ Converter::Converter(const PassContext& pass_context)
       model(pass_context.model),
       editor(pass_context.editor),
       functions_(pass_context.model) {
-  if (const auto names = context.options.find(keep_option.name); names != context.options.end())
-    own_keep_.globs = split_names(names->second);
-  for (const std::string& glob : unmatched_globs(own_keep_, model))
-    editor.note(fmt::format("\"{}\" is to be kept, but matches no weight or node.", glob));
+  const KeepList named{listed(keep_option.name)};
+  kept_operators_ = listed("keep-ops");
+  own_keep_ = descendants(context.history, named, kept_operators_);
+  own_keep_.globs = named.globs;
+  note_unmatched();
   for (const GraphId graph : model.graphs())
     std::ranges::reverse(old_nodes_[graph] = model.nodes(graph));
+}
+
+std::vector<std::string> Converter::listed(std::string_view option) const {
+  const auto found = context.options.find(option);
+  return split_names(found == context.options.end() ? "" : found->second);
+}
+
+void Converter::note_unmatched() const {
+  KeepList missing{own_keep_.globs};
+  std::vector<std::string> operators = kept_operators_;
+  for (const Model* each : {&model, context.history.empty() ? &model : context.history[0].get()}) {
+    missing.globs = unmatched_globs(missing, *each);
+    if (operators.empty()) continue;
+    for (const NodeId node : editable_nodes(*each)) std::erase(operators, each->node(node).op_type);
+  }
+  for (const std::string& glob : missing.globs)
+    editor.note(fmt::format("\"{}\" is to be kept, but matches no weight or node.", glob));
+  for (const std::string& op : operators)
+    editor.note(fmt::format("The operator \"{}\" is to be kept, but the model has none.", op));
 }
 
 std::vector<StoredWeight> Converter::large_weights() const {
@@ -43,7 +65,8 @@ std::vector<StoredWeight> Converter::large_weights() const {
 }
 
 bool Converter::is_kept(NodeId node) const {
-  return context.keep.keeps(model, node) || own_keep_.keeps(model, node);
+  return context.keep.keeps(model, node) || own_keep_.keeps(model, node) ||
+         std::ranges::count(kept_operators_, model.node(node).op_type) > 0;
 }
 
 bool Converter::kept(ValueId weight) const {
@@ -52,8 +75,8 @@ bool Converter::kept(ValueId weight) const {
     editor.skip(weight, "kept on request");
     return true;
   }
-  const bool has_kept_reader = std::ranges::any_of(
-      model.value(weight).uses, [&](const Use& use) { return is_kept(use.node); });
+  const bool has_kept_reader =
+      any_reader(model, weight, [&](Use use) { return is_kept(use.node); });
   if (has_kept_reader) editor.skip(weight, "a node that reads it is kept on request");
   return has_kept_reader;
 }
@@ -130,6 +153,24 @@ NodeId Converter::store_behind_cast(const StoredWeight& weight, TensorPtr narrow
   const std::string suffix = type_name(narrow->type);
   return compute(weight.value,
                  cast_node(add_beside(weight, suffix, std::move(narrow)), weight.tensor->type));
+}
+
+bool any_reader(const Model& model, ValueId value, const std::function<bool(Use)>& test) {
+  static const std::set<std::string_view> views{"Cast",      "Expand",   "Flatten", "Identity",
+                                                "Reshape",   "Slice",    "Squeeze", "Tile",
+                                                "Transpose", "Unsqueeze"};
+  std::vector<ValueId> pending{value};
+  while (!pending.empty()) {
+    const Value& next = model.value(pending.back());
+    pending.pop_back();
+    for (const Use& use : next.uses) {
+      if (test(use)) return true;
+      const Node& node = model.node(use.node);
+      if (use.input == 0 && node.output(0) && node.is_standard() && views.contains(node.op_type))
+        pending.push_back(node.output(0));
+    }
+  }
+  return false;
 }
 
 Node cast_node(ValueId input, ElementType to) {

@@ -28,9 +28,9 @@ class Converter {
   /// hide it from inference, and save about what its new node costs.
   std::vector<StoredWeight> large_weights() const;
 
-  /// By --keep or by the pass's own option.
+  /// By --keep or by the pass's own options, which name what the model had before any pass ran.
   bool is_kept(NodeId node) const;
-  /// Whether it, or a node that reads it, is kept. Records the skip.
+  /// Whether it, or a node that reads it or a view of it, is kept. Records the skip.
   bool kept(ValueId weight) const;
   /// Whether a node may compute this weight from now on. Records the skip if not.
   bool may_compute(ValueId weight) const;
@@ -54,11 +54,18 @@ class Converter {
   Editor& editor;
 
  private:
+  std::vector<std::string> listed(std::string_view option) const;
+  void note_unmatched() const;
+
+  std::vector<std::string> kept_operators_;
   KeepList own_keep_;
   FunctionIndex functions_;
   /// Each graph's nodes as they were, from the last to the first.
   std::map<GraphId, std::vector<NodeId>> old_nodes_;
 };
+
+/// Whether `test` holds for some reader of a value, or of the same values in another arrangement.
+bool any_reader(const Model& model, ValueId value, const std::function<bool(Use)>& test);
 
 Node cast_node(ValueId input, ElementType to);
 

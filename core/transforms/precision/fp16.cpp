@@ -9,7 +9,6 @@
 #include "core/tensor/floats.h"
 #include "core/tensor/kernels.h"
 #include "core/tensor/lossy.h"
-#include "core/transforms/name_lists.h"
 #include "core/transforms/precision/half_arithmetic.h"
 
 namespace tare {
@@ -41,27 +40,41 @@ const char* range_obstacle(const Tensor& tensor) {
     largest = std::max({largest, -extent.least, extent.most});
   }
   if (largest > largest_half) return "it holds values beyond ±65504, which fp16-clip would limit";
-  const bool vanishes = length == count && largest > 0 && largest < least_normal_half;
+  const bool vanishes = largest > 0 && largest < least_normal_half;
   return vanishes ? "its values are too small for float16" : nullptr;
 }
 
-const char* reader_obstacle(const Model& model, ValueId weight,
-                            const std::vector<std::string>& kept_operators) {
-  for (const Use& use : model.value(weight).uses) {
-    const std::string& op = model.node(use.node).op_type;
-    if (std::ranges::count(kept_operators, op) > 0) return "its operator is kept on request";
-    if (op.ends_with("Normalization") && use.input > 0) return "normalization stays in float32";
-  }
-  return nullptr;
+/// Sines of positions, for which the last digits of a large product count.
+bool gives_angles(const Model& model, ValueId product) {
+  const auto is_periodic = [&](Use use) {
+    return model.node(use.node).is("Sin") || model.node(use.node).is("Cos");
+  };
+  return product && any_reader(model, product, [&](Use use) {
+           const Node& node = model.node(use.node);
+           return is_periodic(use) || (node.is("Concat") && node.output(0) &&
+                                       any_reader(model, node.output(0), is_periodic));
+         });
+}
+
+const char* reader_obstacle(const Model& model, ValueId weight) {
+  const char* obstacle = nullptr;
+  any_reader(model, weight, [&](Use use) {
+    const Node& node = model.node(use.node);
+    if (node.op_type.ends_with("Normalization") && use.input > 0) {
+      obstacle = "normalization stays in float32";
+    } else if ((node.is("Div") && use.input == 1) || node.is("Reciprocal") || node.is("Log") ||
+               node.is("Sqrt") || node.is("Pow")) {
+      obstacle = "a small value that became 0 could give an infinity there";
+    } else if (gives_angles(model, node.output(0))) {
+      obstacle = "it gives angles, which need every digit";
+    }
+    return obstacle != nullptr;
+  });
+  return obstacle;
 }
 
 void run_fp16(const PassContext& context) {
   Converter converter(context);
-  const std::vector<std::string> kept_operators = split_names(context.options.at("keep-ops"));
-  for (const std::string& op : kept_operators) {
-    if (!has_operator(context.model, op))
-      context.editor.note("The operator \"" + op + "\" is to be kept, but the model has none.");
-  }
   std::vector<NodeId> casts;
   for (const StoredWeight& weight : converter.large_weights()) {
     context.progress.check();
@@ -72,7 +85,7 @@ void run_fp16(const PassContext& context) {
         !converter.is_worth(weight, tensor.bytes() / 2)) {
       continue;
     }
-    const char* obstacle = reader_obstacle(context.model, weight.value, kept_operators);
+    const char* obstacle = reader_obstacle(context.model, weight.value);
     if (obstacle == nullptr) obstacle = range_obstacle(tensor);
     if (obstacle != nullptr) {
       context.editor.skip(weight.value, obstacle);
@@ -87,7 +100,7 @@ void run_fp16(const PassContext& context) {
     context.editor.note(
         "fp16 saves file size only: a runtime widens the weights as it loads them.");
   } else {
-    compute_in_half(converter, casts, kept_operators);
+    compute_in_half(converter, casts);
     context.editor.note(
         "fp16 computes in half precision, which saves memory and time on a GPU. ONNX Runtime's CPU "
         "provider widens most of it again.");

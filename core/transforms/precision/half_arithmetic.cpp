@@ -31,9 +31,12 @@ bool follows_in_half(const Model& model, const Node& node) {
       "Max", "MaxPool", "Min", "Neg", "Pad", "PRelu", "Relu", "Reshape", "Resize", "Sigmoid", "Slice",
       "SpaceToDepth", "Split", "Squeeze", "Sub", "Tanh", "Tile", "Transpose", "Unsqueeze", "Where"};
   // clang-format on
-  // A square overflows from 256 on, and a computed divisor may vanish.
+  // A square overflows from 256 on, and only a single divisor is known not to vanish.
   if (node.op_type == "Mul") return node.input(0) != node.input(1);
-  if (node.op_type == "Div") return is_weight(model, node.input(1));
+  if (node.op_type == "Div") {
+    const TensorPtr divisor = constant_tensor(model, node.input(1));
+    return divisor && divisor->count() == 1;
+  }
   return operators.contains(node.op_type);
 }
 
@@ -49,12 +52,11 @@ bool suits_half(const Tensor& constant) {
 
 class HalfArithmetic {
  public:
-  HalfArithmetic(Converter& converter, const std::vector<std::string>& kept_operators)
+  explicit HalfArithmetic(Converter& converter)
       : converter_(converter),
         model_(converter.model),
         editor_(converter.editor),
-        facts_(converter.context.facts()),
-        kept_operators_(kept_operators) {}
+        facts_(converter.context.facts()) {}
 
   void run(const std::vector<NodeId>& casts) {
     const std::vector<NodeId> nodes = editable_nodes(model_);
@@ -125,7 +127,7 @@ class HalfArithmetic {
     }
     const auto inputs = inputs_to_halve(node);
     if (!inputs) return;
-    if (converter_.is_kept(id) || std::ranges::count(kept_operators_, node.op_type) > 0) {
+    if (converter_.is_kept(id)) {
       editor_.skip(id, "kept on request");
     } else if (may_touch(converter_.context, id)) {
       halve(id, *inputs);
@@ -241,7 +243,7 @@ class HalfArithmetic {
   const Model& model_;
   Editor& editor_;
   const Facts& facts_;
-  const std::vector<std::string>& kept_operators_;
+
   /// For each float32 value that a Cast widens, what it is widened from.
   std::unordered_map<ValueId, ValueId> halves_;
   std::vector<ValueId> widened_;
@@ -252,14 +254,8 @@ class HalfArithmetic {
 
 }  // namespace
 
-void compute_in_half(Converter& converter, const std::vector<NodeId>& casts,
-                     const std::vector<std::string>& kept_operators) {
-  HalfArithmetic(converter, kept_operators).run(casts);
-}
-
-bool has_operator(const Model& model, std::string_view op) {
-  return std::ranges::any_of(editable_nodes(model),
-                             [&](NodeId node) { return model.node(node).op_type == op; });
+void compute_in_half(Converter& converter, const std::vector<NodeId>& casts) {
+  HalfArithmetic(converter).run(casts);
 }
 
 }  // namespace tare

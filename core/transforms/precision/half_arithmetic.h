@@ -8,9 +8,6 @@
 namespace tare {
 
 /// `casts` are the nodes that widen the weights. Every graph keeps its inputs and outputs.
-void compute_in_half(Converter& converter, const std::vector<NodeId>& casts,
-                     const std::vector<std::string>& kept_operators);
-
-bool has_operator(const Model& model, std::string_view op);
+void compute_in_half(Converter& converter, const std::vector<NodeId>& casts);
 
 }  // namespace tare

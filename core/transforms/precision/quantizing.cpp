@@ -44,7 +44,14 @@ class Quantizer {
 
   void run() {
     std::vector<Planned> planned = plan();
-    if (planned.empty()) return;
+    if (planned.empty()) {
+      const auto is_quantized = [](const StoredWeight& weight) {
+        return bit_width(weight.tensor->type) <= 8 && weight.tensor->type != ElementType::boolean;
+      };
+      if (std::ranges::any_of(converter_.large_weights(), is_quantized))
+        converter_.editor.note("The model has weights of 8 bits or fewer already, and they stay.");
+      return;
+    }
     const int64_t opset = std::ranges::max(planned, {}, &Planned::opset).opset;
     const int64_t had = opset_version(model_, main_graph).value_or(opset);
     const auto is_behind = [&](const Planned& each) {

@@ -38,6 +38,44 @@ TEST(Fp16, ObeysItsOptions) {
               ::testing::IsSupersetOf({HasSubstr("\"relu\""), HasSubstr("\"z\"")}));
 }
 
+TEST(Fp16, KeepsWhatWasNamedThroughMergesFoldsAndFusions) {
+  const auto halved_weights = [](const OptionValues& options) {
+    const Outcome outcome = run_verified(
+        parse(
+            R"(g (float[2,32] x) => (float[2,32] y) <float[32,32] a = {1}, float[32,32] twin = {1},
+        float[32,32] folded = {2}, float[32,32] fused = {3}, float[32] bias = {4}, float[32,32] source = {5}, float[32,32] tied = {-5}> {
+        h = Gemm(x, a)  i = Gemm(h, twin)  t = Transpose(folded)  j = Gemm(i, t)  k = Gemm(j, source)  [head] l = Gemm(k, tied)
+        m = MatMul(l, fused)  y = Add(m, bias) })"),
+        "dedup,tie,fold,fuse-gemm,fp16", {.options = options});
+    std::string names;
+    for (const Change& change : outcome.passes.back().changes)
+      names += change.loss ? change.name + " " : "";
+    EXPECT_THAT(outcome.passes.back().notes, ::testing::SizeIs(1));
+    return names;
+  };
+  EXPECT_EQ(halved_weights({}), "a fused source t ");
+  EXPECT_EQ(halved_weights({{"fp16.keep", "twin"}}), "fused source t ");
+  EXPECT_EQ(halved_weights({{"fp16.keep", "folded"}}), "a fused source ");
+  EXPECT_EQ(halved_weights({{"fp16.keep", "tied"}}), "a fused t ");
+  EXPECT_EQ(halved_weights({{"fp16.keep", "head"}}), "a fused t ");
+  EXPECT_EQ(halved_weights({{"fp16.keep-ops", "MatMul"}}), "a source t ");
+}
+
+TEST(Fp16, LeavesWeightsWhoseLastDigitsCount) {
+  const std::string tiny =
+      fmt::format("{}", fmt::join(std::vector<std::string_view>(5000, "1e-9"), ","));
+  const Outcome outcome = run_passes(
+      parse(fmt::format(
+          R"(g (float[512] x, float[?,1] at) => (float[512] y, float[?,1024] c, float[5000] z)
+      <float[512] divisor = {{1}}, float[512] prior = {{2}}, float[1,512] rate = {{3}}, float[5000] tiny = {{{}}}> {{
+      d = Div(x, divisor)  v = Identity(prior)  l = Log(v)  y = Add(d, l)
+      a = MatMul(at, rate)  b = Concat<axis = 1>(a, a)  c = Cos(b)  z = Neg(tiny) }})",
+          tiny)),
+      "fp16");
+  EXPECT_THAT(outcome.steps, ::testing::IsEmpty());
+  EXPECT_EQ(outcome.passes[0].skips.size(), 4);
+}
+
 TEST(Fp16, KeepsNormsMasksAndPositionsInFloat32) {
   const Snapshot model =
       run_verified(parse(R"(g (float[4,32] x, float[4,32] mask) => (float[4,32] y)

@@ -6,6 +6,7 @@
 #include "core/pipeline/registry.h"
 #include "core/pipeline/verify.h"
 #include "core/tensor/numbers.h"
+#include "tests/support/programs.h"
 #include "tests/support/random_model.h"
 #include "tests/support/running.h"
 #include "tests/support/stored_models.h"
@@ -88,6 +89,8 @@ TEST_P(Quantize, ATransposedWeightSurvivesTheRuntimesOptimizer) {
       run(R"(g (int64[2,3] ids) => (float[2,3,96] y) <float[96,64] table = {1}> {
       h = Gather(table, ids)  head = Transpose(table)  y = MatMul(h, head) })");
   EXPECT_EQ(float_matrices(*outcome.model), 0);
+  EXPECT_THAT(run_passes(outcome.model, GetParam().pass).passes[0].notes,
+              Contains(HasSubstr("8 bits or fewer already")));
 }
 
 TEST_P(Quantize, RaisesTheOpsetOnlyAsFarAsNeeded) {
@@ -178,6 +181,13 @@ TEST(Sparsify, ByShareThresholdOrTwoOfFour) {
   EXPECT_EQ(zeros_after({{"sparsify.mode", "2:4"}}), 2048);
   EXPECT_THAT(zeros_after({{"sparsify.mode", "threshold"}, {"sparsify.threshold", "0.05"}}),
               ::testing::AllOf(::testing::Gt(350), ::testing::Lt(470)));
+}
+
+TEST(Sparsify, RefusesAThresholdThatItsModeIgnores) {
+  const ProgramRun run = run_tare({"optimize", "m.onnx", "--dry-run", "--only", "sparsify", "--set",
+                                   "sparsify.threshold=0.01"});
+  EXPECT_EQ(run.status, 2);
+  EXPECT_THAT(run.error, HasSubstr("counts only with sparsify.mode=threshold"));
 }
 
 TEST(Sparsify, SavesBytesOnlyWhenStoredSparse) {
