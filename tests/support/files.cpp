@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cstdlib>
 #include <fstream>
 #include <sstream>
 
@@ -9,27 +8,16 @@ namespace tare::testing {
 
 namespace fs = std::filesystem;
 
-TempFolder::TempFolder() {
-  std::string name = fs::temp_directory_path() / "tare-test-XXXXXX";
-  if (::mkdtemp(name.data()) == nullptr) throw std::runtime_error("cannot make " + name);
-  path_ = name;
-}
-
-TempFolder::~TempFolder() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
-}
-
 std::vector<std::string> TempFolder::names() const {
   std::vector<std::string> found;
-  for (const auto& entry : fs::directory_iterator(path_)) found.push_back(entry.path().filename());
+  for (const auto& entry : fs::directory_iterator(path())) found.push_back(entry.path().filename());
   std::ranges::sort(found);
   return found;
 }
 
 uint64_t TempFolder::bytes() const {
   uint64_t total = 0;
-  for (const auto& entry : fs::recursive_directory_iterator(path_)) {
+  for (const auto& entry : fs::recursive_directory_iterator(path())) {
     if (entry.is_regular_file()) total += entry.file_size();
   }
   return total;

@@ -7,27 +7,18 @@
 #include <string_view>
 #include <vector>
 
+#include "core/base/child_process.h"
 #include "core/ir/model.h"
 
 namespace tare::testing {
 
-/// A folder that is removed with all it holds.
-class TempFolder {
+class TempFolder : public ScratchFolder {
  public:
-  TempFolder();
-  TempFolder(const TempFolder&) = delete;
-  TempFolder& operator=(const TempFolder&) = delete;
-  ~TempFolder();
-
-  const std::filesystem::path& path() const { return path_; }
-  std::filesystem::path operator/(std::string_view name) const { return path_ / name; }
+  std::filesystem::path operator/(std::string_view name) const { return path() / name; }
   /// The names in it, sorted.
   std::vector<std::string> names() const;
   /// The size of all its files.
   uint64_t bytes() const;
-
- private:
-  std::filesystem::path path_;
 };
 
 std::string read_file(const std::filesystem::path& path);
