@@ -7,6 +7,23 @@ tare_sources(sample_sources sample)
 add_executable(tare-sample ${sample_sources})
 target_link_libraries(tare-sample PRIVATE Tare::core)
 
+# The installed library: a small fixed interface, with the core hidden inside it.
+file(GLOB library_sources CONFIGURE_DEPENDS library/*.cpp)
+add_library(tare_library SHARED ${library_sources})
+set_target_properties(tare_library PROPERTIES OUTPUT_NAME tare EXPORT_NAME core
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/tare)
+target_include_directories(tare_library PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/library/include> $<INSTALL_INTERFACE:include>)
+target_compile_features(tare_library PUBLIC cxx_std_20)
+target_link_libraries(tare_library PRIVATE Tare::core)
+# libonnx needs a newer C++ runtime than a user's linker may know; it is bundled, and found at load.
+target_link_options(tare_library PRIVATE LINKER:--exclude-libs,ALL
+  INTERFACE LINKER:--allow-shlib-undefined)
+
+add_executable(library_example library/example/main.cpp)
+set_target_properties(library_example PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(library_example PRIVATE tare_library)
+
 if(TARE_WORKER)
   find_package(onnxruntime REQUIRED)
   find_path(onnxruntime_headers onnxruntime_cxx_api.h REQUIRED

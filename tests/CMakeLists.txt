@@ -54,3 +54,8 @@ if(TARE_GUI)
     target_link_libraries(${name} PRIVATE bench_main)
   endforeach()
 endif()
+
+# A program built against the installed tree would lack the sanitizers' runtime.
+if(TARE_GUI AND NOT TARE_SANITIZE)
+  add_subdirectory(package)
+endif()

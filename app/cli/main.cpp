@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "app/cli/commands.h"
+#include "app/cli/manual.h"
 #include "core/base/allocator.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -204,6 +205,20 @@ ExitStatus run(int argc, char** argv) {
   app.add_subcommand("passes", "List the passes and presets")->callback([&] {
     chosen = run_passes;
   });
+
+  // For packaging, and thus not in the help.
+  const auto add_generator = [&](const char* flag, std::string (*generate)(const CLI::App&)) {
+    app.add_flag_callback(flag,
+                          [&app, &chosen, generate] {
+                            chosen = [&app, generate](Console& console) {
+                              console.print(generate(app));
+                              return done;
+                            };
+                          })
+        ->group("");
+  };
+  add_generator("--man-page", man_page);
+  add_generator("--bash-completion", bash_completion);
 
   try {
     app.parse(argc, argv);

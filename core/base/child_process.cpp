@@ -103,11 +103,6 @@ uint64_t peak_resident_bytes() {
   return kibibytes << 10;
 }
 
-std::filesystem::path own_program_folder() {
-  std::error_code ignored;
-  return std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path();
-}
-
 ScratchFolder::ScratchFolder() {
   std::string name = std::filesystem::temp_directory_path() / "tare-XXXXXX";
   if (::mkdtemp(name.data()) == nullptr) fail_with_errno("create", name);

@@ -27,8 +27,6 @@ ChildExit run_child(const std::filesystem::path& program, const std::vector<std:
 void exit_with_parent();
 /// The most memory that this program has held.
 uint64_t peak_resident_bytes();
-std::filesystem::path own_program_folder();
-
 /// A private folder among the system's temporary files, removed with all that it holds.
 class ScratchFolder {
  public:

@@ -64,8 +64,8 @@ OutputComparison compare_outputs(const Tensor& reference, const Tensor& found,
   if (!is_numeric(reference)) return {.mismatch = "its elements differ", .close = false};
 
   // Token ids and the like are names, not sizes: no figure says how near they are.
-  const bool is_discrete = !is_floating(reference.type) &&
-                           (bit_width(reference.type) >= 32 || reference.type == ElementType::boolean);
+  const bool is_discrete = !is_floating(reference.type) && (bit_width(reference.type) >= 32 ||
+                                                            reference.type == ElementType::boolean);
   uint64_t unequal = 0;
   OutputComparison result;
   const double scale = std::max(tolerance.least_scale, mean_size(reference, progress));

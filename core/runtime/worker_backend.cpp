@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "core/base/child_process.h"
+#include "core/base/own_code.h"
 #include "core/base/text.h"
 #include "core/runtime/messages.h"
 
@@ -13,13 +14,13 @@ namespace {
 
 std::filesystem::path default_worker() {
   if (const char* chosen = std::getenv("TARE_WORKER")) return chosen;
-  // A program that is not in bin itself, such as a test, has the worker in the bin beside it.
-  const std::filesystem::path beside = own_program_folder() / "tare-worker";
-  const std::filesystem::path in_bin = own_program_folder().parent_path() / "bin/tare-worker";
-  std::error_code ignored;
-  return !std::filesystem::exists(beside, ignored) && std::filesystem::exists(in_bin, ignored)
-             ? in_bin
-             : beside;
+  // This code is in a program in bin, in a test beside bin, or in the library in lib/tare.
+  const std::filesystem::path folder = own_code_folder();
+  for (const char* way : {"tare-worker", "../bin/tare-worker", "../../bin/tare-worker"}) {
+    if (std::error_code ignored; std::filesystem::exists(folder / way, ignored))
+      return (folder / way).lexically_normal();
+  }
+  return folder / "tare-worker";
 }
 
 std::chrono::seconds default_limit() {

@@ -1,0 +1,38 @@
+// Between the library's fixed interface and the core, which is free to change.
+#pragma once
+
+#include <tare/pass.h>
+
+#include "core/base/error.h"
+#include "core/ir/model.h"
+#include "core/transforms/pass.h"
+
+namespace tare::api {
+
+struct Model::State {
+  Snapshot snapshot;
+};
+
+struct Bridge {
+  static Model wrap(Snapshot snapshot) {
+    return Model(std::make_shared<const Model::State>(Model::State{std::move(snapshot)}));
+  }
+  static const Snapshot& unwrap(const Model& model) { return model.state_->snapshot; }
+  static void run(const Pass& pass, const PassContext& context);
+};
+
+/// These throw for an id that the model does not have.
+tare::NodeId checked(const tare::Model& model, NodeId id);
+tare::ValueId checked(const tare::Model& model, ValueId id);
+
+/// Runs `work`, and turns the core's errors into the library's.
+template <typename Work>
+auto guarded(Work work) {
+  try {
+    return work();
+  } catch (const tare::Error& error) {
+    throw Error(error.what());
+  }
+}
+
+}  // namespace tare::api

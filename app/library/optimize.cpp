@@ -1,0 +1,95 @@
+#include <deque>
+
+#include <tare/optimize.h>
+
+#include "app/library/bridge.h"
+#include "core/io/writer.h"
+#include "core/ir/validate.h"
+#include "core/pipeline/options.h"
+#include "core/pipeline/registry.h"
+#include "core/report/optimize_report.h"
+
+namespace tare::api {
+namespace {
+
+/// A caller's pass, as the core runs it.
+struct AdoptedPass : tare::Pass {
+  explicit AdoptedPass(api::Pass pass) : own(std::move(pass)) {
+    if (!own.run) fail<Error>("the pass \"{}\" has nothing to run", own.name);
+    name = own.name;
+    fidelity = static_cast<tare::Fidelity>(own.fidelity);
+    stage = own.fidelity == Fidelity::lossy ? Stage::precision : Stage::graph;
+    run = [](const PassContext& context) {
+      Bridge::run(static_cast<const AdoptedPass*>(context.pass)->own, context);
+    };
+  }
+  AdoptedPass(const AdoptedPass&) = delete;
+  AdoptedPass& operator=(const AdoptedPass&) = delete;
+
+  api::Pass own;
+};
+
+}  // namespace
+
+struct Preview::State {
+  Snapshot original;
+  /// The outcome points to them.
+  std::deque<AdoptedPass> passes;
+  Outcome outcome;
+};
+
+Preview::Preview(const Model& model, const Recipe& recipe, const std::filesystem::path& target) {
+  const auto state = std::make_shared<State>();
+  state->original = Bridge::unwrap(model);
+  guarded([&] {
+    tare::Recipe chosen{.keep = {.globs = recipe.keep}, .measures_loss = true};
+    for (const Pass& pass : recipe.passes)
+      chosen.passes.push_back(&state->passes.emplace_back(pass));
+    const auto built_in = choose_passes({recipe.preset, {}, recipe.with, recipe.skip});
+    chosen.passes.insert(chosen.passes.end(), built_in.begin(), built_in.end());
+    chosen.options = parse_options(recipe.set, built_in);
+    Progress progress;
+    state->outcome = optimize(state->original, chosen, target, progress);
+    validate(*state->outcome.model);
+  });
+  state_ = state;
+}
+
+Model Preview::model() const {
+  return Bridge::wrap(state_->outcome.model);
+}
+
+uint64_t Preview::bytes_before() const {
+  return state_->outcome.before.file_bytes;
+}
+
+uint64_t Preview::bytes_after() const {
+  return state_->outcome.after.file_bytes;
+}
+
+std::string Preview::report() const {
+  return to_text(OptimizeReport{state_->outcome, true, state_->outcome.plan.notes});
+}
+
+std::string Preview::report_json() const {
+  return to_json(OptimizeReport{state_->outcome, true, state_->outcome.plan.notes});
+}
+
+void Preview::save() const {
+  Progress progress;
+  guarded([&] { tare::save(state_->outcome.plan, progress); });
+}
+
+Verification Preview::save_verified() const {
+  Progress progress;
+  const tare::Verification found = guarded([&] {
+    return tare::save_verified(state_->original, state_->outcome, {}, progress).verification;
+  });
+  using Found = tare::Verification::Verdict;
+  return {found.verdict == Found::passed      ? Verdict::passed
+          : found.verdict == Found::different ? Verdict::different
+                                              : Verdict::not_verified,
+          summarize(found)};
+}
+
+}  // namespace tare::api
