@@ -20,9 +20,14 @@ Preview::Section arrange(const PassReport& report, const Preview& preview) {
     (unticked ? section.rows : left_alone).push_back(&skip);
   }
   std::ranges::stable_sort(section.rows, {}, [](const Change* change) {
-    return std::tuple(~change->bytes, change->node, change->value);
+    return std::tuple(~change->bytes, change->action != Change::Action::added, change->node,
+                      change->value);
   });
   section.rows.insert(section.rows.end(), left_alone.begin(), left_alone.end());
+  // What a rewrite merely leaves over would bury the rows that say what the pass did and did not.
+  std::ranges::stable_partition(section.rows, [](const Change* change) {
+    return change->reason != "nothing reads it any more";
+  });
   return section;
 }
 

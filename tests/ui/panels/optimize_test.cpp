@@ -128,6 +128,28 @@ TEST_F(OptimizeTest, ThePreviewShowsTheWholeReasonOfTheCurrentRow) {
   EXPECT_EQ(find<QLabel>("preview_footnote").text(), "w2: same bytes as w1");
 }
 
+TEST_F(OptimizeTest, AFusedAttentionBlockIsListedBeforeWhatItLeavesOver) {
+  open_model(R"(g (float[1,4,16] q, float[1,4,16] k, float[1,4,16] v) => (float[1,4,16] y)
+    <int64[4] split = {1, 4, 2, 8}, int64[3] join = {1, 4, 16}> {
+      qs = Reshape(q, split)
+      ks = Reshape(k, split)
+      vs = Reshape(v, split)
+      qh = Transpose<perm = [0, 2, 1, 3]>(qs)
+      kh = Transpose<perm = [0, 2, 3, 1]>(ks)
+      vh = Transpose<perm = [0, 2, 1, 3]>(vs)
+      scores = MatMul(qh, kh)
+      shares = Softmax<axis = -1>(scores)
+      mixed = MatMul(shares, vh)
+      turned = Transpose<perm = [0, 2, 1, 3]>(mixed)
+      y = Reshape(turned, join)
+    })");
+  window_->optimizer().set_runs(&find_pass("attention"), true);
+  trigger("preview");
+  const QAbstractItemModel& changes = *find<QTreeView>("changes").model();
+  EXPECT_EQ(text_of(changes.index(0, 0), 0), "attention");
+  EXPECT_THAT(text_of(changes.index(0, 0, changes.index(0, 0)), 3), HasSubstr("2 heads"));
+}
+
 TEST_F(OptimizeTest, TheNotesOfPassesAreShown) {
   open_model(R"(<ir_version: 7, opset_import: ["" : 13]>
     g (float[1,64] x) => (float[1,64] y) <float[64,64] w = {1}> { y = MatMul(x, w) })");

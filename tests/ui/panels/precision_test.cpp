@@ -255,7 +255,12 @@ TEST_F(PrecisionTest, AnAppliedLossyStepIsVerifiedAsLossyUntilItIsUndone) {
 }
 
 TEST_F(PrecisionTest, ACancelledMeasurementLeavesNoFiguresOfTheRecipeBefore) {
-  push("choose_int8");
+  open_model(R"(g (float[1,1024] x) => (float[1,2048] y) <float[1024,2048] w = {1}> {
+    y = MatMul(x, w)
+  })");
+  run_only("int8");
+  trigger("preview");
+  ASSERT_THAT(listed(), ElementsAre("w"));
   // A cancel that comes too late lets the right result through.
   do {
     window_->optimizer().set_passes(find_preset("int4").passes);
