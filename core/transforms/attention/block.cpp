@@ -186,8 +186,7 @@ class BlockReader {
     const ElementType type = scene_.facts[node.output(0)].element;
     // A finite mask may become infinite in float16.
     const bool holds_masks = after_softmax_ || block_.terms.empty();
-    if (type != ElementType::float32 && type != ElementType::float64 &&
-        !(type == ElementType::float16 && holds_masks)) {
+    if (type != ElementType::float32 && !(type == ElementType::float16 && holds_masks)) {
       fail<Refusal>("its scores are cast to {}", type_name(type));
     }
   }

@@ -104,14 +104,31 @@ class Planner {
     });
   }
 
+  /// Whether two inputs are only assumed to agree on the number of queries. That is meant for the
+  /// batch, where a runtime notices if they do not; it would apply a wrong causal mask unnoticed.
+  bool has_assumed_rows() const {
+    const Expr rows = size_of(block_.query.layout, Role::row);
+    return !rows.number() &&
+           std::ranges::count_if(*model_.graph(main_graph).inputs, [&](const ValueInfo& input) {
+             const Fact& fact = scene_.facts[input.value];
+             return fact.rank() > 0U && fact.dims->front() == rows;
+           }) > 1;
+  }
+
+  Masking masking_with(std::optional<Expr> new_keys) const {
+    const Masking masking = classify_masks(scene_, block_, new_keys);
+    return masking == Masking::causal && has_assumed_rows() ? Masking::bias : masking;
+  }
+
   void choose_masking() {
-    plan_.masking = masks_keep_batch() ? classify_masks(scene_, block_, {}) : Masking::bias;
+    plan_.masking = masks_keep_batch() ? masking_with({}) : Masking::bias;
     if (plan_.masking == Masking::bias) plan_.bias = bias_terms(scene_, block_);
   }
 
   void choose_type() {
     std::vector<ValueId> values{block_.query.value, block_.value.value};
-    bool needs_range = false;
+    // Attention really adds in float16, where a score plus the lowest mask is minus infinity.
+    bool needs_range = plan_.is_standard && !plan_.bias.empty();
     for (const MaskTerm& term : plan_.bias) {
       if (term.kind == MaskTerm::Kind::add) values.push_back(term.value);
       needs_range |= term.kind != MaskTerm::Kind::add && std::isfinite(term.number);
@@ -175,10 +192,12 @@ class Planner {
         size_of(keys, Role::batch) != batch || size_of(values, Role::batch) != batch) {
       return false;
     }
+    // Only what is as long as the queries is known to be the new part, which may not be empty.
+    if (size_of(keys, Role::row) != size_of(block_.query.layout, Role::row)) return false;
     plan_.key = *key;
     plan_.value = *value;
     plan_.batch = batch;
-    plan_.masking = classify_masks(scene_, block_, size_of(keys, Role::row));
+    plan_.masking = masking_with(size_of(keys, Role::row));
     plan_.bias =
         plan_.masking == Masking::bias ? bias_terms(scene_, block_) : decltype(plan_.bias){};
     return true;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "tests/core/transforms/attention/blocks.h"
+#include "tests/support/passes.h"
 
 namespace tare::testing {
 namespace {
@@ -264,6 +265,37 @@ TEST_P(AttentionTest, AnswersShapesOfWhatItRemoves) {
       shapes = Concat<axis = 0>(s1, s2, s3, s4, s5, s6, s7))";
   EXPECT_EQ(fuse(parts), std::string(unmasked) + ", with a cache");
   EXPECT_THAT(remaining(), Not(HasSubstr("Transpose")));
+}
+
+TEST_P(AttentionTest, TakesNoCacheWhoseNewPartComesFirst) {
+  Parts parts = with_past();
+  parts.pairs = Parts::heads("new_k", "x", "wk") + Parts::heads("new_v", "x", "wv") +
+                "k = Concat<axis = 2>(new_k, old_k)  v = Concat<axis = 2>(new_v, old_v)";
+  sizes["p"] = 0;
+  EXPECT_EQ(fuse(parts), unmasked);
+}
+
+TEST_P(AttentionTest, DoesNotTakeOneNameForOneLength) {
+  EXPECT_EQ(fuse_text(opset(GetParam()) +
+                      R"(g (float[n,8] q, float[n,8] k) => (float[?,8] y) <int64 one = {1}> {
+      kt = Transpose(k)  s = MatMul(q, kt)  a = Shape<end = 1>(q)  b = Shape<end = 1>(k)  size = Concat<axis = 0>(a, b)
+      never = ConstantOfShape<value = float[1] {-inf}>(size)  gap = Sub(b, a)  past = Squeeze(gap)  from = Add(past, one)
+      future = Trilu(never, from)  m = Add(s, future)  p = Softmax(m)  y = MatMul(p, k) })"),
+            "1 head of size 8, additive mask");
+}
+
+TEST_P(AttentionTest, LeavesScoresInFloat64) {
+  EXPECT_EQ(fuse({.mask = "masked = Cast<to = 11>(scaled)",
+                  .softmax = "wide = Softmax(masked)  weights = Cast<to = 1>(wide)"}),
+            "its scores are cast to float64");
+}
+
+TEST_P(AttentionTest, DoesNotAddAHalfPrecisionMaskInHalfPrecision) {
+  tolerance = 5e-3;
+  fuse_text(opset(GetParam()) +
+            R"(g (float16[b,4,s,8] q, float16[b,1,s,s] mask) => (float16[b,4,s,8] y) {
+      kt = Transpose<perm = [0, 1, 3, 2]>(q)  raw = MatMul(q, kt)  m = Add(raw, mask)  p = Softmax(m)  y = MatMul(p, q) })");
+  EXPECT_EQ(remaining().ends_with("* Cast"), is_standard()) << remaining();
 }
 
 TEST_P(AttentionTest, ComputesInHalfPrecisionUnlessAMaskNeedsMore) {
