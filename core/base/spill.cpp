@@ -59,7 +59,7 @@ Spill::~Spill() {
 
 void Spill::write(uint64_t offset, std::span<const std::byte> bytes) {
   if (memory_.empty()) return transfer_all(::pwrite, file_offset_ + offset, bytes);
-  std::ranges::copy(bytes, memory_.data() + offset);
+  std::copy_n(bytes.data(), bytes.size(), memory_.data() + offset);
 }
 
 void Spill::read(uint64_t offset, std::span<std::byte> out) const {

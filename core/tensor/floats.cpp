@@ -32,7 +32,8 @@ void read_floats(const Tensor& tensor, uint64_t first, std::span<float> out) {
 
 void store_floats(std::span<const float> values, ElementType type, std::span<std::byte> out) {
   if (type == ElementType::float32) {
-    std::ranges::copy(std::as_bytes(values), out.begin());
+    // g++ 12 would make a loop over single bytes of std::ranges::copy.
+    if (!values.empty()) std::memcpy(out.data(), values.data(), values.size_bytes());
   } else {
     (type == ElementType::float16 ? kernels().to_half : kernels().to_bfloat)(
         values, elements_of<uint16_t>(out));

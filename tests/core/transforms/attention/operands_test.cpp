@@ -279,8 +279,8 @@ TEST_P(AttentionTest, DoesNotTakeOneNameForOneLength) {
   EXPECT_EQ(fuse_text(opset(GetParam()) +
                       R"(g (float[n,8] q, float[n,8] k) => (float[?,8] y) <int64 one = {1}> {
       kt = Transpose(k)  s = MatMul(q, kt)  a = Shape<end = 1>(q)  b = Shape<end = 1>(k)  size = Concat<axis = 0>(a, b)
-      never = ConstantOfShape<value = float[1] {-inf}>(size)  gap = Sub(b, a)  past = Squeeze(gap)  from = Add(past, one)
-      future = Trilu(never, from)  m = Add(s, future)  p = Softmax(m)  y = MatMul(p, k) })"),
+      never = ConstantOfShape<value = float[1] {inf}>(size)  gap = Sub(b, a)  past = Squeeze(gap)  from = Add(past, one)
+      future = Trilu(never, from)  m = Sub(s, future)  p = Softmax(m)  y = MatMul(p, k) })"),
             "1 head of size 8, additive mask");
 }
 

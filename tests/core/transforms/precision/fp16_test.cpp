@@ -137,10 +137,10 @@ TEST(Fp16, KeepsTheCapturesOfASearchEqual) {
   const Snapshot model =
       run_passes(parse(opset(21) + R"(g (int32[1,4] x) => (int32[1,4] y) <float[32,32] w = {1}> {
     y = com.microsoft.BeamSearch(x) <encoder = e (float[32] a) => (float[32] b) { b = MatMul(a, w) },
-                                     decoder = d (float[32] c) => (float[32,32] f) { f = Pow(c, w) }> })"),
+                                     decoder = d (float[32] c) => (float[32,32] f) { f = Sum(c, w) }> })"),
                  "fp16")
           .model;
-  EXPECT_EQ(operators(*model), "BeamSearch{Cast MatMul Cast}{Cast Pow}");
+  EXPECT_EQ(operators(*model), "BeamSearch{Cast MatMul Cast}{Cast Sum}");
   EXPECT_TRUE(captures_are_equal(*model));
 }
 
