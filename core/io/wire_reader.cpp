@@ -65,9 +65,12 @@ uint64_t WireReader::varint() {
 
 uint32_t WireReader::next() {
   if (position_ == end_) return 0;
-  const uint64_t tag = varint();
-  if (tag < 8 || tag > UINT32_MAX) fail_damaged("a field has no valid number");
-  return static_cast<uint32_t>(tag);
+  // Protobuf reads a tag of up to five bytes, and drops the bits past 32.
+  constexpr uint64_t longest_tag = 5;
+  const uint64_t start = position_;
+  const auto tag = static_cast<uint32_t>(varint());
+  if (tag < 8 || position_ - start > longest_tag) fail_damaged("a field has no valid number");
+  return tag;
 }
 
 uint64_t WireReader::length() {

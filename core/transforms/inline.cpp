@@ -89,6 +89,19 @@ void import_domains(Editor& editor, const Function& function) {
   if (header.opsets.size() > before) editor.set_header(std::move(header));
 }
 
+bool omits_needed_input(const Model& model, const Node& call, const Graph& body) {
+  const auto is_required = [&](const Use& use) {
+    const OperatorSchema* schema = find_schema(model, use.node);
+    return schema && use.input < schema->inputs.size() && !schema->inputs[use.input].optional;
+  };
+  for (size_t index = 0; index < body.inputs->size(); ++index) {
+    const Value& input = model.value((*body.inputs)[index].value);
+    if (!call.input(index) && (input.is_output() || std::ranges::any_of(input.uses, is_required)))
+      return true;
+  }
+  return false;
+}
+
 const char* inlining_obstacle(const Model& model, const FunctionIndex& functions, NodeId call,
                               GraphId body, ExpandedSizes& sizes) {
   const Node& node = model.node(call);
@@ -99,7 +112,8 @@ const char* inlining_obstacle(const Model& model, const FunctionIndex& functions
   constexpr uint32_t deepest_graph = 31;
   if (model.graph(node.graph).depth + nesting_within(model, body) > deepest_graph)
     return "graphs would be nested deeper than a runtime reads";
-  if (node.inputs.size() > graph.inputs->size() || node.outputs.size() > graph.outputs->size())
+  if (node.inputs.size() > graph.inputs->size() || node.outputs.size() > graph.outputs->size() ||
+      omits_needed_input(model, node, graph))
     return "it does not fit its function";
   if (find_schema(model, call)) return "a runtime may prefer its own operator of that name";
   if (!means_the_same_in_model(model, body))
