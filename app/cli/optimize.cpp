@@ -1,5 +1,7 @@
 #include "core/pipeline/optimize.h"
 
+#include <algorithm>
+
 #include "app/cli/commands.h"
 #include "app/cli/values.h"
 #include "core/base/error.h"
@@ -21,6 +23,17 @@ void check_recipe_target(const std::filesystem::path& path, const WritePlan& pla
     if (same_entry(path, folder_of(plan.target) / file.name))
       fail("cannot write the recipe to {}: the model goes there", path.string());
   }
+}
+
+/// Freeing a deep graph takes a seventh of the run, and the process is about to end. But a source
+/// that the save replaced may have a hidden link, which only its destructor removes.
+void leave_unfreed(const Snapshot& model, Outcome outcome) {
+  const auto is_in_place = [](const SourceFilePtr& file) { return file->is_at(file->path()); };
+  const Origin& origin = model->origin();
+  if (!is_in_place(origin.file) ||
+      !std::ranges::all_of(origin.data_files, is_in_place, &DataFile::file))
+    return;
+  [[maybe_unused]] static const void* volatile kept = new std::pair(model, std::move(outcome));
 }
 
 OptimizeReport carry_out(const OutputArguments& arguments, const Snapshot& model,
@@ -49,7 +62,7 @@ ExitStatus run_optimize(const OptimizeArguments& arguments, Console& console) {
   const VerifyOptions trial = verify_options(output.trial, {&model, 1});
   const std::filesystem::path target =
       output.path.empty() ? optimized_path(arguments.model) : std::filesystem::path(output.path);
-  const Outcome outcome = optimize(model, job.recipe, target, progress, job.storage);
+  Outcome outcome = optimize(model, job.recipe, target, progress, job.storage);
   require_storable(outcome.plan);
   if (arguments.save_recipe) check_recipe_target(*arguments.save_recipe, outcome.plan, progress);
 
@@ -62,6 +75,7 @@ ExitStatus run_optimize(const OptimizeArguments& arguments, Console& console) {
   if (arguments.save_recipe)
     write_recipe(*arguments.save_recipe, job.recipe, *model, uninterrupted);
   console.print(output.json ? to_json(report) : to_text(report));
+  leave_unfreed(model, std::move(outcome));
   return done;
 }
 
