@@ -6,6 +6,7 @@
 
 #include "core/base/error.h"
 #include "core/io/type_codec.h"
+#include "core/ir/limits.h"
 #include "core/onnx/native_schema.h"
 
 namespace tare {
@@ -184,6 +185,18 @@ bool has_vast_attribute(const Node& node) {
   });
 }
 
+/// libonnx would build a shape with as many dimensions as such a list is declared to have.
+bool has_vast_shape_input(const Node& node, std::span<const InferenceInput> inputs) {
+  const bool has_data = node.is("Reshape") || node.is("Expand") || node.is("Resize") ||
+                        node.is("Col2Im") || node.is("AffineGrid");
+  if (inputs.empty() || (!has_data && !node.is("ConstantOfShape"))) return false;
+  return std::ranges::any_of(inputs.subspan(has_data ? 1 : 0), [](const InferenceInput& input) {
+    const std::optional<Shape>& shape = input.type.shape;
+    return shape && !shape->empty() &&
+           std::cmp_greater(shape->front().size.value_or(0), 2 * limits::rank);
+  });
+}
+
 std::string without_prefix(std::string_view message) {
   if (message.starts_with('['))
     message.remove_prefix(std::min(message.size(), message.find("] ") + 2));
@@ -201,7 +214,7 @@ NodeInference infer_node(const Model& model, const Node& node,
   NodeBridge bridge(node, inputs, infer_subgraph);
   try {
     schema->Verify(bridge.proto());
-    if (has_vast_attribute(node)) return result;
+    if (has_vast_attribute(node) || has_vast_shape_input(node, inputs)) return result;
     // Inference functions take an input without a type for an omitted one, or dereference it.
     for (size_t i = 0; i < inputs.size(); ++i) {
       if (node.inputs[i] && inputs[i].type.kind == Type::Kind::unknown) return result;
@@ -212,6 +225,8 @@ NodeInference infer_node(const Model& model, const Node& node,
     for (size_t i = 0; i < result.outputs.size(); ++i)
       result.outputs[i] = plain_type(*bridge.getOutputType(i));
   } catch (const Error&) {
+    throw;
+  } catch (const std::bad_alloc&) {
     throw;
   } catch (const std::exception& error) {
     result.problem = without_prefix(error.what());

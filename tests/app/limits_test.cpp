@@ -152,6 +152,16 @@ TEST_F(Limits, VastConstantsAreNotComputed) {
       spread = Expand(one, list) f = ReduceSum<keepdims = 0>(spread) })"));
 }
 
+TEST_F(Limits, AShapeOfVastDeclaredLengthIsNotBuilt) {
+  for (const std::string node : {"ConstantOfShape(l)", "Expand(x, l)", "Reshape(x, l)",
+                                 "Col2Im(x, l, l)", "AffineGrid(x, l)", "Resize(x, , , l)"}) {
+    write_file(model_,
+               encode_text("g (float[1,2,3] x, int64[1000000000000] l) => (float y) { y = " + node +
+                           " }"));
+    succeed({"optimize", model_, "--dry-run"});
+  }
+}
+
 TEST_F(Limits, NoSampleIsMadeUnlessAllFit) {
   write_file(model_, encode_text(R"(g (float[200000000] a, float[200000000] b) => (float[?] y) {
                                       y = Add(a, b) })"));
