@@ -23,6 +23,8 @@ target_link_options(tare_library PRIVATE LINKER:--exclude-libs,ALL
 add_executable(library_example library/example/main.cpp)
 set_target_properties(library_example PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(library_example PRIVATE tare_library)
+# The linter finds every source from the project's root.
+target_include_directories(library_example PRIVATE ${PROJECT_SOURCE_DIR})
 
 if(TARE_WORKER)
   find_package(onnxruntime REQUIRED)

@@ -63,7 +63,8 @@ class Tally {
     total_.squared_size += part.squared_size;
     total_.squared_error += part.squared_error;
     total_.largest_error = std::max(total_.largest_error, part.largest_error);
-    if ((counted_ += count) < source_->count()) return;
+    counted_ += count;
+    if (counted_ < source_->count()) return;
     const bool any = total_.changed > 0;
     figures_ = {counted_,
                 total_.changed,

@@ -15,7 +15,11 @@ std::string_view first_preset_with(const Pass* pass) {
 }
 
 TEST(PassesPage, ListsEveryPassAsItIsRegistered) {
-  const std::string page = read_file(program("../../docs/passes.md").lexically_normal());
+  // The sanitizers' builds lie one folder deeper.
+  std::filesystem::path root = program("").parent_path();
+  while (root.has_relative_path() && !std::filesystem::exists(root / "docs"))
+    root = root.parent_path();
+  const std::string page = read_file(root / "docs/passes.md");
   size_t position = 0;
   for (const Pass* pass : all_passes()) {
     position = page.find(fmt::format("| `{}` | {} | {} |", pass->name, first_preset_with(pass),
