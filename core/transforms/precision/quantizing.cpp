@@ -123,6 +123,16 @@ class Quantizer {
   /// and the model does not load.
   uint64_t zero_point_bytes(uint64_t scales) const { return scheme_.block == 0 ? scales : 0; }
 
+  ValueId zero_points(GraphId graph, const Dims& dims) {
+    const auto zeros = [](uint64_t /*first*/, std::span<double> out) { std::ranges::fill(out, 0); };
+    ValueId& shared = zero_points_[{graph, dims}];
+    if (!shared) {
+      shared = converter_.editor.add_constant(graph, fmt::format("zeros_{}", dims[0]),
+                                              computed(scheme_.type, dims, zeros));
+    }
+    return shared;
+  }
+
   std::string reason(std::string_view form) const {
     return scheme_.block == 0
                ? fmt::format("int8, a scale for each channel, {}", form)
@@ -134,8 +144,7 @@ class Quantizer {
     const auto& [levels, scales] = weight.data;
     const TensorPtr stored =
         scheme_.type == ElementType::int4 ? packed_int4(levels.tensor) : levels.tensor;
-    converter_.record(source, reason("behind DequantizeLinear"),
-                      stored->bytes() + scales->bytes() + zero_point_bytes(scales->count()),
+    converter_.record(source, reason("behind DequantizeLinear"), stored->bytes() + scales->bytes(),
                       levels.loss);
     Node node{
         .op_type = "DequantizeLinear",
@@ -146,11 +155,7 @@ class Quantizer {
       node.attributes.push_back(
           integer_attribute("block_size", static_cast<int64_t>(scheme_.block)));
     } else {
-      const auto zeros = [](uint64_t /*first*/, std::span<double> out) {
-        std::ranges::fill(out, 0);
-      };
-      node.inputs.push_back(
-          converter_.add_beside(source, "zero", computed(scheme_.type, scales->dims, zeros)));
+      node.inputs.push_back(zero_points(model_.value(source.value).graph, scales->dims));
     }
     converter_.compute(source.value, std::move(node));
     state_permutations(weight.role);
@@ -186,6 +191,7 @@ class Quantizer {
   Converter converter_;
   const Model& model_;
   const QuantizationScheme& scheme_;
+  std::map<std::pair<GraphId, Dims>, ValueId> zero_points_;
 };
 
 }  // namespace

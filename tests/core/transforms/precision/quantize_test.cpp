@@ -119,6 +119,13 @@ TEST_P(Quantize, TakesAHalfPrecisionModel) {
   EXPECT_EQ(float_matrices(*outcome.model), 0);
 }
 
+TEST(Quantizing, AddsNoDuplicatesOfItsOwn) {
+  const Outcome outcome = run_verified(parse(R"(g (float[2,32] x) => (float[2,32] y)
+      <float[32,32] a = {1}, float[32,32] b = {2}> { h = MatMul(x, a)  y = MatMul(h, b) })"),
+                                       "int8");
+  EXPECT_THAT(run_passes(outcome.model, "dedup").steps, ::testing::IsEmpty());
+}
+
 TEST(Quantizing, SaysWhyItLeavesAWeight) {
   const std::string ones = fmt::format("{}", fmt::join(std::vector(1023, 1), ","));
   const Outcome outcome = run_passes(
