@@ -10,6 +10,7 @@
 #include "core/ir/queries.h"
 #include "core/ir/validate.h"
 #include "core/pipeline/options.h"
+#include "core/pipeline/registry.h"
 #include "core/runtime/worker_backend.h"
 #include "core/shapes/facts.h"
 #include "core/tensor/loss.h"
@@ -40,6 +41,18 @@ bool is_whole(const Model& model) {
   } catch (const Error&) {
     return false;
   }
+}
+
+/// Whether the condition of some If has become a constant.
+bool settles_a_branch(const Model& before, const Model& after) {
+  const auto is_settled = [](const Model& model, NodeId node) {
+    return model.node(node).is("If") && constant_tensor(model, model.node(node).input(0));
+  };
+  return std::ranges::any_of(after.graphs(), [&](GraphId graph) {
+    const NodeId owner = after.graph(graph).owner;
+    return owner && before.contains(owner) && is_settled(after, owner) &&
+           !is_settled(before, owner);
+  });
 }
 
 /// Runs one pass after another on an outcome, and keeps its plan and reports up to date.
@@ -127,6 +140,17 @@ class PassRunner {
     return std::move(editor).finish();
   }
 
+  /// ONNX Runtime's optimizer does what constant-if does, and then checks shapes that the If hid.
+  bool fails_once_inlined(const Snapshot& model) const {
+    const FactsPtr before = proofs_of(*model);
+    Editor editor(model);
+    find_pass("constant-if")
+        .run({editor, editor.model(), {}, progress_, {}, nullptr, [&]() -> const Facts& {
+                return *before;
+              }});
+    return proofs_of(*std::move(editor).finish().model)->problems.size() > before->problems.size();
+  }
+
   /// Passes look out for these themselves; this is what makes them promises.
   const char* objection(const Pass& pass, const WritePlan& plan, const Facts* facts) const {
     if (facts != nullptr && facts->problems.size() > facts_used_->problems.size()) {
@@ -135,6 +159,9 @@ class PassRunner {
     // Rewrites take for granted that a node has its operator's inputs and outputs.
     if (facts != nullptr && !facts_used_->problems.empty() && !is_whole(*plan.model))
       return "a node does not fit its operator";
+    if (settles_a_branch(*outcome_.model, *plan.model) && fails_once_inlined(plan.model)) {
+      return "a runtime would then take an If's branch in advance, and fail shape inference";
+    }
     if (!pass.may_grow && plan.total_bytes() > most_bytes_) return larger_file_reason;
     return !captures_are_equal(*plan.model) && captures_are_equal(*outcome_.model)
                ? unequal_capture_reason

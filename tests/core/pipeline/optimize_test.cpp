@@ -110,5 +110,17 @@ TEST(Findings, IncludeStaleBytes) {
   EXPECT_EQ(report.findings[0].saving_bytes, 8000);
 }
 
+TEST(Optimize, SettlesNoConditionWhoseBranchARuntimeWouldThenRefuse) {
+  const auto folded = [](const std::string& last) {
+    return run_passes(parse(R"(g (float[4] x, float[1] list, float one) => (float[?] y)
+        <int64 four = {4}> { n = Size(x)  c = Equal(n, four)
+        start = If(c) <then_branch = t () => (float a) { a = Neg(one) }, else_branch = e () => (float[1] b) { b = Neg(list) }> )" +
+                            last + "}"),
+                      "fold-shapes");
+  };
+  EXPECT_THAT(skips(folded("y = Concat<axis = 0>(start, x)")), ::testing::HasSubstr("in advance"));
+  EXPECT_EQ(folded("y = Add(start, x)").steps.size(), 1);
+}
+
 }  // namespace
 }  // namespace tare::testing
