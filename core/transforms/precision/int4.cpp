@@ -7,11 +7,10 @@
 
 #include "core/tensor/transposition.h"
 #include "core/transforms/precision/quantizing.h"
+#include "core/transforms/runtime_domain.h"
 
 namespace tare {
 namespace {
-
-constexpr std::string_view runtime_domain = "com.microsoft";
 
 constexpr std::array<PassOption, 3> int4_options{{
     {.name = "block",
@@ -27,13 +26,6 @@ constexpr std::array<PassOption, 3> int4_options{{
      .choices = "dequantize,nbits"},
     keep_option,
 }};
-
-void import_runtime_domain(Editor& editor) {
-  if (opset_version(editor.model(), main_graph, runtime_domain)) return;
-  Header header = editor.model().header();
-  header.opsets.push_back({std::string(runtime_domain), 1});
-  editor.set_header(std::move(header));
-}
 
 bool fits_nbits(const QuantizedWeight& weight) {
   const WeightRole& role = weight.role;
@@ -52,13 +44,13 @@ uint64_t apply_nbits(Converter& converter, const QuantizedWeight& weight) {
   const ValueId packed = converter.add_beside(weight.role.weight, "int4", blocks);
   const ValueId scales =
       converter.add_beside(weight.role.weight, "scale", by_channel(weight.data.scales));
-  import_runtime_domain(converter.editor);
+  import_runtime_domain(converter.editor, main_graph);
   for (const WeightReader& reader : weight.role.readers) {
     Expansion nodes(converter.editor, reader.node);
     Node node{.attributes = {integer_attribute("bits", 4),
                              integer_attribute("block_size",
                                                static_cast<int64_t>(weight.grouping.block))},
-              .domain = std::string(runtime_domain)};
+              .domain = runtime_domain};
     if (reader.kind == WeightReader::Kind::table) {
       const ValueId shape = nodes.constant({levels->dims[0], levels->dims[1] / 2});
       node.op_type = "GatherBlockQuantized";
