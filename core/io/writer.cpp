@@ -5,12 +5,14 @@
 
 #include "core/base/descriptor_cache.h"
 #include "core/base/error.h"
+#include "core/base/folder_lock.h"
 #include "core/base/staging_folder.h"
 #include "core/io/data_names.h"
 #include "core/io/destination.h"
 #include "core/io/model_encoder.h"
 #include "core/io/piece_writer.h"
 #include "core/io/storage.h"
+#include "core/io/target_stamps.h"
 #include "core/ir/validate.h"
 
 namespace tare {
@@ -73,9 +75,17 @@ StagedSave::StagedSave(WritePlan plan, Progress& progress)
 
 StagedSave::StagedSave(std::vector<WritePlan> plans, Progress& progress)
     : plans_(std::move(plans)), target_folder_(folder_of(plans_[0].target)) {
+  for (const WritePlan& plan : plans_) validate(*plan.model);
+  prepare(progress);
+  write_files(progress);
+  progress.check();
+}
+
+void StagedSave::prepare(Progress& progress) {
+  const FolderLock lock(target_folder_, progress);
+  stamps_ = std::make_unique<TargetStamps>(plans_);
   Destination destination(plans_, progress);
   destination.check();
-  for (const WritePlan& plan : plans_) validate(*plan.model);
   staging_ = std::make_unique<StagingFolder>(
       staging_key(plans_), [&](const std::vector<std::string>& loose_ends) {
         remove_files(target_folder_, destination.unread(loose_ends));
@@ -86,8 +96,6 @@ StagedSave::StagedSave(std::vector<WritePlan> plans, Progress& progress)
   notes_ = plans_[0].notes;
   notes_.insert(notes_.end(), old.notes.begin(), old.notes.end());
   interim_names_ = choose_interim_names(plans_);
-  write_files(progress);
-  progress.check();
 }
 
 StagedSave::~StagedSave() = default;
@@ -139,6 +147,8 @@ void StagedSave::switch_to(const fs::path& source,
 }
 
 std::vector<std::string> StagedSave::commit() {
+  const FolderLock lock(target_folder_, Progress());
+  stamps_->require_unchanged();
   std::vector<std::string> loose_ends = needless_;
   for (const PlannedFile& data : data_files()) loose_ends.push_back(data.name);
   staging_->note_loose_ends(loose_ends);

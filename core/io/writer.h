@@ -12,6 +12,7 @@
 namespace tare {
 
 class StagingFolder;
+class TargetStamps;
 
 /// A save that is written and synced in a temporary folder beside the target, where it can be
 /// tried out. Destroying it without commit() leaves no trace.
@@ -25,13 +26,15 @@ class StagedSave {
   /// The complete new model, with its data files beside it.
   std::filesystem::path staged_model(size_t index = 0) const;
   /// Puts the files in place, and returns the plan's notes and its own. Snapshots that read from
-  /// replaced files keep working.
+  /// replaced files keep working. Throws if another program has written one of them meanwhile.
   std::vector<std::string> commit();
 
  private:
   const std::vector<PlannedFile>& data_files() const { return plans_[0].data_files; }
   /// Holds the interim models and a second name for each data file.
   std::filesystem::path interim_folder() const;
+  /// Looks at what the folder holds, and makes the staging folder.
+  void prepare(Progress& progress);
   void write_files(Progress& progress) const;
   /// Moves the data files in `source`, then its models, to the target's folder.
   void switch_to(const std::filesystem::path& source,
@@ -39,6 +42,7 @@ class StagedSave {
 
   std::vector<WritePlan> plans_;
   std::filesystem::path target_folder_;
+  std::unique_ptr<const TargetStamps> stamps_;
   std::unique_ptr<StagingFolder> staging_;
   /// The names that the data files have while a model of the same name is being replaced.
   std::vector<std::string> interim_names_;

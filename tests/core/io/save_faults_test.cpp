@@ -7,6 +7,7 @@
 #include <gmock/gmock.h>
 #include <sys/stat.h>
 
+#include "core/base/parallel.h"
 #include "core/base/staging_folder.h"
 #include "core/io/writer.h"
 #include "core/ir/queries.h"
@@ -237,6 +238,35 @@ TEST_F(SaveFaults, AnErrorHalfwayThroughTheRenamesLeavesAWholeModel) {
   EXPECT_THAT(error_of([&] { staged.commit(); }), HasSubstr("m_1.onnx.data"));
   EXPECT_TRUE(all_weights(open_model(target)) == all_weights(old_model));
   EXPECT_FALSE(fs::exists(folder / "m_0.onnx.data"));
+}
+
+TEST_F(SaveFaults, OfTwoSavesToOnePathTheLaterCommitIsRefused) {
+  Progress progress;
+  StagedSave first(plan_write(old_model, target, in_one_file), progress);
+  {
+    StagedSave second(plan_write(new_model, target, a_file_each), progress);
+    first.commit();
+    EXPECT_THAT(error_of([&] { second.commit(); }),
+                HasSubstr("m.onnx: another program wrote it meanwhile"));
+  }
+  EXPECT_TRUE(all_weights(open_model(target)) == all_weights(old_model));
+  EXPECT_THAT(folder.names(), ElementsAre("m.onnx", "m.onnx.data"));
+}
+
+TEST_F(SaveFaults, SavesThatRaceNeverMixTheirFiles) {
+  // Unequal counts, so that one's model with the other's data file is neither.
+  const std::array models{seeded_weights(1, 3), seeded_weights(50, 4)};
+  for (int round = 0; round < 20; ++round) {
+    std::array<std::string, 2> errors;
+    parallel_for(2, [&](size_t side) {
+      errors[side] = error_of([&] { store(models[side], target, in_one_file); });
+    });
+    EXPECT_THAT(errors, AllOf(::testing::Contains("no error"),
+                              ::testing::Each(AnyOf("no error", HasSubstr("meanwhile")))));
+    EXPECT_THAT(all_weights(open_model(target)),
+                AnyOf(all_weights(models[0]), all_weights(models[1])));
+    ASSERT_THAT(folder.names(), ElementsAre("m.onnx", "m.onnx.data"));
+  }
 }
 
 TEST_F(SaveFaults, ASourceThatIsRewrittenOrShortenedIsNamed) {
