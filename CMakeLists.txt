@@ -27,6 +27,9 @@ if(TARE_SANITIZE)
   add_link_options(-fsanitize=${TARE_SANITIZE})
   # Abseil would otherwise lay its tables out differently than in the installed libraries.
   add_compile_definitions(NDEBUG_SANITIZER _GLIBCXX_ASSERTIONS)
+  if(TARE_SANITIZE MATCHES thread)
+    add_compile_options(-include${PROJECT_SOURCE_DIR}/tests/uninstrumented_protobuf.h)
+  endif()
 endif()
 
 include(GNUInstallDirs)
