@@ -19,8 +19,9 @@ BranchBackend::BranchBackend(const Model& source, const Model& other, bool with_
 
 RunResult BranchBackend::run(const RunRequest& request, Progress& progress) {
   Backend& runtime = runtime_ != nullptr ? *runtime_ : worker_;
-  Progress unwatched;
-  const Snapshot model = read_model(request.model, unwatched);
+  const std::string stage = progress.status().stage;
+  const Snapshot model = read_model(request.model, progress);
+  progress.begin(stage);
   const auto is_switch = [&](const ValueInfo& input) {
     return model->value(input.value).name == cache_switch_name;
   };

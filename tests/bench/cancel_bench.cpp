@@ -16,10 +16,14 @@
 #include "core/analysis/transposes.h"
 #include "core/io/reader.h"
 #include "core/io/writer.h"
+#include "core/ir/model_builder.h"
+#include "core/ir/queries.h"
+#include "core/pipeline/combine.h"
 #include "core/pipeline/findings.h"
 #include "core/pipeline/registry.h"
 #include "core/pipeline/verify.h"
 #include "core/shapes/types.h"
+#include "core/tensor/statistics.h"
 #include "tests/support/generated_models.h"
 #include "tests/support/models.h"
 #include "tests/support/stored_models.h"
@@ -40,14 +44,51 @@ Work preview_of(const char* preset) {
   };
 }
 
+Work drawing_to(const char* name) {
+  return [name](const Snapshot& model, const std::filesystem::path& out, Progress& progress) {
+    render_graph(model, out / name, {.expand_all = true}, progress);
+  };
+}
+
+/// The model as if it had been read from another file.
+Snapshot twin_of(const Snapshot& model, Progress& progress) {
+  ModelBuilder twin(*read_model(model->origin().path, progress));
+  Origin origin = twin.model().origin();
+  origin.path.replace_filename("twin.onnx");
+  twin.set_origin(std::move(origin));
+  return twin.snapshot();
+}
+
+void merge_with_twin(const Snapshot& model, const std::filesystem::path& out, Progress& progress) {
+  const Recipe recipe{find_preset(default_preset).passes};
+  save_combination(
+      plan_merge(model, twin_of(model, progress), recipe, out / "model.onnx", progress), progress);
+}
+
+void share_with_twin(const Snapshot& model, const std::filesystem::path& out, Progress& progress) {
+  const std::array models{model, twin_of(model, progress)};
+  save_combination(plan_share(models, {find_preset(default_preset).passes}, out, progress),
+                   progress);
+}
+
+void study_weights(const Snapshot& model, const std::filesystem::path&, Progress& progress) {
+  for_each_tensor(*model, [&](const TensorPtr& tensor) {
+    if (!is_floating(tensor->type)) return;
+    statistics_of(*tensor, progress);
+    heat_map(*tensor, 256, 256, progress);
+  });
+}
+
 std::vector<std::pair<std::string, Work>> all_work() {
   return {{"open",
            [](auto& model, auto&, auto& progress) { read_model(model->origin().path, progress); }},
           {"infer", [](auto& model, auto&, auto& progress) { infer_types(*model, progress); }},
-          {"draw_all",
-           [](auto& model, auto& out, auto& progress) {
-             render_graph(model, out / "graph.svg", {.expand_all = true}, progress);
-           }},
+          {"draw_svg", drawing_to("graph.svg")},
+          {"draw_png", drawing_to("graph.png")},
+          {"draw_pdf", drawing_to("graph.pdf")},
+          {"statistics", study_weights},
+          {"merge", merge_with_twin},
+          {"share", share_with_twin},
           {"search_index",
            [](auto& model, auto&, auto& progress) {
              SearchIndex(*model, Layers(*model), nullptr, progress);
