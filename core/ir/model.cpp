@@ -33,6 +33,13 @@ uint64_t Origin::file_bytes() const {
   return bytes;
 }
 
+bool Origin::is_on_disk() const {
+  const auto is_current = [](const SourceFilePtr& source) {
+    return source && source->is_at(source->path()) && !source->changed_on_disk();
+  };
+  return is_current(file) && std::ranges::all_of(data_files, is_current, &DataFile::file);
+}
+
 Model::Model() {
   graphs_.add({});
   members_.add({});

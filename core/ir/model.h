@@ -167,6 +167,8 @@ struct Origin {
 
   /// The size on disk, data files included.
   uint64_t file_bytes() const;
+  /// Whether all its paths still lead to the files that were read, unchanged.
+  bool is_on_disk() const;
 };
 
 class Model {

@@ -90,7 +90,7 @@ std::string command_text(const Recipe& recipe, const Model& model,
   std::ranges::copy(pass_words(recipe.passes), std::back_inserter(words));
   for (const Pass* pass : recipe.passes) {
     for (const PassOption& option : pass->options) {
-      const auto chosen = recipe.options.find(fmt::format("{}.{}", pass->name, option.name));
+      const auto chosen = recipe.options.find(option_key(*pass, option.name));
       if (chosen != recipe.options.end() && chosen->second != option.default_value &&
           !overruling_option(*pass, option, recipe.options))
         words.insert(words.end(), {"--set", chosen->first + "=" + chosen->second});

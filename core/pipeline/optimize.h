@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/io/write_plan.h"
+#include "core/pipeline/totals.h"
 #include "core/transforms/pass.h"
 
 namespace tare {
@@ -28,17 +29,6 @@ struct Recipe {
   /// Reads the weights that lossy passes change, so that each Change's loss is known. Otherwise
   /// only what saving finds out along the way is.
   bool measures_loss = false;
-};
-
-struct Totals {
-  /// Data files included.
-  uint64_t file_bytes = 0;
-  /// What the stored weights take once loaded.
-  uint64_t weight_bytes = 0;
-  /// The part of the weights that a runtime may compute at load and then hold as well.
-  uint64_t rebuilt_bytes = 0;
-  size_t nodes = 0;
-  size_t weights = 0;
 };
 
 struct PassReport {
@@ -68,9 +58,6 @@ struct Outcome {
   /// In order, so that a wrong result can be traced to its pass.
   std::vector<Step> steps;
 };
-
-/// The totals of a model, with the size that saving it by this plan gives.
-Totals measure(const WritePlan& plan);
 
 /// Runs the passes in order, stage by stage, and plans the result for `target`.
 /// `before.file_bytes` is the size on disk if the model is as it was read.

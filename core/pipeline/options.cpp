@@ -37,6 +37,10 @@ void require_valid(const std::string& key, const PassOption& option, const std::
 
 }  // namespace
 
+std::string option_key(const Pass& pass, std::string_view option) {
+  return fmt::format("{}.{}", pass.name, option);
+}
+
 OptionValues parse_options(const std::vector<std::string>& assignments,
                            const std::vector<const Pass*>& passes) {
   OptionValues values;
@@ -60,7 +64,7 @@ OptionValues parse_options(const std::vector<std::string>& assignments,
 const PassOption* overruling_option(const Pass& pass, const PassOption& option,
                                     const OptionValues& chosen) {
   for (const PassOption& other : pass.options) {
-    const auto set = chosen.find(fmt::format("{}.{}", pass.name, other.name));
+    const auto set = chosen.find(option_key(pass, other.name));
     const std::string_view value = set == chosen.end() ? other.default_value : set->second;
     if (offers(other, option.name) && value != option.name) return &other;
   }
@@ -72,8 +76,7 @@ void require_in_effect(const OptionValues& given, const OptionValues& chosen,
   for (const Pass* pass : passes) {
     for (const PassOption& option : pass->options) {
       const PassOption* other = overruling_option(*pass, option, chosen);
-      if (other == nullptr || !given.contains(fmt::format("{}.{}", pass->name, option.name)))
-        continue;
+      if (other == nullptr || !given.contains(option_key(*pass, option.name))) continue;
       fail<UsageError>("{0}.{1} counts only with {0}.{2}={1}", pass->name, option.name,
                        other->name);
     }
@@ -83,7 +86,7 @@ void require_in_effect(const OptionValues& given, const OptionValues& chosen,
 OptionValues options_for(const Pass& pass, const OptionValues& chosen) {
   OptionValues values;
   for (const PassOption& option : pass.options) {
-    const std::string key = fmt::format("{}.{}", pass.name, option.name);
+    const std::string key = option_key(pass, option.name);
     std::string& value = values[std::string(option.name)] =
         chosen.contains(key) ? chosen.at(key) : std::string(option.default_value);
     require_valid(key, option, value);

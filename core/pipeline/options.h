@@ -8,6 +8,9 @@
 
 namespace tare {
 
+/// "opset.version".
+std::string option_key(const Pass& pass, std::string_view option);
+
 /// Parses assignments such as "opset.version=21" for the passes that will run. Throws a UsageError
 /// that names what is wrong.
 OptionValues parse_options(const std::vector<std::string>& assignments,

@@ -145,7 +145,7 @@ std::string recipe_json(const Recipe& recipe, const Model& model) {
   for (const Pass* pass : recipe.passes) {
     passes.push_back(pass->name);
     for (const PassOption& option : pass->options) {
-      const auto chosen = recipe.options.find(fmt::format("{}.{}", pass->name, option.name));
+      const auto chosen = recipe.options.find(option_key(*pass, option.name));
       if (chosen != recipe.options.end() && !overruling_option(*pass, option, recipe.options))
         options[chosen->first] = option_json(option, chosen->second);
     }

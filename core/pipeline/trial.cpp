@@ -12,15 +12,6 @@
 namespace tare {
 namespace {
 
-bool is_on_disk(const Model& model) {
-  const auto is_current = [](const SourceFilePtr& file) {
-    return file && file->is_at(file->path()) && !file->changed_on_disk();
-  };
-  const Origin& origin = model.origin();
-  return model.is_as_read() && is_current(origin.file) &&
-         std::ranges::all_of(origin.data_files, is_current, &DataFile::file);
-}
-
 Snapshot with_outputs(const Model& model, std::span<const ValueId> values) {
   ModelBuilder builder(model);
   std::vector<ValueInfo> outputs;
@@ -43,7 +34,7 @@ RunResult Trial::run(const std::filesystem::path& model, bool twice) {
 }
 
 RunResult Trial::run(const Snapshot& model, bool twice) {
-  if (is_on_disk(*model)) return run(model->origin().path, twice);
+  if (model->is_as_read() && model->origin().is_on_disk()) return run(model->origin().path, twice);
   const ScratchFolder folder;
   write_scratch_model(model, folder.path() / "model.onnx", progress_);
   return run(folder.path() / "model.onnx", twice);

@@ -7,14 +7,6 @@
 namespace tare::ui {
 namespace {
 
-bool is_as_on_disk(const Origin& origin) {
-  const auto is_current = [](const SourceFilePtr& file) {
-    return file->is_at(file->path()) && !file->changed_on_disk();
-  };
-  return is_current(origin.file) &&
-         std::ranges::all_of(origin.data_files, is_current, &DataFile::file);
-}
-
 std::filesystem::path common_folder(const std::vector<ListedModel>& models) {
   std::filesystem::path folder = models.front().path.parent_path();
   for (const ListedModel& listed : models) {
@@ -66,7 +58,7 @@ ListingPtr list_models(const std::vector<std::filesystem::path>& paths, const Li
   for (const std::filesystem::path& given : expand_folders(paths)) {
     const std::filesystem::path path = absolute(given);
     const ListedModel* known = earlier ? earlier->find(path) : nullptr;
-    const bool is_current = known && known->model && is_as_on_disk(known->model->origin());
+    const bool is_current = known && known->model && known->model->origin().is_on_disk();
     listing->models.push_back(is_current ? *known : read_listed(path, progress));
   }
   listing->folder = common_folder(listing->models);
@@ -118,16 +110,9 @@ void Collection::scan() {
   common_ = nullptr;
   failure_.reset();
   if (listing_) {
-    job_.start([listing = listing_, models = ticked_models()](
-                   Progress& progress) { return find_common(listing, models, progress); },
-               [this](std::shared_ptr<const CommonWeights> common) {
-                 common_ = std::move(common);
-                 emit changed();
-               },
-               [this](const JobFailure& failure) {
-                 failure_ = failure;
-                 emit changed();
-               });
+    job_.start_into([listing = listing_, models = ticked_models()](
+                        Progress& progress) { return find_common(listing, models, progress); },
+                    common_, failure_, [this] { emit changed(); });
   }
   emit changed();
 }

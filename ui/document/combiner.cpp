@@ -98,22 +98,14 @@ void Combiner::restart() {
   if (collection_.common() && obstacle().isEmpty()) {
     Recipe recipe{preset_->passes};
     for (const std::string& name : kept_) recipe.keep.globs.push_back(glob_for(name));
-    job_.start(
+    job_.start_into(
         [merges = kind() == Kind::merge, pair = decoders_, models = collection_.ticked_models(),
          recipe, path = target()](Progress& progress) {
           return std::make_shared<const Combination>(
               merges ? plan_merge(pair[0], pair[1], recipe, path, progress)
                      : plan_share(models, recipe, path, progress));
         },
-        [this](CombinationPtr preview) {
-          preview_ = std::move(preview);
-          emit changed();
-        },
-        [this](const JobFailure& failure) {
-          preview_ = nullptr;
-          failure_ = failure;
-          emit changed();
-        });
+        preview_, failure_, [this] { emit changed(); });
   }
   emit changed();
 }

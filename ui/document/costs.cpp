@@ -47,19 +47,11 @@ void Costs::estimate(Track& track) {
   track.job.drop();
   track.failure.reset();
   if (!track.model) return;
-  track.job.start(
+  track.job.start_into(
       [model = track.model, sizes = chosen_](Progress& progress) {
         return std::make_shared<const CostEstimate>(estimate_cost(*model, sizes, progress));
       },
-      [this, &track](EstimatePtr made) {
-        track.estimate = std::move(made);
-        emit changed();
-      },
-      [this, &track](const JobFailure& failure) {
-        track.estimate = nullptr;
-        track.failure = failure;
-        emit changed();
-      });
+      track.estimate, track.failure, [this] { emit changed(); });
 }
 
 QString sizes_text(const CostEstimate& estimate) {

@@ -61,15 +61,8 @@ void DuplicateScan::restart() {
   if (model && model->origin().data_missing) {
     failure_ = {tr("Some of the model's weights are missing, so they cannot be compared.")};
   } else if (model && !deferred_) {
-    job_.start([model](Progress& progress) { return find_copies(model, progress); },
-               [this](std::shared_ptr<const Copies> copies) {
-                 result_ = std::move(copies);
-                 emit changed();
-               },
-               [this](const JobFailure& failure) {
-                 failure_ = failure;
-                 emit changed();
-               });
+    job_.start_into([model](Progress& progress) { return find_copies(model, progress); }, result_,
+                    failure_, [this] { emit changed(); });
   }
   emit changed();
 }

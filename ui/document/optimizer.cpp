@@ -147,20 +147,12 @@ void Optimizer::restart() {
   if (model && model->origin().data_missing) {
     failure_ = {tr("Some of the model's weights are missing, so it cannot be optimized.")};
   } else if (model && !scan_.running()) {
-    job_.start(
+    job_.start_into(
         [model, recipe = recipe_, path = target(), storage = storage_,
          earlier = preview_](Progress& progress) {
           return make_preview(model, recipe, path, progress, storage, earlier.get());
         },
-        [this](PreviewPtr preview) {
-          preview_ = std::move(preview);
-          publish();
-        },
-        [this](const JobFailure& failure) {
-          preview_ = nullptr;
-          failure_ = failure;
-          publish();
-        });
+        preview_, failure_, [this] { publish(); });
   }
   emit changed();
 }

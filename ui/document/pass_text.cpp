@@ -31,10 +31,6 @@ QString registry_text(std::string_view text) {
   return QCoreApplication::translate("Passes", std::string(text).c_str());
 }
 
-std::string option_key(const Pass& pass, std::string_view option) {
-  return std::string(pass.name) + '.' + std::string(option);
-}
-
 std::string option_value(const Recipe& recipe, const Pass& pass, std::string_view option) {
   const auto chosen = recipe.options.find(option_key(pass, option));
   if (chosen != recipe.options.end()) return chosen->second;

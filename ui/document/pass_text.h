@@ -4,6 +4,7 @@
 #include <QStringList>
 
 #include "core/pipeline/optimize.h"
+#include "core/pipeline/options.h"
 #include "core/pipeline/registry.h"
 
 namespace tare::ui {
@@ -17,8 +18,6 @@ QString preset_label(const Preset& preset);
 /// A fixed text of the registry, such as a summary or a promise, in the user's language.
 QString registry_text(std::string_view text);
 
-/// "opset.version".
-std::string option_key(const Pass& pass, std::string_view option);
 /// As chosen, or else its default. Empty for an option that the pass lacks.
 std::string option_value(const Recipe& recipe, const Pass& pass, std::string_view option);
 

@@ -38,16 +38,7 @@ SizeAnalysis::SizeAnalysis(Document& document, DuplicateScan& scan, QObject* par
 template <typename Work, typename Result>
 void SizeAnalysis::start(const QString& title, Work work, Result& result) {
   job_.set_title(title);
-  job_.start(
-      std::move(work),
-      [this, &result](Result made) {
-        result = std::move(made);
-        emit changed();
-      },
-      [this](const JobFailure& failure) {
-        failure_ = failure;
-        emit changed();
-      });
+  job_.start_into(std::move(work), result, failure_, [this] { emit changed(); });
 }
 
 void SizeAnalysis::request_accounts() {

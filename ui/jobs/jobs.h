@@ -95,6 +95,23 @@ class Job {
         std::move(failed));
   }
 
+  /// The same for an owner that keeps the result, or else the failure, and then calls `ended`.
+  template <typename Work, typename Result>
+  void start_into(Work work, Result& result, std::optional<JobFailure>& failure,
+                  const std::function<void()>& ended) {
+    start(
+        std::move(work),
+        [&result, ended](Result made) {
+          result = std::move(made);
+          ended();
+        },
+        [&result, &failure, ended](const JobFailure& cause) {
+          result = {};
+          failure = cause;
+          ended();
+        });
+  }
+
   /// Cancels the current run. Neither of its callbacks will be called.
   void drop();
   /// False again from within the callbacks.
