@@ -1,22 +1,20 @@
 #include "app/cli/console.h"
 
-#include <csignal>
 #include <cstdio>
+#include <utility>
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include "core/base/error.h"
+#include "core/base/terminal.h"
 #include "core/base/text.h"
 #include "core/io/model_folder.h"
+#include "core/io/reader.h"
 
 namespace tare::cli {
 namespace {
 
 using namespace std::chrono_literals;
-
-constexpr std::array stop_signals{SIGINT, SIGTERM, SIGHUP};
-Progress* interruptible = nullptr;
 
 std::string bar_text(const Progress::Status& status, size_t frame) {
   constexpr size_t width = 30;
@@ -29,21 +27,9 @@ std::string bar_text(const Progress::Status& status, size_t frame) {
 }  // namespace
 
 Console::Console() {
-  interruptible = &progress_;
-  for (const int signal : stop_signals) {
-    // A signal that the caller chose to ignore, as nohup does, stays ignored.
-    if (std::signal(signal, [](int) { interruptible->cancel(); }) == SIG_IGN)
-      std::signal(signal, SIG_IGN);
-  }
-  // Past a limit on file size, a write should fail with a message and not end the program.
-  std::signal(SIGXFSZ, SIG_IGN);
-  if (::isatty(STDERR_FILENO) != 0) {
+  if (standard_error_is_terminal()) {
     painter_ = std::jthread([this](const std::stop_token& stop) { draw_until(stop); });
   }
-}
-
-Console::~Console() {
-  for (const int signal : stop_signals) std::signal(signal, SIG_IGN);
 }
 
 void Console::draw_until(const std::stop_token& stop) {
@@ -63,8 +49,8 @@ void Console::erase_bar() {
   if (std::exchange(bar_shown_, false)) std::fputs("\r\x1b[K", stderr);
 }
 
-Snapshot Console::open(const std::string& path, const ReadOptions& options) {
-  Snapshot model = read_model(path, progress_, options);
+Snapshot Console::open(const std::string& path) {
+  Snapshot model = read_model(path, progress_);
   for (const std::string& warning : model->origin().warnings) warn(warning);
   return model;
 }

@@ -9,7 +9,8 @@
 #include <vector>
 
 #include "core/base/progress.h"
-#include "core/io/reader.h"
+#include "core/base/signals.h"
+#include "core/ir/model.h"
 
 namespace tare::cli {
 
@@ -19,11 +20,10 @@ class Console {
   Console();
   Console(const Console&) = delete;
   Console& operator=(const Console&) = delete;
-  ~Console();
 
   Progress& progress() { return progress_; }
   /// Reads a model and shows its warnings.
-  Snapshot open(const std::string& path, const ReadOptions& options = {});
+  Snapshot open(const std::string& path);
   /// The same for several, where a folder stands for its models.
   std::vector<Snapshot> open_all(const std::vector<std::string>& paths);
   void warn(std::string_view message);
@@ -35,6 +35,7 @@ class Console {
   void erase_bar();
 
   Progress progress_;
+  StopSignals stop_signals_{progress_};
   std::mutex mutex_;
   std::condition_variable_any stopped_;
   bool bar_shown_ = false;

@@ -7,6 +7,7 @@
 #include "app/cli/manual.h"
 #include "core/base/allocator.h"
 #include "core/base/error.h"
+#include "core/base/signals.h"
 #include "core/base/text.h"
 #include "core/base/version.h"
 
@@ -242,6 +243,7 @@ ExitStatus run(int argc, char** argv) {
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only if stderr is closed
   using namespace tare::cli;
   tare::tune_allocator();
+  tare::survive_file_size_limit();
   try {
     return run(argc, argv);
   } catch (const tare::UsageError& error) {

@@ -1,11 +1,11 @@
 #include "core/runtime/worker_backend.h"
 
 #include <cstdlib>
-#include <cstring>
 #include <fstream>
 
 #include "core/base/child_process.h"
 #include "core/base/own_code.h"
+#include "core/base/signals.h"
 #include "core/base/text.h"
 #include "core/runtime/messages.h"
 
@@ -62,7 +62,7 @@ RunResult WorkerBackend::run(const RunRequest& request, Progress& progress) {
          counted(limit_.count(), "second"));
   }
   if (exit.signal != 0)
-    fail<BackendCrashed>("the worker crashed or was killed ({}){}", ::strsignal(exit.signal),
+    fail<BackendCrashed>("the worker crashed or was killed ({}){}", signal_name(exit.signal),
                          last_words(log));
   if (exit.status != 0) fail("the worker failed with status {}{}", exit.status, last_words(log));
   return read_reply(folder.path());

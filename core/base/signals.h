@@ -1,0 +1,26 @@
+// What the signals of the operating system do to the program.
+#pragma once
+
+#include <string>
+
+#include "core/base/progress.h"
+
+namespace tare {
+
+/// While one exists, Ctrl+C, SIGTERM and SIGHUP cancel its progress. Afterwards they are ignored,
+/// since the program is about to end. There is one at a time.
+class StopSignals {
+ public:
+  explicit StopSignals(Progress& progress);
+  StopSignals(const StopSignals&) = delete;
+  StopSignals& operator=(const StopSignals&) = delete;
+  ~StopSignals();
+};
+
+/// Makes a write past a limit on file size fail with an error, and not end the program.
+void survive_file_size_limit();
+
+/// "Segmentation fault", "Killed".
+std::string signal_name(int signal);
+
+}  // namespace tare

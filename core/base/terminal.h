@@ -1,0 +1,7 @@
+#pragma once
+
+namespace tare {
+
+bool standard_error_is_terminal();
+
+}  // namespace tare
