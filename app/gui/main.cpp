@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "core/base/error.h"
+#include "core/base/signals.h"
 #include "core/base/text.h"
 #include "core/base/version.h"
 #include "core/io/reader.h"
@@ -110,6 +111,7 @@ int run(int argc, char** argv) {
 }  // namespace tare::ui
 
 int main(int argc, char** argv) {
+  tare::survive_file_size_limit();
   try {
     return tare::ui::run(argc, argv);
   } catch (const tare::UsageError& error) {

@@ -58,6 +58,14 @@ TEST_F(Installed, ProgramsNeedNothingOfTheBuild) {
   EXPECT_THAT(read_file(*folder / "graph.svg"), HasSubstr("Sigmoid"));
 }
 
+TEST_F(Installed, ALimitOnFileSizeIsAnErrorInTheWindowsProgramToo) {
+  const ProgramRun done =
+      run_program("/bin/sh", {"-c", R"(ulimit -f 1; exec "$@")", "sh", root() / "bin/tare-gui",
+                              *folder / "in.onnx", "--render", *folder / "cut.svg"});
+  EXPECT_EQ(done.status, 1);
+  EXPECT_THAT(done.error, HasSubstr("cannot write"));
+}
+
 TEST_F(Installed, BundledLibrariesHaveTheirLicences) {
   if (!fs::exists(root() / "lib/tare/libonnx.so")) GTEST_SKIP() << "libonnx is the system's";
   for (const char* package :
