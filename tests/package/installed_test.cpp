@@ -87,6 +87,8 @@ TEST_F(Installed, TheExampleBuildsAndRuns) {
 TEST_F(Installed, DesktopFilesPassTheirValidators) {
   const fs::path share = root() / "share";
   EXPECT_EQ(run({"desktop-file-validate", share / "applications/tare.desktop"}), "");
+  // Qt gives its windows the application's name as their class.
+  EXPECT_THAT(read_file(share / "applications/tare.desktop"), HasSubstr("StartupWMClass=tare\n"));
   run({"appstreamcli", "validate", "--no-net", share / "metainfo/org.tare.Tare.metainfo.xml"});
   run({"xmllint", "--noout", share / "icons/hicolor/scalable/apps/tare.svg"});
   EXPECT_EQ(run({"XDG_DATA_DIRS=" + share.string(), "update-mime-database", share / "mime"}), "");
