@@ -1,7 +1,9 @@
 #include "core/analysis/multiply_adds.h"
 
-#include <cctype>
+#include <algorithm>
 #include <map>
+
+#include "core/shapes/einsum.h"
 
 namespace tare {
 namespace {
@@ -23,22 +25,17 @@ Count times(const MaybeSizes& dims, const MaybeSizes& other, ptrdiff_t first,
 }
 
 Count einsum_multiply_adds(const NodeView& view) {
-  const Attribute* equation = view.node.attribute("equation");
   if (view.node.inputs.size() < 2) return 0;
-  if (equation == nullptr || equation->strings.empty()) return std::nullopt;
+  const std::optional<EinsumLabels> labels = einsum_labels(view);
+  if (!labels) return std::nullopt;
   std::map<char, int64_t> sizes;
-  size_t input = 0;
-  size_t axis = 0;
-  for (const char letter : equation->strings[0].substr(0, equation->strings[0].find('-'))) {
-    if (letter == ' ') continue;
-    if (letter == ',') {
-      ++input;
-      axis = 0;
-      continue;
-    }
+  for (size_t input = 0; input < labels->inputs.size(); ++input) {
     const MaybeSizes dims = view.input(input).fixed_dims();
-    if (letter == '.' || !dims || axis >= dims->size()) return std::nullopt;
-    sizes[letter] = std::max(sizes[letter], (*dims)[axis++]);
+    if (!dims) return std::nullopt;
+    for (size_t axis = 0; axis < dims->size(); ++axis) {
+      int64_t& size = sizes[labels->inputs[input][axis]];
+      size = std::max(size, (*dims)[axis]);
+    }
   }
   Dims factors;
   for (const auto& entry : sizes) factors.push_back(entry.second);

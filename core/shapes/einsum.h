@@ -14,7 +14,7 @@ struct EinsumLabels {
   std::string output;
 };
 
-/// Nothing unless the equation names its output, has no ellipsis, and fits the inputs' ranks.
+/// Nothing if the equation has an ellipsis, or does not fit the inputs' ranks.
 std::optional<EinsumLabels> einsum_labels(const NodeView& view);
 
 }  // namespace tare

@@ -37,6 +37,17 @@ TEST(Cost, CountsConvolutionsAndTheDearerBranch) {
   EXPECT_EQ(cost.total.multiply_adds, 4 * 6 * 6 * 27);
 }
 
+TEST(Cost, CountsEachLetterOfAnEinsumOnce) {
+  const auto work = [](const std::string& node) {
+    return cost_of(parse("g (float[2,3] a, float[3,5] b, float s) => (float[?,?] y) { y = " + node +
+                         " }"))
+        .total.multiply_adds;
+  };
+  EXPECT_EQ(work(R"(Einsum<equation = "ik, kj -> ji">(a, b))"), 30);
+  EXPECT_EQ(work(R"(Einsum<equation = "ik,kj">(a, b))"), 30);
+  EXPECT_EQ(work(R"(Einsum<equation = "ik,->ik">(a, s))"), 6);
+}
+
 TEST(Cost, ATiedWeightSavesNoMemory) {
   const Snapshot model = parse(
       R"(g (int64[1] i) => (float[1,64] y) <float[64,32] table = {1}, float[32,64] head = {-1}> {

@@ -28,6 +28,13 @@ TEST(Inference, BroadcastsTheLettersOfEinsum) {
             "float32 2×5×3");
 }
 
+TEST(Inference, AnImplicitEinsumKeepsTheLettersThatOccurOnceInOrder) {
+  EXPECT_EQ(type_of(R"(g (float[2,3] a, float[2,5] b) => (float y) {
+      y = Einsum<equation = "kj,ki">(a, b) })",
+                    "y", Trust::proof),
+            "float32 5×3");
+}
+
 TEST(Inference, EntersBranchesLoopsAndFunctions) {
   const std::string text = opset(21) + R"(g (float[n,3] x, bool c, int64 trips) => () {
         either = If(c) <then_branch = t () => (a) { a = Neg(x) }, else_branch = e () => (b) { b = Concat<axis = 1>(x, x) }>
