@@ -41,8 +41,6 @@ struct PayloadFacts {
   std::optional<Digest> digest;
   /// Payloads with the same non-zero number were compared and found equal.
   uint64_t twin_set = 0;
-  /// The serial of a payload that was compared and found to be this one's transpose.
-  uint64_t transpose_of = 0;
   std::shared_ptr<const struct Statistics> statistics;
   /// Other answers, each under the question that it answers; see remembered().
   std::vector<std::pair<std::string, std::shared_ptr<const void>>> answers;

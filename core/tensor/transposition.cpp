@@ -10,6 +10,7 @@
 #include "core/tensor/hashing.h"
 #include "core/tensor/kernels.h"
 #include "core/tensor/recipes.h"
+#include "core/tensor/remembered.h"
 
 namespace tare {
 namespace {
@@ -137,15 +138,15 @@ TransposeFingerprint transpose_fingerprint(const Tensor& matrix, Progress& progr
 
 bool is_transpose(const Tensor& left, const Tensor& right, Progress& progress) {
   if (left.type != right.type || left.dims != Dims{right.dims[1], right.dims[0]}) return false;
-  if (left.data->facts().transpose_of == right.data->serial() ||
-      right.data->facts().transpose_of == left.data->serial()) {
-    return true;
-  }
+  const auto question = [](const Tensor& other) {
+    return " is the transpose of " + std::to_string(other.data->serial());
+  };
+  if (recalled<bool>(left, question(right)) || recalled<bool>(right, question(left))) return true;
   const bool left_is_tall = left.dims[0] >= left.dims[1];
   if (!all_tiles_match(left_is_tall ? left : right, left_is_tall ? right : left, progress)) {
     return false;
   }
-  right.data->learn([&](PayloadFacts& facts) { facts.transpose_of = left.data->serial(); });
+  remember(right, question(left), true);
   return true;
 }
 
