@@ -41,6 +41,11 @@ std::optional<std::vector<int64_t>> numbers_of(const Exprs& exprs);
 
 class Expressions {
  public:
+  Expressions() = default;
+  /// Only moved, since a copy's `formulas_` would point into the original.
+  Expressions(Expressions&&) = default;
+  Expressions& operator=(Expressions&&) = default;
+
   /// A new unknown that is not negative.
   Expr unknown_size(std::string name = {});
   /// A new unknown of any sign.
