@@ -185,8 +185,20 @@ class Inference {
     return tensor && tensor->bytes() <= small_tensor_bytes ? tensor : nullptr;
   }
 
+  /// At every depth, but without the functions that it calls.
+  size_t nodes_within(GraphId graph) {
+    if (const auto known = nodes_within_.find(graph); known != nodes_within_.end())
+      return known->second;
+    size_t count = 0;
+    for (const NodeId node : model_.nodes(graph)) {
+      ++count;
+      for (const GraphId inner : model_.node(node).subgraphs()) count += nodes_within(inner);
+    }
+    return nodes_within_[graph] = count;
+  }
+
   std::vector<Fact> call(const Node& node, GraphId body) {
-    const size_t cost = model_.nodes(body).size() + 1;
+    const size_t cost = nodes_within(body) + 1;
     const bool recursive = std::ranges::count(callers_, body, &Caller::body) > 0;
     // A graph that is passed as an attribute runs with values that are not seen from here.
     if (recursive || cost > call_budget_ || callers_.size() >= 32 || !node.subgraphs().empty()) {
@@ -339,6 +351,7 @@ class Inference {
   InferenceMemo memo_;
   std::vector<Caller> callers_;
   std::unordered_map<GraphId, std::vector<Fact>> call_inputs_;
+  std::unordered_map<GraphId, size_t> nodes_within_;
   /// Nodes that may still be visited on behalf of a call, since nested calls can multiply.
   size_t call_budget_;
   bool missed_calls_ = false;

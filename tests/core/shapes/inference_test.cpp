@@ -48,6 +48,23 @@ TEST(Inference, EntersBranchesLoopsAndFunctions) {
   EXPECT_EQ(type_of(text, "p", Trust::proof), "float32 ?×3");
 }
 
+TEST(Inference, NodesInTheBranchesOfAFunctionCountAgainstTheCallsThatAreFollowed) {
+  std::string calls;
+  std::string chain;
+  for (int i = 0; i < 400; ++i) {
+    calls += " y" + std::to_string(i) + " = local.Pick(c, x)";
+    chain += " v" + std::to_string(i + 1) + " = Neg(v" + std::to_string(i) + ")";
+  }
+  const Snapshot model = parse(opset(21) + "g (float[3] x, bool c) => () {" + calls + R"( }
+      <domain: "local", opset_import: ["": 21]> Pick (go, v0) => (q) {
+        q = If(go) <else_branch = e () => (b) { b = Abs(v0) }, then_branch = t () => (v400) {)" +
+                               chain + " }> }");
+  Progress progress;
+  const Types types = infer_types(*model, progress);
+  EXPECT_EQ(describe(types.of(value_named(*model, "y0"))), "float32 3");
+  EXPECT_EQ(types.of(value_named(*model, "y399")).kind, Type::Kind::unknown);
+}
+
 TEST(Inference, AProofDoesNotRestOnDeclaredShapes) {
   const std::string text =
       opset(21) +
