@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 
 #include <fmt/format.h>
 
@@ -222,12 +223,14 @@ class Differ {
   /// Two models with the same parts can still return them in another order.
   void compare_output_order() {
     bool same = same_results(main_graph, main_graph);
+    const auto key = [](const Function& each) {
+      return std::tuple(each.name, each.domain, each.overload);
+    };
+    std::map<decltype(key(Function{})), GraphId> right_bodies;
+    for (const Function& right : right_.functions()) right_bodies[key(right)] = right.body;
     for (const Function& left : left_.functions()) {
-      for (const Function& right : right_.functions()) {
-        if (left.name == right.name && left.domain == right.domain &&
-            left.overload == right.overload)
-          same &= same_results(left.body, right.body);
-      }
+      const auto right = right_bodies.find(key(left));
+      if (right != right_bodies.end()) same &= same_results(left.body, right->second);
     }
     if (!same)
       diff_.differences.push_back(

@@ -57,6 +57,16 @@ TEST(Diff, NoticesSwappedInputsAndOutputs) {
               ElementsAre("changed setting outputs"));
 }
 
+TEST(Diff, NoticesSwappedResultsOfAFunction) {
+  const auto model = [](const std::string& results) {
+    return parse(opset(21) + R"(g (float x) => (float y, float z) { y, z = local.Both(x) }
+        <domain: "local", opset_import: ["": 21]> Both (i) => ()" +
+                 results + ") { a = Abs(i)  n = Neg(i) }");
+  };
+  EXPECT_THAT(differences(model("a, n"), model("a, n")), ElementsAre());
+  EXPECT_THAT(differences(model("a, n"), model("n, a")), ElementsAre("changed setting outputs"));
+}
+
 TEST(Diff, SeesThroughShortenedNames) {
   const Snapshot model = parse(
       "g (float[32] x) => (float[32] y) <float[32] weight = {1}> { first = Add(x, weight) second = "
