@@ -33,10 +33,10 @@ std::string changes_in(const Outcome& outcome) {
 
 /// The part of `optimize`'s report that speaks of one model alone.
 Json result_json(const Outcome& outcome) {
-  Json whole = Json::parse(to_json(OptimizeReport{outcome}));
-  Json part{{"name", outcome.plan.target.filename().string()}};
-  for (const char* key : {"before", "after", "passes"}) part[key] = std::move(whole[key]);
-  return part;
+  return {{"name", outcome.plan.target.filename().string()},
+          {"before", totals_json(outcome.before)},
+          {"after", totals_json(outcome.after)},
+          {"passes", passes_json(outcome)}};
 }
 
 std::string sharing_text(const CombineReport& report) {
@@ -48,11 +48,9 @@ std::string sharing_text(const CombineReport& report) {
     const std::string name = outcome.plan.target.filename();
     table.add({name, format_bytes(outcome.before.file_bytes),
                format_bytes(outcome.plan.model_bytes), changes_in(outcome)});
-    const Json result = result_json(outcome);
-    for (const Json& pass : result["passes"]) {
-      for (const Json& note : pass["notes"])
-        notes +=
-            fmt::format("Note on {}: {}\n", printable(name), printable(note.get<std::string>()));
+    for (const PassReport& pass : outcome.passes) {
+      for (const std::string& note : pass_notes(pass))
+        notes += fmt::format("Note on {}: {}\n", printable(name), printable(note));
     }
   }
   for (const PlannedFile& data : shared.outcomes[0].plan.data_files)

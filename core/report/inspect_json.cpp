@@ -14,12 +14,6 @@ Json kinds_json(const Ledger& ledger) {
   return kinds;
 }
 
-Json pass_names_json(const std::vector<const Pass*>& passes) {
-  Json names = Json::array();
-  for (const Pass* pass : passes) names.push_back(pass->name);
-  return names;
-}
-
 Json findings_json(const std::vector<Finding>& findings) {
   Json list = Json::array();
   for (const Finding& finding : findings) {
@@ -84,6 +78,12 @@ Json layer_costs_json(const Layers& layers, const CostEstimate& estimate) {
 }
 
 }  // namespace
+
+Json pass_names_json(const std::vector<const Pass*>& passes) {
+  Json names = Json::array();
+  for (const Pass* pass : passes) names.push_back(pass->name);
+  return names;
+}
 
 std::string to_json(const InspectReport& report) {
   const Ledger& ledger = report.size.ledger;

@@ -66,12 +66,6 @@ Json page_kinds(const Ledger& ledger) {
   return kinds;
 }
 
-Json page_passes(const std::vector<const Pass*>& passes) {
-  Json names = Json::array();
-  for (const Pass* pass : passes) names.push_back(pass->name);
-  return names;
-}
-
 Json page_findings(const SizeReport& size) {
   Json findings = Json::array();
   for (const Finding& finding : size.findings) {
@@ -81,7 +75,7 @@ Json page_findings(const SizeReport& size) {
                         {"saving", finding.saving_bytes},
                         {"fidelity", fidelity_name(finding.fidelity)},
                         {"fileOnly", finding.file_size_only},
-                        {"passes", page_passes(finding.passes)}});
+                        {"passes", pass_names_json(finding.passes)}});
   }
   return findings;
 }
@@ -157,7 +151,7 @@ Json page_data(const InspectReport& report) {
           {"headline", headline(ledger, report.size.findings)},
           {"kinds", page_kinds(ledger)},
           {"findings", page_findings(report.size)},
-          {"allPasses", page_passes(report.size.all_passes)},
+          {"allPasses", pass_names_json(report.size.all_passes)},
           {"tree", page_tree(tree, tile_threshold(tree))},
           {"rollups", page_rollups(report.size)},
           {"sizes", std::move(sizes)},

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include <nlohmann/json.hpp>
 
@@ -14,7 +15,15 @@ inline std::string json_text(const Json& json) {
   return json.dump(2, ' ', true, Json::error_handler_t::replace) + "\n";
 }
 
+struct Outcome;
+struct Pass;
+struct Totals;
 struct Verification;
+
+Json pass_names_json(const std::vector<const Pass*>& passes);
+/// What each pass changed and skipped.
+Json passes_json(const Outcome& outcome);
+Json totals_json(const Totals& totals);
 Json verification_json(const Verification& verification);
 
 }  // namespace tare

@@ -57,19 +57,6 @@ std::string losses_table(const PassReport& report) {
   return fmt::format("What {} loses\n{}{}\n", report.pass->name, table.render(), rest);
 }
 
-std::vector<std::string> pass_notes(const PassReport& report) {
-  std::vector<std::string> notes = report.notes;
-  for (const Change& change : report.changes) {
-    const auto loss = known_loss(change);
-    if (!loss || !loss->overflowed) continue;
-    notes.push_back(fmt::format(
-        "{} holds values from {:.4g} to {:.4g}, and {} had to limit them. Verify the result, or "
-        "keep that weight.",
-        change.name, loss->least, loss->most, report.pass->name));
-  }
-  return notes;
-}
-
 Json loss_json(const Change& change) {
   const auto loss = known_loss(change);
   if (!loss) return nullptr;
@@ -152,6 +139,21 @@ Json changes_json(const Model& model, const std::vector<Change>& changes) {
   return list;
 }
 
+}  // namespace
+
+std::vector<std::string> pass_notes(const PassReport& report) {
+  std::vector<std::string> notes = report.notes;
+  for (const Change& change : report.changes) {
+    const auto loss = known_loss(change);
+    if (!loss || !loss->overflowed) continue;
+    notes.push_back(fmt::format(
+        "{} holds values from {:.4g} to {:.4g}, and {} had to limit them. Verify the result, or "
+        "keep that weight.",
+        change.name, loss->least, loss->most, report.pass->name));
+  }
+  return notes;
+}
+
 Json totals_json(const Totals& totals) {
   return {{"file_bytes", totals.file_bytes},
           {"weight_bytes", totals.weight_bytes},
@@ -160,7 +162,19 @@ Json totals_json(const Totals& totals) {
           {"nodes", totals.nodes}};
 }
 
-}  // namespace
+Json passes_json(const Outcome& outcome) {
+  Json passes = Json::array();
+  for (const PassReport& each : outcome.passes) {
+    passes.push_back({{"name", each.pass->name},
+                      {"fidelity", fidelity_name(each.pass->fidelity)},
+                      {"file_size_only", each.pass->file_size_only},
+                      {"saved_bytes", each.saved_bytes},
+                      {"notes", pass_notes(each)},
+                      {"changed", changes_json(*outcome.model, real_changes(each))},
+                      {"skipped", changes_json(*outcome.model, each.skips)}});
+  }
+  return passes;
+}
 
 std::string to_text(const OptimizeReport& report) {
   const Outcome& outcome = report.outcome;
@@ -192,16 +206,6 @@ std::string to_text(const OptimizeReport& report) {
 
 std::string to_json(const OptimizeReport& report) {
   const Outcome& outcome = report.outcome;
-  Json passes = Json::array();
-  for (const PassReport& each : outcome.passes) {
-    passes.push_back({{"name", each.pass->name},
-                      {"fidelity", fidelity_name(each.pass->fidelity)},
-                      {"file_size_only", each.pass->file_size_only},
-                      {"saved_bytes", each.saved_bytes},
-                      {"notes", pass_notes(each)},
-                      {"changed", changes_json(*outcome.model, real_changes(each))},
-                      {"skipped", changes_json(*outcome.model, each.skips)}});
-  }
   Json files = Json::array();
   files.push_back(
       {{"name", outcome.plan.target.filename().string()}, {"bytes", outcome.plan.model_bytes}});
@@ -218,7 +222,7 @@ std::string to_json(const OptimizeReport& report) {
        {"warnings", outcome.model->origin().warnings},
        {"notes", report.notes},
        {"verification", report.verification ? verification_json(*report.verification) : Json()},
-       {"passes", passes}});
+       {"passes", passes_json(outcome)}});
 }
 
 }  // namespace tare

@@ -16,6 +16,9 @@ struct OptimizeReport {
   std::optional<Verification> verification;
 };
 
+/// The pass's own, and one for each weight whose values it had to limit.
+std::vector<std::string> pass_notes(const PassReport& report);
+
 std::string to_text(const OptimizeReport& report);
 std::string to_json(const OptimizeReport& report);
 
