@@ -8,7 +8,6 @@
 namespace tare {
 namespace {
 
-/// Lowers ASCII, and makes "×" the "x" that people type.
 void append_folded(std::string& out, std::string_view text) {
   constexpr std::string_view times = "×";
   for (size_t i = 0; i < text.size(); ++i) {
@@ -24,8 +23,7 @@ void append_folded(std::string& out, std::string_view text) {
 
 /// A quoted word gets the line breaks that surround a field. An open quote only anchors its start.
 std::vector<std::string> search_words(std::string_view text) {
-  std::string folded;
-  append_folded(folded, text);
+  const std::string folded = folded_for_search(text);
   std::vector<std::string> words;
   for (size_t at = folded.find_first_not_of(' '); at != std::string::npos;) {
     const bool quoted = folded[at] == '"';
@@ -45,6 +43,12 @@ bool is_wanted(const SearchQuery& query, SearchHit::Kind kind) {
 }
 
 }  // namespace
+
+std::string folded_for_search(std::string_view text) {
+  std::string folded;
+  append_folded(folded, text);
+  return folded;
+}
 
 SearchIndex::SearchIndex(const Model& model, const Layers& layers, const Types* types,
                          Progress& progress) {

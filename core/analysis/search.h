@@ -18,6 +18,9 @@ namespace tare {
 
 class Types;
 
+/// On one line, with ASCII in lower case, and "×" as the "x" that people type.
+std::string folded_for_search(std::string_view text);
+
 struct SearchHit {
   enum class Kind : uint8_t { node, value, weight };
 

@@ -6,24 +6,12 @@
 
 #include <fmt/format.h>
 
+#include "core/analysis/search.h"
 #include "core/base/csv.h"
 #include "core/ir/queries.h"
 
 namespace tare {
 namespace {
-
-/// Also lets a typed "x" match the sign in a shape.
-std::string for_search(std::string_view text) {
-  constexpr std::string_view times = "×";
-  std::string folded;
-  while (!text.empty()) {
-    const bool is_times = text.starts_with(times);
-    const char letter = is_times ? 'x' : text.front();
-    folded += letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-    text.remove_prefix(is_times ? times.size() : 1);
-  }
-  return folded;
-}
 
 class WeightLister {
  public:
@@ -91,9 +79,9 @@ class WeightLister {
     row.file = ledger_.files[entry ? entry->file : 0].name;
     if (layer) row.layer = ledger_.layers.path(layer);
     row.graph = graph_labels_[graph.index];
-    row.search_text = for_search(fmt::format("{} {} {} {} {} {}", row.name, type_name(row.type),
-                                             format_dims(row.dims), weight_status(row.kind),
-                                             row.layer, graph == main_graph ? "" : row.graph));
+    row.search_text = folded_for_search(
+        fmt::format("{} {} {} {} {} {}", row.name, type_name(row.type), format_dims(row.dims),
+                    weight_status(row.kind), row.layer, graph == main_graph ? "" : row.graph));
     rows_.push_back(std::move(row));
   }
 
@@ -172,7 +160,7 @@ std::vector<WeightRow> list_weights(const Ledger& ledger) {
 }
 
 std::vector<uint32_t> query_weights(std::span<const WeightRow> rows, const WeightQuery& query) {
-  std::istringstream stream(for_search(query.words));
+  std::istringstream stream(folded_for_search(query.words));
   std::vector<std::string> words;
   for (std::string word; stream >> word;) words.push_back(word);
 
@@ -199,7 +187,7 @@ std::string to_csv(std::span<const WeightRow> rows, std::span<const uint32_t> ch
        "file"});
   for (const uint32_t index : chosen) {
     const WeightRow& row = rows[index];
-    add({row.name, type_name(row.type), for_search(format_dims(row.dims)),
+    add({row.name, type_name(row.type), folded_for_search(format_dims(row.dims)),
          std::to_string(row.elements), std::to_string(row.bytes),
          std::string(weight_status(row.kind)), row.layer, row.graph, std::to_string(row.readers),
          row.file});
