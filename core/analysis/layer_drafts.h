@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "core/analysis/layers.h"
@@ -21,6 +22,14 @@ struct LayerDraft {
   /// In order of position.
   std::vector<Member> members;
 };
+
+/// Mixes two numbers into a Layer::key.
+uint64_t layer_key(uint64_t outer, uint64_t inner);
+/// `identity` tells it from the other layers of its kind, in every snapshot.
+std::unique_ptr<LayerDraft> new_draft(Layer::Kind kind, std::string name, GraphId graph,
+                                      uint64_t identity);
+/// False for an operator.
+bool is_kind(const LayerDraft::Member& member, Layer::Kind kind);
 
 /// Holds every node except those that only store a weight.
 LayerDraft draft_layers(const Model& model);
