@@ -29,8 +29,8 @@ struct DuplicatesAcross {
   bool spans_models() const { return copies.front().model != copies.back().model; }
 };
 
-/// The same as below, followed by the weights that are stored once but have several copies. Those
-/// are not read, and have no digest.
+/// What find_duplicates_across() finds, followed by the weights that are stored once but have
+/// several copies. Those are not read, and have no digest.
 std::vector<DuplicatesAcross> find_copies_across(std::span<const Snapshot> models,
                                                  Progress& progress);
 /// The groups that are stored more than once, largest waste first.

@@ -13,8 +13,8 @@ namespace tare {
 std::vector<InputSizes> sizes_to_try(const Model& model, const InputSizes& chosen);
 
 /// Seeded. Token ids are within their tables and masks are valid; with a boolean input that an If
-/// reads there are two feeds, one for each side. Inputs in `given` are taken as they are, and
-/// throw an Error if they do not fit. Throws an Error for an input that is not a tensor.
+/// reads there are two feeds, one for each side. Inputs in `given` are taken as they are; see
+/// fit_given_inputs(). Throws an Error for an input that is not a tensor, or is too large.
 std::vector<NamedArrays> sample_feeds(const Model& model, const InputSizes& sizes,
                                       const NamedArrays& given = {});
 
