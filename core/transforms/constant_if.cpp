@@ -11,19 +11,30 @@
 namespace tare {
 namespace {
 
-/// Why the branches' nodes and weights cannot be moved or dropped, or null.
+/// Whether a node or a weight of the graph, at any depth, must stay as it is.
+bool holds_kept(const PassContext& context, GraphId graph) {
+  const Model& model = context.model;
+  const auto is_pinned = [&](ValueId value) { return value && model.value(value).pinned; };
+  for (const ValueId weight : model.initializers(graph)) {
+    if (context.keep.keeps(model, weight) || is_pinned(weight)) return true;
+  }
+  for (const NodeId node : model.nodes(graph)) {
+    if (context.keep.keeps(model, node) || std::ranges::any_of(model.node(node).outputs, is_pinned))
+      return true;
+    for (const GraphId inner : model.node(node).subgraphs()) {
+      if (holds_kept(context, inner)) return true;
+    }
+  }
+  return false;
+}
+
+/// Why the branch's nodes and weights cannot be moved or dropped, or null.
 const char* branch_obstacle(const PassContext& context, GraphId branch, GraphId target) {
   const Model& model = context.model;
+  if (holds_kept(context, branch)) return "something in its branches is kept";
   for (const ValueId weight : model.initializers(branch)) {
-    if (context.keep.keeps(model, weight) || model.value(weight).pinned)
-      return "something in its branches is kept";
     if (model.value(weight).sparse_initializer && !can_hold_initializers(model, target))
       return "a sparse initializer cannot move into a function";
-  }
-  for (const NodeId node : model.nodes(branch)) {
-    const auto is_pinned = [&](ValueId output) { return output && model.value(output).pinned; };
-    if (context.keep.keeps(model, node) || std::ranges::any_of(model.node(node).outputs, is_pinned))
-      return "something in its branches is kept";
   }
   return nullptr;
 }

@@ -125,6 +125,10 @@ void run_inline(const PassContext& context) {
   const Model& model = context.model;
   const FunctionIndex functions(model);
   ExpandedSizes sizes(model, functions);
+  // Copies get names of their own.
+  std::unordered_set<GraphId> with_shadowing;
+  for (const NodeId node : context.shadowing.nodes)
+    with_shadowing.insert(root_graph(model, model.node(node).graph));
   std::unordered_set<GraphId> inlined;
   // Calls that the copies bring along are met on the next run.
   for (const NodeId id : editable_nodes(model)) {
@@ -132,7 +136,10 @@ void run_inline(const PassContext& context) {
     const GraphId body = model.contains(id) ? functions.callee(model.node(id)) : GraphId{};
     if (!body || root_graph(model, model.node(id).graph) != main_graph || !may_touch(context, id))
       continue;
-    if (const char* obstacle = inlining_obstacle(model, functions, id, body, sizes)) {
+    const char* obstacle = with_shadowing.contains(body)
+                               ? shadowing_reason
+                               : inlining_obstacle(model, functions, id, body, sizes);
+    if (obstacle != nullptr) {
       context.editor.skip(id, obstacle);
       continue;
     }

@@ -65,7 +65,8 @@ class NotesStripper {
     const bool drops_doc = notes.doc && filter_.drops_doc(*notes.doc);
     const auto drops = [&](const Entry& entry) { return filter_.drops_key(entry.key); };
     if (!drops_doc && std::ranges::none_of(notes.metadata, drops)) return std::nullopt;
-    if (owner && context_.kept(owner)) return std::nullopt;
+    if (owner && context_.requested.keeps(model_, owner) && context_.kept(owner))
+      return std::nullopt;
 
     Notes rest{.doc = drops_doc ? std::nullopt : notes.doc, .other_fields = notes.other_fields};
     if (drops_doc) count("doc_string", *notes.doc);

@@ -10,6 +10,7 @@
 #include "core/base/progress.h"
 #include "core/ir/editor.h"
 #include "core/ir/keep_list.h"
+#include "core/transforms/shadowing.h"
 
 namespace tare {
 
@@ -53,7 +54,8 @@ struct PassContext {
   Editor& editor;
   /// The editor's model, which follows its edits.
   const Model& model;
-  const KeepList& keep;
+  /// What the user asked to keep.
+  const KeepList& requested;
   Progress& progress;
   /// Every option of this pass by its own name, checked, with defaults filled in.
   OptionValues options;
@@ -69,11 +71,21 @@ struct PassContext {
   /// The model that the run began with, and what each pass so far has made of it.
   std::span<const Snapshot> history;
 
-  /// Whether the user asked to keep this node or value; if so, records the skip.
+  /// These two follow from the above. `keep` is all that the pass must leave as it is.
+  KeepList shadowing = find_shadowing(model, requested, progress);
+  KeepList keep = joined(requested, shadowing);
+
+  /// Why a node or value is kept, given what to say if the user asked for it.
+  template <typename Subject>
+  const char* keep_reason(Subject subject, const char* on_request = "kept on request") const {
+    return shadowing.keeps(model, subject) ? shadowing_reason : on_request;
+  }
+
+  /// Whether this node or value is kept; if so, records the skip.
   template <typename Subject>
   bool kept(Subject subject) const {
     if (!keep.keeps(model, subject)) return false;
-    editor.skip(subject, "kept on request");
+    editor.skip(subject, keep_reason(subject));
     return true;
   }
 };

@@ -23,6 +23,7 @@ const char* forwarding_obstacle(const PassContext& context, NodeId node, ValueId
   };
   if (std::ranges::any_of(model.node(node).outputs, is_needed_too))
     return "another of its outputs is needed";
+  if (context.shadowing.values.contains(input)) return shadowing_reason;
   if (!result.is_output()) {
     if (source.graph != result.graph && result.uses.empty() &&
         crosses_search(model, source.graph, result.graph)) {
@@ -36,7 +37,8 @@ const char* forwarding_obstacle(const PassContext& context, NodeId node, ValueId
       is_weight(model, input)) {
     return "an output needs a node of its own graph to produce it";
   }
-  if (context.keep.keeps(model, input)) return "its input is kept on request";
+  if (context.keep.keeps(model, input))
+    return context.keep_reason(input, "its input is kept on request");
   return renaming_cost(model, input, output) > least_node_bytes(model, node) ? longer_name_reason
                                                                              : nullptr;
 }

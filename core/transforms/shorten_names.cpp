@@ -71,7 +71,7 @@ void run_shorten_names(const PassContext& context) {
     // A runtime may find a compiled partition by its node's name.
     const Node& record = context.model.node(node);
     if (record.name.empty() || record.op_type == "EPContext" ||
-        context.keep.keeps(context.model, node))
+        context.requested.keeps(context.model, node))
       continue;
     context.editor.rename(node, "");
     ++removed;

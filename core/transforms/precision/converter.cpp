@@ -75,10 +75,11 @@ bool Converter::kept(ValueId weight) const {
     editor.skip(weight, "kept on request");
     return true;
   }
-  const bool has_kept_reader =
-      any_reader(model, weight, [&](Use use) { return is_kept(use.node); });
-  if (has_kept_reader) editor.skip(weight, "a node that reads it is kept on request");
-  return has_kept_reader;
+  return any_reader(model, weight, [&](Use use) {
+    if (!is_kept(use.node)) return false;
+    editor.skip(weight, context.keep_reason(use.node, kept_reader_reason));
+    return true;
+  });
 }
 
 bool Converter::may_compute(ValueId weight) const {

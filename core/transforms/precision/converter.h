@@ -15,6 +15,8 @@ inline constexpr PassOption keep_option{
     .summary =
         "Weights and nodes that this pass leaves alone: names or globs, separated by commas"};
 
+inline constexpr const char* kept_reader_reason = "a node that reads it is kept on request";
+
 struct StoredWeight {
   ValueId value;
   TensorPtr tensor;

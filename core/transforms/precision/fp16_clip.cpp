@@ -99,7 +99,7 @@ class Clipper {
     if (!result) return false;
     const Model& model = converter_.model;
     if (converter_.is_kept(node)) {
-      converter_.editor.skip(node, "kept on request");
+      converter_.editor.skip(node, converter_.context.keep_reason(node));
       return false;
     }
     converter_.editor.record({.node = node,

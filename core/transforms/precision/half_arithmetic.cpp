@@ -128,7 +128,7 @@ class HalfArithmetic {
     const auto inputs = inputs_to_halve(node);
     if (!inputs) return;
     if (converter_.is_kept(id)) {
-      editor_.skip(id, "kept on request");
+      editor_.skip(id, converter_.context.keep_reason(id));
     } else if (may_touch(converter_.context, id)) {
       halve(id, *inputs);
     }

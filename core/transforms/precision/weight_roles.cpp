@@ -63,7 +63,8 @@ std::string trace_readers(const Converter& converter, WeightRole& role) {
     role.is_plain &= !model.value(value).pinned;
     for (const Use& use : model.value(value).uses) {
       const Node& node = model.node(use.node);
-      if (converter.is_kept(use.node)) return "a node that reads it is kept on request";
+      if (converter.is_kept(use.node))
+        return converter.context.keep_reason(use.node, kept_reader_reason);
       if (std::ranges::any_of(node.attributes, &Attribute::is_reference))
         return "its reader takes an attribute from a caller";
       const bool has_one_output = node.outputs.size() == 1 && node.output(0);

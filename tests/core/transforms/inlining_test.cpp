@@ -17,6 +17,17 @@ TEST(ConstantIf, BringsTheBranchsInitializersAlongUnderFreeNames) {
   EXPECT_EQ(sketch(*outcome.model), "[w, w_1] h = Add(x, w); y = Mul(h, w_1); z = Identity(w_1)");
 }
 
+TEST(ConstantIf, StaysForAKeptNodeAtAnyDepth) {
+  const Snapshot model = parse(R"(g (float[2] x, bool f) => (float[2] y) <bool c = {1}> {
+      y = If(c) <then_branch = t () => (float[2] a) { a = Neg(x) }, else_branch = e () => (float[2] b) {
+        b = If(f) <then_branch = u () => (float[2] deep) { deep = Abs(x) }, else_branch = v () => (float[2] q) { q = Exp(x) }> }> })");
+  Recipe recipe;
+  recipe.keep.globs = {"deep"};
+  const Outcome outcome = run_passes(model, "constant-if", recipe);
+  EXPECT_EQ(outcome.model, model);
+  EXPECT_EQ(skips(outcome), "y: something in its branches is kept\n");
+}
+
 TEST(ConstantIf, FollowsAConditionThatShapesDecide) {
   EXPECT_EQ(
       operators_after(
