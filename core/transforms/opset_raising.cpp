@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "core/ir/queries.h"
+#include "core/transforms/node_inserter.h"
 #include "core/transforms/opset_upgrades.h"
 
 namespace tare {
@@ -74,35 +75,28 @@ void raise_versions(Editor& editor, int64_t target) {
 
 void apply_upgrade(Editor& editor, NodeId id, UpgradedNode upgraded, int64_t target) {
   Node& node = upgraded.node;
-  const GraphId graph = node.graph;
+  NodeInserter nodes(editor, id,
+                     {.value_name = [](const std::string& /*op_type*/) { return "flat"; }});
   for (auto& [index, tensor] : upgraded.constants) {
     node.inputs.resize(std::max(node.inputs.size(), index + 1));
-    node.inputs[index] = editor.add_constant(graph, "const", std::move(tensor));
+    node.inputs[index] = nodes.constant(std::move(tensor));
   }
-  const auto step = [&](const char* op, std::vector<ValueId> inputs,
-                        std::vector<Attribute> attributes, ValueId output = {}) {
-    if (!output) output = editor.add_value(graph, "flat");
-    editor.insert_node({.op_type = op,
-                        .inputs = std::move(inputs),
-                        .outputs = {output},
-                        .attributes = std::move(attributes),
-                        .graph = graph},
-                       id);
-    return output;
-  };
   const ValueId input = node.input(0);
   const ValueId output = node.output(0);
   if (upgraded.flatten_at) {
-    node.inputs = {step("Flatten", {input}, {integer_attribute("axis", *upgraded.flatten_at)})};
-    node.outputs = {editor.add_value(graph, "flat")};
+    node.inputs = {
+        nodes.add("Flatten", {input}, {integer_attribute("axis", *upgraded.flatten_at)})};
+    node.outputs = {editor.add_value(node.graph, "flat")};
   }
   const ValueId result = node.output(0);
   editor.record(Change::Action::changed, id, fmt::format("converted to opset {}", target));
   editor.insert_node(std::move(node), id);
-  if (upgraded.flatten_at)
-    step("Reshape", {result, step("Shape", {input}, {})},
-         target >= 14 ? std::vector{integer_attribute("allowzero", 1)} : std::vector<Attribute>{},
-         output);
+  if (upgraded.flatten_at) {
+    Node restore{
+        .op_type = "Reshape", .inputs = {result, nodes.add("Shape", {input})}, .outputs = {output}};
+    if (target >= 14) restore.attributes = {integer_attribute("allowzero", 1)};
+    nodes.insert(std::move(restore));
+  }
   editor.drop_node(id);
 }
 

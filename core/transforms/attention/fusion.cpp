@@ -222,7 +222,8 @@ class BlockFusion {
     inputs.insert(inputs.end(), {shared_bias(), plan_.key.past, plan_.value.past});
     while (!inputs.back()) inputs.pop_back();
 
-    Node node = wiring_.draft(plan_.op_type(), std::move(inputs), attributes());
+    Node node = wiring_.draft(
+        {.op_type = plan_.op_type(), .inputs = std::move(inputs), .attributes = attributes()});
     if (!plan_.is_standard) {
       node.domain = runtime_domain;
       import_runtime_domain(editor_, node.graph);

@@ -7,8 +7,6 @@
 
 #include <fmt/format.h>
 
-#include "core/transforms/rewriter.h"
-
 namespace tare::attention {
 namespace {
 
@@ -41,54 +39,29 @@ bool is_open(const Axis& axis) {
   return std::ranges::any_of(axis, [](const Factor& factor) { return !factor.size.number(); });
 }
 
+NodeInserter::Style style_beside(const Model& model, const Node& sibling) {
+  NodeInserter::Style style{.name_prefix = sibling.name.substr(0, sibling.name.rfind('/') + 1),
+                            .value_name =
+                                [&model](const std::string& /*op_type*/) {
+                                  return fmt::format("attention_{}", model.value_limit());
+                                },
+                            .reason = "it fits a fused attention block into the graph"};
+  if (const std::string* layer = sibling.notes->find("namespace"))
+    style.notes = Notes{.metadata = {{"namespace", *layer}}};
+  return style;
+}
+
 }  // namespace
 
 Wiring::Wiring(Editor& editor, NodeId before, NodeId sibling)
-    : editor_(editor), before_(before), graph_(editor.model().node(before).graph) {
-  const Node& node = editor.model().node(sibling);
-  name_prefix_ = node.name.substr(0, node.name.rfind('/') + 1);
-  if (const std::string* layer = node.notes->find("namespace"))
-    notes_.metadata.push_back({"namespace", *layer});
-}
-
-Node Wiring::draft(std::string op_type, std::vector<ValueId> inputs,
-                   std::vector<Attribute> attributes) {
-  const uint32_t number = editor_.model().value_limit();
-  Node node{.inputs = std::move(inputs),
-            .outputs = {editor_.add_value(graph_, fmt::format("attention_{}", number))},
-            .attributes = std::move(attributes),
-            .name = name_prefix_ + op_type,
-            .graph = graph_};
-  node.op_type = std::move(op_type);
-  if (!notes_.metadata.empty()) node.notes = notes_;
-  return node;
-}
-
-ValueId Wiring::add(std::string op_type, std::vector<ValueId> inputs,
-                    std::vector<Attribute> attributes) {
-  Node node = draft(std::move(op_type), std::move(inputs), std::move(attributes));
-  const ValueId output = node.outputs[0];
-  editor_.add_node(std::move(node), before_, "it fits a fused attention block into the graph");
-  return output;
-}
+    : NodeInserter(editor, before, style_beside(editor.model(), editor.model().node(sibling))) {}
 
 ValueId Wiring::scalar(double value, ElementType type) {
   constexpr float lowest = std::numeric_limits<float>::lowest();
   const float number =
       value < lowest ? -std::numeric_limits<float>::infinity() : static_cast<float>(value);
   const TensorPtr tensor = make_tensor(ElementType::float32, {}, std::vector{number});
-  return cast(editor_.add_constant(graph_, "const", tensor), ElementType::float32, type);
-}
-
-ValueId Wiring::integers(const std::vector<int64_t>& values) {
-  ValueId& constant = lists_[values];
-  if (!constant) constant = editor_.add_constant(graph_, "const", int64_list(values));
-  return constant;
-}
-
-ValueId Wiring::cast(ValueId value, ElementType from, ElementType to) {
-  if (from == to) return value;
-  return add("Cast", {value}, {integer_attribute("to", static_cast<int64_t>(to))});
+  return cast(constant(tensor), ElementType::float32, type);
 }
 
 ValueId Wiring::list(Size size) {

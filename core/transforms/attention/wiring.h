@@ -4,11 +4,10 @@
 
 #include <functional>
 #include <map>
-#include <string>
 #include <vector>
 
 #include "core/transforms/attention/layout.h"
-#include "core/transforms/pass.h"
+#include "core/transforms/node_inserter.h"
 
 namespace tare::attention {
 
@@ -21,20 +20,12 @@ struct Size {
   ValueId computed;
 };
 
-class Wiring {
+class Wiring : public NodeInserter {
  public:
   /// New nodes go before `before`, and into the layer of `sibling`.
   Wiring(Editor& editor, NodeId before, NodeId sibling);
 
-  /// A node with its name and place, and one new output, that is not yet added.
-  Node draft(std::string op_type, std::vector<ValueId> inputs,
-             std::vector<Attribute> attributes = {});
-  ValueId add(std::string op_type, std::vector<ValueId> inputs,
-              std::vector<Attribute> attributes = {});
-
   ValueId scalar(double value, ElementType type);
-  ValueId integers(const std::vector<int64_t>& values);
-  ValueId cast(ValueId value, ElementType from, ElementType to);
 
   Size dimension(ValueId value, size_t axis);
   /// The layout must be measurable.
@@ -53,14 +44,8 @@ class Wiring {
   ValueId list(Size size);
   View reshape(const View& view, const Layout& layout);
 
-  Editor& editor_;
-  NodeId before_;
-  GraphId graph_;
-  std::string name_prefix_;
-  Notes notes_;
   std::map<ValueId, ValueId> shapes_;
   std::map<std::pair<ValueId, size_t>, ValueId> dimensions_;
-  std::map<std::vector<int64_t>, ValueId> lists_;
 };
 
 }  // namespace tare::attention

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "core/tensor/transposition.h"
+#include "core/transforms/precision/expansion.h"
 #include "core/transforms/precision/quantizing.h"
 #include "core/transforms/runtime_domain.h"
 
@@ -52,10 +53,9 @@ uint64_t apply_nbits(Converter& converter, const QuantizedWeight& weight) {
                                                static_cast<int64_t>(weight.grouping.block))},
               .domain = runtime_domain};
     if (reader.kind == WeightReader::Kind::table) {
-      const ValueId shape = nodes.constant({levels->dims[0], levels->dims[1] / 2});
+      const ValueId shape = nodes.integers({levels->dims[0], levels->dims[1] / 2});
       node.op_type = "GatherBlockQuantized";
-      node.inputs = {nodes.add({.op_type = "Reshape", .inputs = {packed, shape}}),
-                     nodes.old().input(1), scales};
+      node.inputs = {nodes.add("Reshape", {packed, shape}), nodes.old().input(1), scales};
     } else {
       node.op_type = "MatMulNBits";
       node.inputs = {nodes.old().input(0), packed, scales};

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "core/transforms/precision/expansion.h"
 #include "core/transforms/precision/quantizing.h"
 
 namespace tare {
@@ -22,28 +23,24 @@ constexpr std::array<PassOption, 2> int8_options{{
 
 void multiply_in_integers(Expansion& nodes, const WeightReader& reader, ValueId levels,
                           ValueId scales) {
-  if (reader.channel_axis == 0) levels = nodes.add({.op_type = "Transpose", .inputs = {levels}});
-  const std::vector<ValueId> input = nodes.add_with_outputs(
-      {.op_type = "DynamicQuantizeLinear", .inputs = {nodes.old().input(0)}}, 3);
-  const ValueId sums =
-      nodes.add({.op_type = "MatMulInteger", .inputs = {input[0], levels, input[2]}});
-  const ValueId floats = nodes.add(cast_node(sums, ElementType::float32));
-  const ValueId scale = nodes.add({.op_type = "Mul", .inputs = {input[1], scales}});
+  if (reader.channel_axis == 0) levels = nodes.add("Transpose", {levels});
+  const std::vector<ValueId> input =
+      nodes.insert({.op_type = "DynamicQuantizeLinear", .inputs = {nodes.old().input(0)}}, 3);
+  const ValueId sums = nodes.add("MatMulInteger", {input[0], levels, input[2]});
+  const ValueId floats = nodes.cast(sums, ElementType::int32, ElementType::float32);
+  const ValueId scale = nodes.add("Mul", {input[1], scales});
   nodes.finish({.op_type = "Mul", .inputs = {floats, scale}}, "multiplies in integers");
 }
 
 void look_up_integers(Expansion& nodes, int64_t opset, ValueId levels, ValueId scales) {
   const ValueId indices = nodes.old().input(1);
-  const ValueId rows = nodes.add({.op_type = "Gather", .inputs = {levels, indices}});
-  const ValueId floats = nodes.add(cast_node(rows, ElementType::float32));
-  Node column{.op_type = "Unsqueeze",
-              .inputs = {nodes.add({.op_type = "Gather", .inputs = {scales, indices}})}};
-  if (opset >= 13) {
-    column.inputs.push_back(nodes.constant({-1}));
-  } else {
-    column.attributes = {integers_attribute("axes", {-1})};
-  }
-  nodes.finish({.op_type = "Mul", .inputs = {floats, nodes.add(std::move(column))}},
+  const ValueId rows = nodes.add("Gather", {levels, indices});
+  const ValueId floats = nodes.cast(rows, ElementType::int8, ElementType::float32);
+  const ValueId row_scales = nodes.add("Gather", {scales, indices});
+  const ValueId column =
+      opset >= 13 ? nodes.add("Unsqueeze", {row_scales, nodes.integers({-1})})
+                  : nodes.add("Unsqueeze", {row_scales}, {integers_attribute("axes", {-1})});
+  nodes.finish({.op_type = "Mul", .inputs = {floats, column}},
                "widens only the rows that it looks up");
 }
 

@@ -200,38 +200,4 @@ void quantize_weights(const PassContext& context, const QuantizationScheme& sche
   Quantizer(context, scheme).run();
 }
 
-Expansion::Expansion(Editor& editor, NodeId old)
-    : editor_(editor), id_(old), old_(editor.model().node(old)) {}
-
-void Expansion::insert(Node node) {
-  // Names and notes keep the new nodes in the layer of the old one.
-  if (!old_.name.empty()) node.name = old_.name + "_" + node.op_type;
-  node.notes = old_.notes;
-  node.graph = old_.graph;
-  editor_.insert_node(std::move(node), id_);
-}
-
-std::vector<ValueId> Expansion::add_with_outputs(Node node, size_t outputs) {
-  const std::string name = editor_.model().value(old_.output(0)).name + "_" + node.op_type;
-  for (size_t i = 0; i < outputs; ++i) node.outputs.push_back(editor_.add_value(old_.graph, name));
-  std::vector<ValueId> made = node.outputs;
-  insert(std::move(node));
-  return made;
-}
-
-ValueId Expansion::constant(const std::vector<int64_t>& values) {
-  return editor_.add_constant(old_.graph, "const", int64_list(values));
-}
-
-void Expansion::finish(Node last, std::string reason) {
-  if (old_.is("Gemm") && old_.input(2)) {
-    const ValueId product = add(std::move(last));
-    last = {.op_type = "Add", .inputs = {product, old_.input(2)}};
-  }
-  last.outputs = {old_.output(0)};
-  editor_.record(Change::Action::changed, id_, std::move(reason));
-  insert(std::move(last));
-  editor_.drop_node(id_);
-}
-
 }  // namespace tare

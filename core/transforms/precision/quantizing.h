@@ -37,24 +37,4 @@ struct QuantizationScheme {
 
 void quantize_weights(const PassContext& context, const QuantizationScheme& scheme);
 
-/// Puts a few nodes in the place of one. The last of them gives its output.
-class Expansion {
- public:
-  Expansion(Editor& editor, NodeId old);
-
-  const Node& old() const { return old_; }
-  std::vector<ValueId> add_with_outputs(Node node, size_t outputs);
-  ValueId add(Node node) { return add_with_outputs(std::move(node), 1)[0]; }
-  ValueId constant(const std::vector<int64_t>& values);
-  /// Adds what a Gemm adds to its product.
-  void finish(Node last, std::string reason);
-
- private:
-  void insert(Node node);
-
-  Editor& editor_;
-  NodeId id_;
-  Node old_;
-};
-
 }  // namespace tare
