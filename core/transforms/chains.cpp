@@ -1,5 +1,6 @@
-// Before: a = Transpose(x, [1, 0, 2]); b = Transpose(a, [0, 2, 1]); c = Unsqueeze(b, [0]); y =
-// Unsqueeze(c, [1]) After:  b = Transpose(x, [1, 2, 0]); y = Unsqueeze(b, [0, 1])
+// Before: a = Transpose(x, [1, 0, 2]); b = Transpose(a, [0, 2, 1]);
+//         c = Unsqueeze(b, [0]); y = Unsqueeze(c, [1])
+// After:  b = Transpose(x, [1, 2, 0]); y = Unsqueeze(b, [0, 1])
 
 #include <algorithm>
 #include <numeric>
@@ -16,12 +17,8 @@ using Replacement = Rewriter::Replacement;
 
 std::optional<Axes> permutation_of(const NodeView& view) {
   const Attribute* given = view.node.attribute("perm");
-  if (given == nullptr && !view.input(0).rank()) return std::nullopt;
-  Axes order(given ? given->integers.size() : *view.input(0).rank());
-  std::iota(order.rbegin(), order.rend(), 0);
-  if (given == nullptr) return order;
-  return std::ranges::is_permutation(order, given->integers) ? std::optional(given->integers)
-                                                             : std::nullopt;
+  const std::optional<size_t> rank = given ? given->integers.size() : view.input(0).rank();
+  return rank ? transpose_order(view.node, *rank) : std::nullopt;
 }
 
 /// The axes that `outer` adds to or takes from the larger tensor, with those that `inner` names in

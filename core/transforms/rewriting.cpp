@@ -1,8 +1,10 @@
 #include "core/transforms/rewriting.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/base/varint.h"
+#include "core/ir/limits.h"
 #include "core/ir/queries.h"
 #include "core/ir/scopes.h"
 
@@ -113,6 +115,16 @@ int64_t least_node_bytes(const Model& model, NodeId id) {
       bytes += value ? string_field_bytes(model.value(value).name) : 2;
   }
   return bytes;
+}
+
+std::optional<std::vector<int64_t>> transpose_order(const Node& transpose, size_t rank) {
+  if (rank > limits::rank) return std::nullopt;
+  std::vector<int64_t> reversed(rank);
+  std::iota(reversed.rbegin(), reversed.rend(), 0);
+  const Attribute* perm = transpose.attribute("perm");
+  if (perm == nullptr) return reversed;
+  if (!std::ranges::is_permutation(perm->integers, reversed)) return std::nullopt;
+  return perm->integers;
 }
 
 std::vector<GraphId> reading_graphs(const Model& model, std::span<const ValueId> values) {

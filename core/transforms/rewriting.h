@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -27,6 +28,10 @@ int64_t renaming_cost(const Model& model, ValueId from, ValueId to);
 int64_t attribute_bytes(const Attribute& attribute);
 /// A lower bound on the bytes that a node takes in the file.
 int64_t least_node_bytes(const Model& model, NodeId id);
+/// For each axis of a Transpose's result, the axis that it is in an input of this rank. Nothing if
+/// the node's `perm` does not fit that rank.
+std::optional<std::vector<int64_t>> transpose_order(const Node& transpose, size_t rank);
+
 /// The graphs whose nodes read any of these values.
 std::vector<GraphId> reading_graphs(const Model& model, std::span<const ValueId> values);
 

@@ -1,9 +1,10 @@
 #include "core/transforms/attention/trails.h"
 
 #include <algorithm>
-#include <numeric>
+#include <optional>
 
 #include "core/ir/scopes.h"
+#include "core/transforms/rewriting.h"
 
 namespace tare::attention {
 namespace {
@@ -14,16 +15,13 @@ constexpr size_t longest_trail = 32;
 using MaybeLayout = std::optional<Layout>;
 
 MaybeLayout transposed(const Node& node, const Layout& layout, bool backward) {
-  std::vector<int64_t> axes(layout.size());
-  std::iota(axes.begin(), axes.end(), 0);
-  const Attribute* given = node.attribute("perm");
-  const std::vector<int64_t> perm =
-      given ? given->integers : std::vector<int64_t>(axes.rbegin(), axes.rend());
-  if (!std::ranges::is_permutation(perm, axes)) return std::nullopt;
-
+  const auto order = transpose_order(node, layout.size());
+  if (!order) return std::nullopt;
   Layout result(layout.size());
-  for (const int64_t axis : axes)
-    result[backward ? perm[axis] : axis] = layout[backward ? axis : perm[axis]];
+  for (size_t axis = 0; axis < layout.size(); ++axis) {
+    const auto source = static_cast<size_t>((*order)[axis]);
+    result[backward ? source : axis] = layout[backward ? axis : source];
+  }
   return result;
 }
 

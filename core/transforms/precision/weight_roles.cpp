@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/tensor/numbers.h"
+#include "core/transforms/rewriting.h"
 
 namespace tare {
 namespace {
@@ -39,14 +40,11 @@ std::optional<AxisOrder> through_view(const Node& node, const AxisOrder& axes) {
   if (node.is("Cast") && is_floating(static_cast<ElementType>(integer_or_zero(node, "to"))))
     return axes;
   if (!node.is("Transpose")) return std::nullopt;
-  const Attribute* perm = node.attribute("perm");
-  if (perm == nullptr) return AxisOrder(axes.rbegin(), axes.rend());
-  std::vector<int64_t> all(axes.size());
-  std::iota(all.begin(), all.end(), 0);
-  if (!std::ranges::is_permutation(perm->integers, all)) return std::nullopt;
+  const auto order = transpose_order(node, axes.size());
+  if (!order) return std::nullopt;
   AxisOrder result;
   result.reserve(axes.size());
-  for (const int64_t axis : perm->integers) result.push_back(axes[axis]);
+  for (const int64_t axis : *order) result.push_back(axes[axis]);
   return result;
 }
 
