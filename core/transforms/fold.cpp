@@ -25,7 +25,10 @@ class Folder {
 
   void run() {
     std::vector<Cluster> chosen;
-    for (Cluster& cluster : find_clusters()) choose(std::move(cluster), chosen);
+    for (Cluster& cluster : find_clusters()) {
+      context_.progress.check();
+      choose(std::move(cluster), chosen);
+    }
     std::vector<NodeId> nodes;
     for (const Cluster& cluster : chosen) {
       if (!context_.pricing_only || !fold_without_values(cluster))
@@ -55,6 +58,7 @@ class Folder {
       return node;
     };
     for (const NodeId id : editable_nodes(model_)) {
+      context_.progress.check();
       const Node& node = model_.node(id);
       const auto is_known = [&](ValueId input) {
         if (!input || constant_tensor(model_, input)) return true;

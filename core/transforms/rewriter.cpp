@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "core/analysis/patterns.h"
 #include "core/base/varint.h"
@@ -210,11 +211,13 @@ void Rewriter::sweep(std::vector<ValueId> values) {
 int64_t Rewriter::bytes_freed(std::span<const NodeId> nodes,
                               std::span<const ValueId> spared) const {
   int64_t bytes = 0;
+  // A cluster that `fold` prices may be as long as the graph.
+  const std::unordered_set<NodeId> inside(nodes.begin(), nodes.end());
   std::vector<ValueId> reads;
   for (const NodeId id : nodes) {
     bytes += least_node_bytes(model, id);
     std::ranges::copy_if(model.node(id).inputs, std::back_inserter(reads), [&](ValueId input) {
-      return input && std::ranges::count(nodes, model.value(input).producer) == 0;
+      return input && !inside.contains(model.value(input).producer);
     });
   }
 

@@ -61,7 +61,10 @@ void run_tie(const PassContext& context) {
     std::erase_if(group.left, is_fixed);
     std::erase_if(group.right, is_fixed);
     if (group.left.empty() || group.right.empty()) continue;
-    for (const ValueId derived : group.right) tie_weight(context, group.left, derived);
+    for (const ValueId derived : group.right) {
+      context.progress.check();
+      tie_weight(context, group.left, derived);
+    }
   }
 }
 
