@@ -1,5 +1,6 @@
-// Before: y = 0.5 * x * (1 + Erf(x / sqrt(2))), or the approximation with Tanh, as five to eight
-// nodes After:  y = Gelu(x)
+// Before: y = 0.5 * x * (1 + Erf(x / sqrt(2))), or the approximation with Tanh,
+//         as five to eight nodes
+// After:  y = Gelu(x)
 
 #include <cmath>
 #include <numbers>

@@ -1,6 +1,6 @@
 // Before: d = x - Mean(x); y = d / Sqrt(Mean(d^2) + eps) * scale + bias, as nine nodes
-// After:  y = LayerNormalization(x, scale, bias); or RMSNormalization, where the mean is not taken
-// off
+// After:  y = LayerNormalization(x, scale, bias);
+//         or RMSNormalization, where the mean is not taken off
 
 #include <algorithm>
 

@@ -1,5 +1,6 @@
-// Before: /layers.0/MatMul_output_0 = MatMul(input, layers.0.weight), in a node named
-// /layers.0/MatMul After:  a = MatMul(input, b), in a node without a name
+// Before: /layers.0/MatMul_output_0 = MatMul(input, layers.0.weight),
+//         in a node named /layers.0/MatMul
+// After:  a = MatMul(input, b), in a node without a name
 
 #include <algorithm>
 #include <unordered_set>

@@ -1,6 +1,6 @@
 // Before: y = MatMul(x, w), all float32
-// After:  y = Cast(MatMul(Cast(x), w_float16)); or, for weights only, y = MatMul(x,
-// Cast(w_float16))
+// After:  y = Cast(MatMul(Cast(x), w_float16)); or, for weights only,
+//         y = MatMul(x, Cast(w_float16))
 
 #include <algorithm>
 #include <array>
