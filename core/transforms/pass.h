@@ -73,7 +73,7 @@ struct PassContext {
 
   /// These two follow from the above. `keep` is all that the pass must leave as it is.
   KeepList shadowing = find_shadowing(model, requested, progress);
-  KeepList keep = joined(requested, shadowing);
+  KeepList keep = united(requested, shadowing);
 
   /// Why a node or value is kept, given what to say if the user asked for it.
   template <typename Subject>

@@ -82,7 +82,7 @@ KeepList find_shadowing(const Model& model, const KeepList& requested, Progress&
   return keep;
 }
 
-KeepList joined(KeepList first, const KeepList& second) {
+KeepList united(KeepList first, const KeepList& second) {
   std::ranges::copy(second.globs, std::back_inserter(first.globs));
   first.nodes.insert(second.nodes.begin(), second.nodes.end());
   first.values.insert(second.values.begin(), second.values.end());

@@ -15,7 +15,7 @@ namespace tare {
 KeepList find_shadowing(const Model& model, const KeepList& requested, Progress& progress);
 
 /// What either list keeps.
-KeepList joined(KeepList first, const KeepList& second);
+KeepList united(KeepList first, const KeepList& second);
 
 inline constexpr const char* shadowing_reason =
     "a branch's weight has the name of an outer value that another branch reads, and ONNX Runtime "

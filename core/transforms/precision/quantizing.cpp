@@ -9,7 +9,7 @@
 #include "core/ir/scopes.h"
 #include "core/tensor/recipes.h"
 #include "core/transforms/opset_raising.h"
-#include "core/transforms/rewriter.h"
+#include "core/transforms/rewriting.h"
 
 namespace tare {
 namespace {

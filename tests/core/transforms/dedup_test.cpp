@@ -46,12 +46,20 @@ TEST(Dedup, AMovedWeightGetsANameThatIsFreeInEveryScope) {
 
 TEST(Dedup, AnOuterWeightIsNotHiddenByAnInnerName) {
   EXPECT_EQ(
-      after(
-          "dedup",
-          two_branches(
-              "<float[32,32] v = {1}, float[32,32] w = {2}> { t = MatMul(x, v) a = MatMul(t, w) }",
-              "{ b = MatMul(x, w) }", "<float[32,32] w = {1}>")),
-      "[w_1] y = If(c){[w] t = MatMul(x, w_1); a = MatMul(t, w)}{b = MatMul(x, w_1)}");
+      after("dedup",
+            R"(g (float[32] x, bool c) => (float[32] y) <float[32,32] w = {1}> { h = MatMul(x, w)
+      y = If(c) <then_branch = t () => (float[32] a) <float[32,32] v = {1}, float[32,32] w = {2}> { p = MatMul(h, v) a = MatMul(p, w) },
+                 else_branch = e () => (float[32] b) { b = Neg(h) }> })"),
+      "[w_1] h = MatMul(x, w_1); y = If(c){[w] p = MatMul(h, w_1); a = MatMul(p, w)}{b = Neg(h)}");
+}
+
+TEST(Dedup, RenamesNoOuterWeightThatOneBranchHidesAndTheOtherReads) {
+  const Snapshot model = parse(two_branches(
+      "<float[32,32] v = {1}, float[32,32] w = {2}> { t = MatMul(x, v) a = MatMul(t, w) }",
+      "{ b = MatMul(x, w) }", "<float[32,32] w = {1}>"));
+  const Outcome outcome = run_passes(model, "dedup");
+  EXPECT_EQ(outcome.model, model);
+  EXPECT_THAT(skips(outcome), HasSubstr("ONNX Runtime may take either"));
 }
 
 TEST(Dedup, SmallTensorsStayInTheirGraph) {

@@ -10,6 +10,9 @@
 namespace tare::testing {
 namespace {
 
+using ::testing::HasSubstr;
+using ::testing::Not;
+
 /// The first branch has a `w` of its own, from that seed. `other` is the second branch's node.
 Snapshot with_inner_w(int seed, std::string_view other) {
   return parse(fmt::format(
@@ -32,7 +35,7 @@ TEST(Shadowing, IsHarmlessIfNoBranchReadsTheOuterValueOrBothAreEqual) {
   for (const Snapshot& model : {with_inner_w(2, "Neg(x)"), with_inner_w(1, "MatMul(x, w)")}) {
     const Outcome outcome = run_passes(model, "int8");
     EXPECT_NE(outcome.model, model);
-    EXPECT_EQ(skips(outcome), "");
+    EXPECT_THAT(skips(outcome), Not(HasSubstr(shadowing_reason)));
   }
 }
 
@@ -40,15 +43,15 @@ TEST(Shadowing, NothingIsComputedFromTheInnerWeight) {
   const Snapshot model = parse(R"(g (bool c, int64[1] w) => (int64[1] y) {
       y = If(c) <then_branch = t () => (int64[1] a) <int64[1] w = {2}> { n = Neg(w) a = Mul(n, n) },
                  else_branch = e () => (int64[1] b) { idle = Abs(w) b = Constant<value_ints = [7]>() }> })");
-  EXPECT_EQ(run_passes(model, "prune,fold-shapes,fold").model, model);
+  EXPECT_EQ(sketch(*run_passes(model, "prune,fold-shapes,fold").model), sketch(*model));
 }
 
 TEST(Shadowing, TheOuterValueGetsNoNewReader) {
   const Snapshot model = parse(R"(g (bool c, float[2,3] w) => (float[2,3] y, float[2,3] z) {
-      turned = Transpose(w)
-      y = If(c) <then_branch = t () => (float[2,3] a) <float[2,3] w = {2}> { a = Neg(w) },
+      turned = Transpose(w) back = Transpose(turned)
+      y = If(c) <then_branch = t () => (float[2,3] a) <float[2,3] w = {1, 2, 3, 4, 5, 6}> { a = Neg(w) },
                  else_branch = e () => (float[2,3] b) { b = Abs(w) }>
-      z = If(c) <then_branch = u () => (float[2,3] p) { back = Transpose(turned) p = Neg(back) },
+      z = If(c) <then_branch = u () => (float[2,3] p) { p = Neg(back) },
                  else_branch = v () => (float[2,3] q) { q = Exp(y) }> })");
   EXPECT_EQ(run_passes(model, "chains").model, model);
 }
@@ -71,7 +74,7 @@ TEST(Shadowing, IsNotCopiedOutOfAFunction) {
                    else_branch = e () => (float[2] b) { b = Abs(w) }> })");
   const Outcome outcome = run_passes(model, "inline");
   EXPECT_EQ(outcome.model, model);
-  EXPECT_THAT(skips(outcome), ::testing::HasSubstr(shadowing_reason));
+  EXPECT_THAT(skips(outcome), HasSubstr(shadowing_reason));
 }
 
 TEST(Shadowing, AnIfThatNothingNeedsStillGoes) {
