@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
+#include <map>
 #include <numeric>
+#include <set>
 #include <tuple>
 
 namespace tare::ui::layout {
@@ -66,20 +69,46 @@ void refine(const std::vector<Jog>& jogs, std::vector<uint32_t>& order) {
   }
 }
 
+/// The first free track at each x.
+class Skyline {
+ public:
+  /// Takes the first track that is free from `left` up to `right`.
+  uint32_t take(double left, double right) {
+    const auto first = step_at(left);
+    const auto last = step_at(right);
+    for (auto step = first; step != last; ++step)
+      first->second = std::max(first->second, step->second);
+    steps_.erase(std::next(first), last);
+    return first->second++;
+  }
+
+ private:
+  using Steps = std::map<double, uint32_t>;
+
+  Steps::iterator step_at(double x) {
+    const auto next = steps_.upper_bound(x);
+    return steps_.try_emplace(next, x, next == steps_.begin() ? 0 : std::prev(next)->second);
+  }
+
+  /// Each holds until the next.
+  Steps steps_;
+};
+
 }  // namespace
 
 uint32_t assign_tracks(std::vector<Jog>& jogs) {
   std::vector<uint32_t> order = first_guess(jogs);
   if (jogs.size() <= most_refined) refine(jogs, order);
   uint32_t count = 0;
-  for (size_t i = 0; i < order.size(); ++i) {
-    Jog& jog = jogs[order[i]];
-    for (size_t k = 0; k < i; ++k) {
-      const Jog& upper = jogs[order[k]];
-      if (!overlap(upper, jog)) continue;
-      jog.track = std::max(jog.track, upper.track + 1);
-      jog.slanted |= !upper.slanted && runs_along(upper, jog);
-    }
+  Skyline skyline;
+  // Where the jogs so far go on straight down.
+  std::set<double> descents;
+  for (uint32_t index : order) {
+    Jog& jog = jogs[index];
+    jog.track = skyline.take(left_end(jog), right_end(jog) + jog_clearance);
+    const auto near = descents.upper_bound(jog.from - same_line);
+    jog.slanted = near != descents.end() && *near < jog.from + same_line;
+    if (!jog.slanted) descents.insert(jog.to.begin(), jog.to.end());
     count = std::max(count, jog.track + 1);
   }
   return count;
