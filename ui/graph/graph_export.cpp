@@ -9,10 +9,7 @@
 namespace tare::ui {
 
 GraphExport::GraphExport(GraphSession& session, GraphCanvas& canvas)
-    : QObject(&canvas),
-      session_(session),
-      canvas_(canvas),
-      job_(session.document().jobs(), tr("Exporting the graph")) {}
+    : QObject(&canvas), session_(session), canvas_(canvas) {}
 
 std::filesystem::path GraphExport::ask_for_path() {
   const QStringList suffixes{"svg", "png", "pdf"};
@@ -38,7 +35,9 @@ void GraphExport::ask_and_write(Part part) {
   const bool whole = part == Part::whole_graph;
   Appearance look = session_.appearance();
   look.select(*scene, {});
-  job_.start(
+  jobs_.remove_if([](const Job& earlier) { return !earlier.running(); });
+  Job& job = jobs_.emplace_back(session_.document().jobs(), tr("Exporting the graph"));
+  job.start(
       [scene, look, path, area = whole ? scene->bounds() : navigator.visible(),
        zoom = whole ? 1 : navigator.camera().zoom](Progress& progress) {
         write_picture(*scene, look, area, zoom, path, progress);

@@ -3,6 +3,7 @@
 
 #include <QObject>
 #include <filesystem>
+#include <list>
 
 #include "ui/graph/graph_canvas.h"
 
@@ -24,7 +25,8 @@ class GraphExport : public QObject {
 
   GraphSession& session_;
   GraphCanvas& canvas_;
-  Job job_;
+  /// One for each picture, so that a second export does not drop the first.
+  std::list<Job> jobs_;
 };
 
 }  // namespace tare::ui

@@ -1,6 +1,7 @@
 // What the painters of cards and wires share while they draw one panel.
 #pragma once
 
+#include "core/base/progress.h"
 #include "ui/graph/appearance.h"
 #include "ui/graph/scene.h"
 #include "ui/graph/surface.h"
@@ -27,7 +28,13 @@ struct PaintContext {
   const Panel& panel;
   QPointF origin;
   QColor background;
+  /// Null on the screen.
+  const Progress* progress = nullptr;
 
+  /// Throws Cancelled.
+  void check_cancel() const {
+    if (progress) progress->check();
+  }
   /// Draws text whose left end is at `x` and whose middle is at `y`.
   void write(double x, double y, const QString& text, Face face, const QColor& colour) const {
     if (text.isEmpty()) return;

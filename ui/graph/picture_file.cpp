@@ -2,6 +2,7 @@
 
 #include <QImage>
 #include <QPageSize>
+#include <QPaintEngine>
 #include <QPdfWriter>
 #include <QSaveFile>
 
@@ -23,8 +24,10 @@ constexpr double most_doubled_png_pixels = 64e6;
 /// page can still make up for that.
 constexpr double longest_pdf_side = 14'400;
 constexpr double least_pdf_scale = 0.1;
+constexpr int rows_per_band = 256;
 
-/// Stops Qt's encoders, which know of no cancel, by refusing what they write.
+/// Stops Qt's encoders, which know of no cancel, by refusing what they write. It also turns a short
+/// write into an error, which QSaveFile does not.
 class PictureFile : public QSaveFile {
  public:
   PictureFile(const std::filesystem::path& path, const Progress& progress)
@@ -34,7 +37,13 @@ class PictureFile : public QSaveFile {
 
  protected:
   qint64 writeData(const char* data, qint64 size) override {
-    return progress_.cancelled() ? -1 : QSaveFile::writeData(data, size);
+    for (qint64 done = 0; done < size;) {
+      const qint64 count =
+          progress_.cancelled() ? -1 : QSaveFile::writeData(data + done, size - done);
+      if (count <= 0) return -1;
+      done += count;
+    }
+    return size;
   }
 
  private:
@@ -51,7 +60,13 @@ void paint_on(QPaintDevice& device, const Scene& scene, const Appearance& look,
               const Viewport& viewport, double scale) {
   QPainter painter(&device);
   if (!painter.isActive()) fail("cannot draw the picture");
-  painter.fillRect(0, 0, device.width(), device.height(), look.colours.theme.canvas);
+  // The first touch of a large image's memory is slow, so it is filled in bands.
+  const bool on_pixels = painter.paintEngine()->type() == QPaintEngine::Raster;
+  const int band = on_pixels ? rows_per_band : device.height();
+  for (int top = 0; top < device.height(); top += band) {
+    viewport.progress->check();
+    painter.fillRect(0, top, device.width(), band, look.colours.theme.canvas);
+  }
   painter.scale(scale, scale);
   painter.translate(-viewport.visible.topLeft());
   TextCache texts;
@@ -60,10 +75,9 @@ void paint_on(QPaintDevice& device, const Scene& scene, const Appearance& look,
 }
 
 bool write_svg(const Scene& scene, const Appearance& look, const QRectF& area, PictureFile& out) {
-  SvgSurface surface(area, look.colours.theme.canvas);
+  SvgSurface surface(area, look.colours.theme.canvas, out);
   paint_scene(surface, scene, look, {.visible = area, .progress = out.progress()});
-  const std::string text = surface.finish();
-  return out.write(text.data(), std::ssize(text)) == std::ssize(text);
+  return surface.finish();
 }
 
 bool write_png(const Scene& scene, const Appearance& look, const QRectF& area, double zoom,
@@ -109,12 +123,13 @@ void write_picture(const Scene& scene, const Appearance& look, const QRectF& are
                    const std::filesystem::path& path, const Progress& progress) {
   const PictureFormat format = picture_format(path);
   PictureFile file(path, progress);
-  bool written = file.open(QIODevice::WriteOnly);
+  // Qt 6.4's commit() would rename the file into place even if writing out its buffer failed.
+  bool written = file.open(QIODevice::WriteOnly | QIODevice::Unbuffered);
   if (written && format == PictureFormat::svg) written = write_svg(scene, look, area, file);
   if (written && format == PictureFormat::png) written = write_png(scene, look, area, zoom, file);
   if (written && format == PictureFormat::pdf) write_pdf(scene, look, area, file);
   progress.check();
-  if (!written || !file.commit()) {
+  if (!written || file.error() != QFileDevice::NoError || !file.commit()) {
     fail("cannot write {}: {}", printable(path.string()), file.errorString().toStdString());
   }
 }

@@ -15,8 +15,8 @@ enum class PictureFormat : uint8_t { svg, png, pdf };
 PictureFormat picture_format(const std::filesystem::path& path);
 
 /// `area` is in the scene's coordinates. A PNG is drawn at twice `zoom` if it can hold that.
-/// Throws an Error if the picture is too large for its format or cannot be written, and then
-/// leaves the path as it was.
+/// Throws Cancelled, or an Error if the picture is too large for its format or cannot be written,
+/// and then leaves the path as it was.
 void write_picture(const Scene& scene, const Appearance& look, const QRectF& area, double zoom,
                    const std::filesystem::path& path, const Progress& progress);
 

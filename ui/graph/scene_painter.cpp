@@ -27,7 +27,8 @@ class ScenePainter {
                                viewport_.visible,
                                panel,
                                scene_.origin(panel.layer),
-                               background};
+                               background,
+                               viewport_.progress};
     if (viewport_.zoom >= least_wire_zoom) paint_wires(context);
     const QRectF visible = viewport_.visible.translated(-context.origin).adjusted(-8, -8, 8, 8);
     for (uint32_t i = 0; i < panel.cards.size(); ++i) {
@@ -39,7 +40,7 @@ class ScenePainter {
 
  private:
   void paint_card(const PaintContext& context, uint32_t index) {
-    if (viewport_.progress) viewport_.progress->check();
+    context.check_cancel();
     const Card& card = context.panel.cards[index];
     const Spot spot{context.panel.layer, index};
     const QSizeF size = card.rect.size() * viewport_.zoom;

@@ -4,7 +4,8 @@
 
 namespace tare::ui {
 
-SvgSurface::SvgSurface(const QRectF& area, const QColor& background) : origin_(area.topLeft()) {
+SvgSurface::SvgSurface(const QRectF& area, const QColor& background, QIODevice& device)
+    : origin_(area.topLeft()), device_(device) {
   out_ = fmt::format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<svg xmlns=\"http://www.w3.org/2000/svg\" "
       "width=\"{0:.0f}\" height=\"{1:.0f}\" viewBox=\"0 0 {0:.0f} {1:.0f}\" fill=\"none\" "
@@ -21,9 +22,21 @@ SvgSurface::SvgSurface(const QRectF& area, const QColor& background) : origin_(a
   SvgSurface::box(area, 0, background, {});
 }
 
-std::string SvgSurface::finish() {
+bool SvgSurface::finish() {
   out_ += "</svg>\n";
-  return std::move(out_);
+  write_out();
+  return !failed_;
+}
+
+void SvgSurface::end_element(std::string_view ending) {
+  constexpr size_t most_held_bytes = 1 << 18;
+  out_ += ending;
+  if (out_.size() >= most_held_bytes) write_out();
+}
+
+void SvgSurface::write_out() {
+  failed_ = failed_ || device_.write(out_.data(), std::ssize(out_)) != std::ssize(out_);
+  out_.clear();
 }
 
 void SvgSurface::add_number(double number) {
@@ -82,7 +95,7 @@ void SvgSurface::box(const QRectF& rect, double radius, const QColor& fill, cons
   if (radius > 0) add_attribute("rx", radius - inset);
   add_colour("fill", fill);
   add_stroke(outline);
-  out_ += "/>\n";
+  end_element("/>\n");
 }
 
 void SvgSurface::line(std::span<const QPointF> points, const Stroke& stroke) {
@@ -96,7 +109,7 @@ void SvgSurface::line(std::span<const QPointF> points, const Stroke& stroke) {
       });
   out_ += '"';
   add_stroke(stroke);
-  out_ += "/>\n";
+  end_element("/>\n");
 }
 
 void SvgSurface::triangle(QPointF a, QPointF b, QPointF c, const QColor& fill) {
@@ -106,7 +119,7 @@ void SvgSurface::triangle(QPointF a, QPointF b, QPointF c, const QColor& fill) {
   add_point('L', c);
   out_ += "Z\"";
   add_colour("fill", fill);
-  out_ += "/>\n";
+  end_element("/>\n");
 }
 
 void SvgSurface::text(QPointF baseline, const QString& text, Face face, const QColor& colour) {
@@ -116,7 +129,7 @@ void SvgSurface::text(QPointF baseline, const QString& text, Face face, const QC
   add_colour("fill", colour);
   out_ += '>';
   add_escaped(text);
-  out_ += "</text>\n";
+  end_element("</text>\n");
 }
 
 }  // namespace tare::ui

@@ -120,6 +120,7 @@ class WirePainter {
   }
 
   void paint_points(const Stroke& stroke, bool arrow) {
+    context_.check_cancel();
     const auto [left, right] = std::ranges::minmax(points_, {}, &QPointF::x);
     const auto [top, bottom] = std::ranges::minmax(points_, {}, &QPointF::y);
     const QRectF bounds(QPointF(left.x() - 6, top.y() - 6), QPointF(right.x() + 6, bottom.y() + 6));
@@ -162,6 +163,7 @@ class WirePainter {
   }
 
   void paint_label(const Wire& wire) {
+    context_.check_cancel();
     const layout::Rect& place = wire.route.label;
     const QRectF room =
         QRectF(place.x, place.y, place.width, place.height).translated(context_.origin);
