@@ -85,7 +85,8 @@ void GraphNavigator::show_start() {
 
 void GraphNavigator::show_selection() {
   const Scene& scene = *session_.scene();
-  const Spot spot = scene.wiring().spot(session_.selected());
+  // What was selected while the layers were being opened may still be hidden.
+  const Spot spot = scene.shown(scene.wiring().spot(session_.selected()));
   if (!spot) {
     if (session_.selected() == Subject(main_graph)) show_start();
     return;

@@ -8,8 +8,10 @@
 #include <QListView>
 #include <QSignalSpy>
 #include <QTest>
+#include <QThreadPool>
 #include <QTimer>
 #include <QTreeView>
+#include <latch>
 
 #include <fmt/core.h>
 #include <fmt/format.h>
@@ -103,6 +105,16 @@ class GraphView : public ::testing::Test {
   void press(Qt::Key key, QWidget* widget = nullptr) {
     QTest::keyClick(widget ? widget : &canvas(), key);
     settle();
+  }
+
+  /// Does not wait for the picture.
+  void start_export(const char* action, const std::filesystem::path& path) {
+    QTimer::singleShot(0, [&] {
+      auto& dialog = find<QFileDialog>();
+      dialog.findChild<QLineEdit*>("fileNameEdit")->setText(from_path(path));
+      static_cast<QDialog&>(dialog).accept();
+    });
+    find<QAction>(action).trigger();
   }
 
   Document document_;
@@ -348,15 +360,34 @@ TEST_F(GraphView, TheContextMenuIsForWhatIsUnderThePointer) {
 TEST_F(GraphView, ExportViewWritesOnlyWhatIsInSight) {
   const testing::TempFolder folder;
   reveal(node("/net/h.6/attn/Softmax"));
-  QTimer::singleShot(0, [&] {
-    auto& dialog = find<QFileDialog>();
-    dialog.findChild<QLineEdit*>("fileNameEdit")->setText(from_path(folder / "view"));
-    static_cast<QDialog&>(dialog).accept();
-  });
-  trigger("export_view");
+  start_export("export_view", folder / "view");
+  settle();
   const std::string svg = testing::read_file(folder / "view.svg");
   EXPECT_THAT(svg, HasSubstr(">Softmax<"));
   EXPECT_THAT(svg, ::testing::Not(HasSubstr(">h.0<")));
+}
+
+TEST_F(GraphView, ASecondExportDoesNotDropTheFirst) {
+  const testing::TempFolder folder;
+  // With its only thread taken, the pool starts neither before both have been asked for.
+  QThreadPool& pool = *document_.jobs().findChild<QThreadPool*>();
+  pool.waitForDone();
+  pool.setMaxThreadCount(1);
+  std::latch asked(1);
+  pool.start([&] { asked.wait(); });
+  start_export("export_graph", folder / "first");
+  start_export("export_view", folder / "second");
+  asked.count_down();
+  settle();
+  EXPECT_THAT(folder.names(), ::testing::ElementsAre("first.svg", "second.svg"));
+}
+
+TEST_F(GraphView, SelectingAHiddenNodeDuringARevealGoesToTheLayerThatHidesIt) {
+  document_.reveal(node("/net/h.1/attn/Softmax"));
+  document_.select(node("/net/h.9/attn/Softmax"));
+  settle();
+  EXPECT_FALSE(is_open("net/h.9"));
+  EXPECT_TRUE(in_view(scene().wiring().subject(layer("net/h.9"))));
 }
 
 TEST_F(GraphView, AnotherModelStartsAfreshEvenWhileTheLastIsBeingLaidOut) {
