@@ -11,7 +11,7 @@ namespace tare::ui {
 
 GraphPage::GraphPage(Document& document, QWidget* parent)
     : QWidget(parent),
-      session_(new GraphSession(document, this)),
+      session_(new GraphSession(document, document.jobs(), this)),
       canvas_(new GraphCanvas(*session_)),
       search_(new SearchBar(*session_)),
       actions_(new GraphActions(*session_, *canvas_, *this)) {

@@ -21,11 +21,11 @@ Folding folding_for(const WiringPtr& wiring, const Scene* previous, const Foldin
 
 }  // namespace
 
-GraphSession::GraphSession(Document& document, QObject* parent)
+GraphSession::GraphSession(Document& document, Jobs& jobs, QObject* parent)
     : QObject(parent),
       document_(document),
-      layout_job_(document.jobs(), tr("Laying out the graph")),
-      highlight_job_(document.jobs()) {
+      layout_job_(jobs, tr("Laying out the graph")),
+      highlight_job_(jobs) {
   connect(&document, &Document::model_changed, this, &GraphSession::follow_model);
   connect(&document, &Document::selection_changed, this, &GraphSession::follow_selection);
   connect(&document, &Document::reveal_requested, this, &GraphSession::go_to_selection);
@@ -53,6 +53,12 @@ void GraphSession::set_colour_by_weight(bool by_weight) {
 void GraphSession::set_highlight(std::optional<Flow> flow) {
   highlight_ = flow;
   refresh_selection();
+}
+
+void GraphSession::set_folding(Folding folding) {
+  if (folding == folding_) return;
+  folding_ = std::move(folding);
+  rebuild();
 }
 
 void GraphSession::set_open(LayerId layer, bool open) {
@@ -122,6 +128,12 @@ void GraphSession::retry() {
   if (!scene_) follow_model(true);
 }
 
+void GraphSession::cancel() {
+  if (!busy()) return;
+  layout_job_.drop();
+  give_up({Jobs::tr("Cancelled"), true});
+}
+
 void GraphSession::rebuild() {
   failure_.clear();
   if (!document_.model()) {
@@ -133,14 +145,17 @@ void GraphSession::rebuild() {
        subject = uncovering_](Progress& progress) {
         const WiringPtr wiring = before && before->wiring().snapshot() == model
                                      ? before->shared_wiring()
-                                     : std::make_shared<const Wiring>(model);
+                                     : std::make_shared<const Wiring>(model, progress);
         Folding folding = folding_for(wiring, before.get(), wanted);
         open_down_to(*wiring, folding, wiring->spot(subject).layer);
         return std::make_shared<const Scene>(wiring, std::move(folding), options, before.get(),
                                              progress);
       },
       [this](ScenePtr scene) { adopt(std::move(scene)); },
-      [this](const JobFailure& failure) { give_up(failure); });
+      [this](const JobFailure& failure) {
+        give_up(failure);
+        if (failure.cancelled) emit cancelled();
+      });
 }
 
 void GraphSession::adopt(ScenePtr scene) {

@@ -16,7 +16,8 @@ class GraphSession : public QObject {
   Q_OBJECT
 
  public:
-  explicit GraphSession(Document& document, QObject* parent = nullptr);
+  /// Its work runs in `jobs`, which are the window's even where the document is not.
+  GraphSession(Document& document, Jobs& jobs, QObject* parent = nullptr);
 
   Document& document() const { return document_; }
   /// Null until the open model has been laid out. It may be of the snapshot before an edit.
@@ -26,6 +27,8 @@ class GraphSession : public QObject {
   /// Why there is no scene, if laying it out failed or was cancelled.
   const QString& failure() const { return failure_; }
   void retry();
+  /// Stops the layout that is under way, as the user's Cancel does, but emits no cancelled().
+  void cancel();
 
   const SceneOptions& options() const { return options_; }
   void set_options(const SceneOptions& options);
@@ -35,6 +38,8 @@ class GraphSession : public QObject {
 
   /// These take layers of scene(), and tell what was asked for, which it may not show yet.
   bool is_open(LayerId layer) const { return folding_[layer.index]; }
+  const Folding& folding() const { return folding_; }
+  void set_folding(Folding folding);
   void set_open(LayerId layer, bool open);
   /// The layer and all within it.
   void set_all_open(LayerId layer, bool open);
@@ -54,6 +59,8 @@ class GraphSession : public QObject {
   /// reveal() is about to take the view away from where `from` was selected.
   void leaving(const tare::ui::Subject& from);
   void revealed();
+  /// The user stopped the layout.
+  void cancelled();
 
  private:
   void follow_model(bool fresh);

@@ -13,7 +13,7 @@ void render_graph(const Snapshot& model, const std::filesystem::path& path,
   auto types = std::async(std::launch::async, [&] {
     return std::make_shared<const Types>(infer_types(*model, progress));
   });
-  const auto wiring = std::make_shared<const Wiring>(model);
+  const auto wiring = std::make_shared<const Wiring>(model, progress);
   const Scene scene(wiring,
                     options.expand_all ? uniform_folding(*wiring, true) : first_folding(*wiring),
                     {}, nullptr, progress);

@@ -187,8 +187,8 @@ Scene::Scene(WiringPtr wiring, Folding folding, const SceneOptions& options, con
     parallel_for(level->size(), [&](size_t i) {
       progress.check();
       const LayerId id = (*level)[i];
-      panels_[id.index] =
-          comparable && can_share(id, *previous) ? previous->panels_[id.index] : lay_out_panel(id);
+      panels_[id.index] = comparable && can_share(id, *previous) ? previous->panels_[id.index]
+                                                                 : lay_out_panel(id, progress);
     });
   }
   for (uint32_t i = 1; i < layers.size(); ++i) {
@@ -202,7 +202,7 @@ bool Scene::can_share(LayerId layer, const Scene& previous) const {
                              [&](LayerId child) { return panel(child) == previous.panel(child); });
 }
 
-std::shared_ptr<const Panel> Scene::lay_out_panel(LayerId layer) const {
+std::shared_ptr<const Panel> Scene::lay_out_panel(LayerId layer, const Progress& progress) const {
   const Circuit& circuit = wiring_->circuit(layer);
   auto result = std::make_shared<Panel>();
   result->layer = layer;
@@ -217,6 +217,7 @@ std::shared_ptr<const Panel> Scene::lay_out_panel(LayerId layer) const {
 
   result->cards.reserve(circuit.items.size());
   for (const Item& item : circuit.items) {
+    progress.check();
     const bool open = item.layer && panel(item.layer);
     Card& card = result->cards.emplace_back(make_card(*wiring_, item, open, options_));
     if (open) {
@@ -228,7 +229,7 @@ std::shared_ptr<const Panel> Scene::lay_out_panel(LayerId layer) const {
   }
   add_wires(*wiring_, *result, problem);
   if (options_.direction == layout::Direction::down) widen_for_pins(*result, problem);
-  adopt_drawing(layout::lay_out(problem), options_.direction, *result);
+  adopt_drawing(layout::lay_out(problem, progress), options_.direction, *result);
   return result;
 }
 

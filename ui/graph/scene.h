@@ -72,7 +72,7 @@ class Scene {
 
  private:
   bool can_share(LayerId layer, const Scene& previous) const;
-  std::shared_ptr<const Panel> lay_out_panel(LayerId layer) const;
+  std::shared_ptr<const Panel> lay_out_panel(LayerId layer, const Progress& progress) const;
 
   WiringPtr wiring_;
   Folding folding_;

@@ -10,7 +10,7 @@ Subject subject_of(const Selection& selection) {
   return std::visit([](auto id) { return Subject(id); }, selection);
 }
 
-Wiring::Wiring(Snapshot model)
+Wiring::Wiring(Snapshot model, const Progress& progress)
     : model_(std::move(model)),
       layers_(*model_),
       circuits_(layers_.size()),
@@ -19,7 +19,7 @@ Wiring::Wiring(Snapshot model)
   by_key_.reserve(layers_.size());
   for (uint32_t i = 0; i < layers_.size(); ++i)
     by_key_.emplace(layers_[LayerId{i}].key, LayerId{i});
-  WiringBuilder(*this).build();
+  WiringBuilder(*this, progress).build();
 }
 
 LayerId Wiring::find(LayerKey key) const {

@@ -13,6 +13,7 @@
 
 #include "core/analysis/layers.h"
 #include "core/analysis/op_category.h"
+#include "core/base/progress.h"
 #include "ui/document/selection.h"
 #include "ui/layout/graph_layout.h"
 
@@ -87,7 +88,8 @@ Selection selection_of(const Subject& subject);
 
 class Wiring {
  public:
-  explicit Wiring(Snapshot model);
+  /// Throws Cancelled.
+  explicit Wiring(Snapshot model, const Progress& progress = {});
 
   const Snapshot& snapshot() const { return model_; }
   const Model& model() const { return *model_; }

@@ -33,8 +33,12 @@ void sort_distinct(std::vector<uint32_t>& items) {
 
 }  // namespace
 
-WiringBuilder::WiringBuilder(Wiring& wiring)
-    : wiring_(wiring), model_(wiring.model()), layers_(wiring.layers()), current_(layers_.size()) {}
+WiringBuilder::WiringBuilder(Wiring& wiring, const Progress& progress)
+    : wiring_(wiring),
+      progress_(progress),
+      model_(wiring.model()),
+      layers_(wiring.layers()),
+      current_(layers_.size()) {}
 
 void WiringBuilder::build() {
   const std::vector<GraphId> graphs = model_.graphs();
@@ -44,6 +48,7 @@ void WiringBuilder::build() {
   add_loose_weights();
 
   for (uint32_t i = 0; i < model_.value_limit(); ++i) {
+    progress_.check();
     if (const Spot source = wiring_.value_spot(ValueId{i})) wire(ValueId{i}, source);
   }
   for (uint32_t i = 0; i < layers_.size(); ++i) stack_terminals(LayerId{i});
@@ -67,6 +72,7 @@ void WiringBuilder::add_layer_item(LayerId layer) {
 /// Items are in running order, which tells the layout which wire of a cycle goes back.
 void WiringBuilder::add_operators(GraphId graph) {
   for (NodeId node : model_.nodes(graph)) {
+    progress_.check();
     if (is_weight_node(model_, node)) continue;
     const LayerId layer = layers_.of(node);
     add_layer_item(layer);
@@ -174,6 +180,7 @@ Spot WiringBuilder::enter(ValueId value, Spot reader) {
 
 /// Terminals come last among the items, so no other item's index changes.
 void WiringBuilder::stack_terminals(LayerId layer) {
+  progress_.check();
   Circuit& circuit = wiring_.circuits_[layer.index];
   for (Link& link : circuit.links) sort_distinct(link.targets);
   const size_t count = circuit.items.size();

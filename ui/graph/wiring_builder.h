@@ -10,7 +10,7 @@ namespace tare::ui {
 
 class WiringBuilder {
  public:
-  explicit WiringBuilder(Wiring& wiring);
+  WiringBuilder(Wiring& wiring, const Progress& progress);
 
   void build();
 
@@ -37,6 +37,7 @@ class WiringBuilder {
   void add_up();
 
   Wiring& wiring_;
+  const Progress& progress_;
   const Model& model_;
   const Layers& layers_;
   std::vector<Current> current_;

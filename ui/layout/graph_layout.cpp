@@ -56,18 +56,18 @@ void reach_border(const Problem& problem, Drawing& drawing) {
 
 }  // namespace
 
-Drawing lay_out(const Problem& problem) {
+Drawing lay_out(const Problem& problem, const Progress& progress) {
   const bool sideways = problem.direction == Direction::right;
   Problem upright = problem;
   if (sideways) {
     for (Box& box : upright.boxes) std::swap(box.width, box.height);
   }
   const std::vector<Detour> detours = open_cycles(upright);
-  RankedGraph graph = rank_boxes(upright);
-  order_ranks(graph);
-  place_vertices(graph);
+  RankedGraph graph = rank_boxes(upright, progress);
+  order_ranks(graph, progress);
+  place_vertices(graph, progress);
   spread_pins(graph);
-  Drawing drawing = route_nets(graph, upright);
+  Drawing drawing = route_nets(graph, upright, progress);
   close_cycles(detours, drawing);
   if (sideways) transpose(drawing);
   add_margins(problem, drawing);

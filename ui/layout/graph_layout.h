@@ -9,6 +9,8 @@
 #include <optional>
 #include <vector>
 
+#include "core/base/progress.h"
+
 namespace tare::ui::layout {
 
 struct Point {
@@ -98,6 +100,7 @@ struct Drawing {
   bool operator==(const Drawing&) const = default;
 };
 
-Drawing lay_out(const Problem& problem);
+/// Throws Cancelled.
+Drawing lay_out(const Problem& problem, const Progress& progress = {});
 
 }  // namespace tare::ui::layout

@@ -9,7 +9,8 @@ namespace {
 
 class Orderer {
  public:
-  explicit Orderer(RankedGraph& graph) : graph_(graph), keys_(graph.vertices.size()) {}
+  Orderer(RankedGraph& graph, const Progress& progress)
+      : graph_(graph), progress_(progress), keys_(graph.vertices.size()) {}
 
   void run() {
     // Effort shrinks for the rare drawing with very many long wires.
@@ -53,6 +54,7 @@ class Orderer {
     const Buckets& onward = from_top ? graph_.below : graph_.above;
     const Buckets& back = from_top ? graph_.above : graph_.below;
     for (uint32_t root = 0; root < seen.size(); ++root) {
+      progress_.check();
       if (back[root].empty()) stack.push_back(root);
       while (!stack.empty()) {
         const uint32_t vertex = stack.back();
@@ -82,6 +84,7 @@ class Orderer {
   /// Vertices with no neighbour on the fixed side stay where they are.
   void sort_rank(std::vector<uint32_t>& rank, bool by_upper) {
     if (rank.size() < 2) return;
+    progress_.check();
     const Buckets& side = by_upper ? graph_.above : graph_.below;
     movable_.clear();
     for (uint32_t vertex : rank) {
@@ -125,6 +128,7 @@ class Orderer {
       improved = false;
       for (std::vector<uint32_t>& rank : graph_.ranks) {
         for (size_t i = 1; i < rank.size(); ++i) {
+          progress_.check();
           const auto [now, swapped] = crossings_between(rank[i - 1], rank[i]);
           if (swapped > now || (swapped == now && !(on_ties && now > 0))) continue;
           improved |= swapped < now;
@@ -144,6 +148,7 @@ class Orderer {
     passed_.clear();
     uint64_t crossings = 0;
     for (const auto& [upper, lower] : ends_) {
+      progress_.check();
       const auto after = std::ranges::upper_bound(passed_, lower);
       crossings += passed_.end() - after;
       passed_.insert(after, lower);
@@ -161,6 +166,7 @@ class Orderer {
   }
 
   RankedGraph& graph_;
+  const Progress& progress_;
   std::vector<std::vector<uint32_t>> best_;
   uint64_t fewest_ = UINT64_MAX;
   std::vector<double> keys_;
@@ -171,8 +177,8 @@ class Orderer {
 
 }  // namespace
 
-void order_ranks(RankedGraph& graph) {
-  Orderer(graph).run();
+void order_ranks(RankedGraph& graph, const Progress& progress) {
+  Orderer(graph, progress).run();
 }
 
 }  // namespace tare::ui::layout

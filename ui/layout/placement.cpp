@@ -56,8 +56,11 @@ class Straightener {
       : graph_(graph), main_(graph.segments.size()), collected_(path_importance(graph, main_)) {}
 
   /// Returns a vertex of the main chain.
-  uint32_t run() {
-    for (size_t rank = 0; rank + 1 < graph_.ranks.size(); ++rank) choose_below(rank);
+  uint32_t run(const Progress& progress) {
+    for (size_t rank = 0; rank + 1 < graph_.ranks.size(); ++rank) {
+      progress.check();
+      choose_below(rank);
+    }
     const auto chain = std::find(main_.begin(), main_.end(), true);
     return chain == main_.end() ? 0 : graph_.segments[chain - main_.begin()].upper;
   }
@@ -130,9 +133,10 @@ class ColumnPlacer {
     sort_columns();
   }
 
-  void place(uint32_t main_vertex) {
+  void place(uint32_t main_vertex, const Progress& progress) {
     pack_around(column_[main_vertex]);
     for (int round = 0; round < 24; ++round) {
+      progress.check();
       bool moved = false;
       for (size_t i = 0; i < sorted_.size(); ++i) {
         moved |= ease(sorted_[round % 2 == 0 ? i : sorted_.size() - 1 - i]);
@@ -272,10 +276,10 @@ class ColumnPlacer {
 
 }  // namespace
 
-void place_vertices(RankedGraph& graph) {
+void place_vertices(RankedGraph& graph, const Progress& progress) {
   if (graph.vertices.empty()) return;
-  const uint32_t main_vertex = Straightener(graph).run();
-  ColumnPlacer(graph).place(main_vertex);
+  const uint32_t main_vertex = Straightener(graph).run(progress);
+  ColumnPlacer(graph).place(main_vertex, progress);
 }
 
 }  // namespace tare::ui::layout

@@ -86,13 +86,13 @@ struct RankedGraph {
   }
 };
 
-/// The stages, in order. The problem must have no cycle.
-RankedGraph rank_boxes(const Problem& problem);
-void order_ranks(RankedGraph& graph);
-void place_vertices(RankedGraph& graph);
+/// The stages, in order. The problem must have no cycle. Those with a Progress throw Cancelled.
+RankedGraph rank_boxes(const Problem& problem, const Progress& progress);
+void order_ranks(RankedGraph& graph, const Progress& progress);
+void place_vertices(RankedGraph& graph, const Progress& progress);
 void spread_pins(RankedGraph& graph);
 /// Also decides each vertex's y. The content's top left corner becomes the origin, and wires to the
 /// border end level with its top and bottom.
-Drawing route_nets(RankedGraph& graph, const Problem& problem);
+Drawing route_nets(RankedGraph& graph, const Problem& problem, const Progress& progress);
 
 }  // namespace tare::ui::layout

@@ -142,7 +142,7 @@ void cut_net(RankedGraph& graph, const Net& net, uint32_t index) {
 
 }  // namespace
 
-RankedGraph rank_boxes(const Problem& problem) {
+RankedGraph rank_boxes(const Problem& problem, const Progress& progress) {
   RankedGraph graph;
   const std::vector<uint32_t> ranks = Ranker(problem).rank();
   for (size_t i = 0; i < ranks.size(); ++i) {
@@ -150,7 +150,10 @@ RankedGraph rank_boxes(const Problem& problem) {
     graph.vertices.push_back({box.width, box.height, box.importance, ranks[i]});
   }
   graph.ranks.resize((ranks.empty() ? 0 : std::ranges::max(ranks)) + 2);
-  for (uint32_t i = 0; i < problem.nets.size(); ++i) cut_net(graph, problem.nets[i], i);
+  for (uint32_t i = 0; i < problem.nets.size(); ++i) {
+    progress.check();
+    cut_net(graph, problem.nets[i], i);
+  }
 
   const std::vector<Segment>& segments = graph.segments;
   const size_t count = graph.vertices.size();

@@ -26,10 +26,13 @@ class Router {
         label_length_(problem.direction == Direction::down ? 13 : 104),
         turns_(graph.segments.size()) {}
 
-  Drawing run() {
+  Drawing run(const Progress& progress) {
     drawing_.routes.resize(problem_.nets.size());
     move_to_origin();
-    for (size_t rank = 0; rank < graph_.ranks.size(); ++rank) stack(rank);
+    for (size_t rank = 0; rank < graph_.ranks.size(); ++rank) {
+      progress.check();
+      stack(rank);
+    }
     for (size_t i = 0; i < problem_.boxes.size(); ++i) {
       const Vertex& box = graph_.vertices[i];
       drawing_.boxes.push_back({box.x, box.y, box.width, box.height});
@@ -39,6 +42,7 @@ class Router {
              graph_.segments[end].net == graph_.segments[begin].net) {
         ++end;
       }
+      progress.check();
       trace(begin, end);
     }
     return std::move(drawing_);
@@ -201,8 +205,8 @@ class Router {
 
 }  // namespace
 
-Drawing route_nets(RankedGraph& graph, const Problem& problem) {
-  return Router(graph, problem).run();
+Drawing route_nets(RankedGraph& graph, const Problem& problem, const Progress& progress) {
+  return Router(graph, problem).run(progress);
 }
 
 }  // namespace tare::ui::layout

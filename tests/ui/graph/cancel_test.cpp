@@ -9,6 +9,7 @@
 #include "ui/graph/graph_page.h"
 #include "ui/graph/graph_session.h"
 #include "ui/graph/search_bar.h"
+#include "ui/panels/compare/linked_graphs.h"
 
 namespace tare::ui {
 namespace {
@@ -41,6 +42,31 @@ TEST_F(GraphCancelTest, ACancelledLayoutSaysSoAndCanBeTriedAgain) {
   EXPECT_TRUE(session.scene());
   EXPECT_TRUE(find<QTreeView>("layer_tree").isVisible());
   EXPECT_FALSE(retry.isVisible());
+}
+
+TEST_F(GraphCancelTest, OneCancelStopsTheLayoutsOfBothSidesOfAComparison) {
+  open_model(long_chain());
+  trigger("compare_with");
+  choose_file(folder_ / "model.onnx");
+  auto& graphs = find<LinkedGraphs>();
+  const auto is_expanded = [&](size_t side) {
+    return graphs.session(side).scene()->panel(LayerId{1}) != nullptr;
+  };
+  bool stopped = false;
+  for (int attempt = 0; attempt < 200 && !stopped; ++attempt) {
+    graphs.set_all_open(false);
+    settle();
+    graphs.set_all_open(true);
+    ASSERT_EQ(document().jobs().activity().value().title, "Laying out the graph");
+    document().jobs().cancel_activity();
+    settle();
+    stopped = !is_expanded(0) && !is_expanded(1);
+  }
+  EXPECT_TRUE(stopped);
+
+  graphs.set_all_open(true);
+  settle();
+  EXPECT_TRUE(is_expanded(0) && is_expanded(1));
 }
 
 TEST_F(GraphCancelTest, TypingResumesASearchThatWasCancelled) {

@@ -1,16 +1,23 @@
 #include "ui/graph/render.h"
 
 #include <QImage>
+#include <QScopeGuard>
 #include <QXmlStreamReader>
+#include <cerrno>
+#include <csignal>
+#include <cstring>
 
 #include <gmock/gmock.h>
+#include <sys/resource.h>
 
 #include "core/base/error.h"
 #include "core/ir/model_builder.h"
 #include "tests/support/models.h"
+#include "tests/support/passes.h"
 #include "tests/support/transformer_graph.h"
 #include "ui/common/text.h"
 #include "ui/graph/graph_colours.h"
+#include "ui/graph/picture_file.h"
 
 namespace tare::ui {
 namespace {
@@ -90,6 +97,43 @@ TEST_F(Render, RefusalsNameTheCauseAndLeaveNoFile) {
   EXPECT_THAT([&] { render(small_, "absent/g.svg"); },
               ThrowsMessage<Error>(HasSubstr("cannot write")));
   EXPECT_TRUE(folder_.names().empty());
+}
+
+TEST_F(Render, AFullDiskLeavesThePictureThatWasThere) {
+  for (const char* name : {"g.svg", "g.png", "g.pdf"}) {
+    const std::string before = testing::read_file(render(small_, name));
+    // In the middle, and within the last write.
+    for (const size_t room : {before.size() / 2, before.size() - 3}) {
+      const std::string error = testing::error_of([&] {
+        rlimit usual{};
+        ::getrlimit(RLIMIT_FSIZE, &usual);
+        const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+        const auto restore = qScopeGuard([&] {
+          ::setrlimit(RLIMIT_FSIZE, &usual);
+          std::signal(SIGXFSZ, handler);
+        });
+        const rlimit low{room, usual.rlim_max};
+        ::setrlimit(RLIMIT_FSIZE, &low);
+        render(small_, name);
+      });
+      EXPECT_THAT(error, HasSubstr(name));
+      EXPECT_THAT(error, HasSubstr(std::strerror(EFBIG)));
+      EXPECT_TRUE(testing::read_file(folder_ / name) == before) << name;
+    }
+  }
+  EXPECT_EQ(folder_.names().size(), 3U);
+}
+
+TEST_F(Render, ACancelledPictureLeavesNoFile) {
+  Progress progress;
+  const auto wiring = std::make_shared<const Wiring>(small_);
+  const Scene scene(wiring, uniform_folding(*wiring, true), {}, nullptr, progress);
+  progress.cancel();
+  for (const char* name : {"g.svg", "g.png", "g.pdf"}) {
+    EXPECT_THROW(write_picture(scene, {}, scene.bounds(), 1, folder_ / name, progress), Cancelled);
+  }
+  EXPECT_TRUE(folder_.names().empty());
+  EXPECT_THROW(Wiring(small_, progress), Cancelled);
 }
 
 }  // namespace

@@ -7,6 +7,8 @@
 
 #include <gtest/gtest.h>
 
+#include "core/base/error.h"
+
 namespace tare::ui::layout {
 namespace {
 
@@ -259,6 +261,13 @@ TEST(GraphLayout, WiresThatSwapPlacesDoNotRunAlongEachOther) {
                    b.span.y < a.span.bottom());
     }
   }
+}
+
+TEST(GraphLayout, StopsWhenCancelled) {
+  Progress progress;
+  progress.cancel();
+  const Problem problem{.boxes = {plain_box, plain_box}, .nets = {wire(0, {1})}};
+  EXPECT_THROW(lay_out(problem, progress), Cancelled);
 }
 
 TEST(GraphLayout, LooseBoxesFormAGridAndNothingIsFine) {

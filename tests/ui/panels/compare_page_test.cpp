@@ -37,15 +37,9 @@ class ComparePageTest : public WindowFixture {
   QTreeView& differences() const { return find<QTreeView>("differences"); }
   std::string headline() const { return find<QLabel>("compare_headline").text().toStdString(); }
 
-  void settle_sides() {
-    settle();
-    while (side(0).busy() || side(1).busy()) settle();
-  }
-
   void compare_with(const std::filesystem::path& path) {
     trigger("compare_with");
     choose_file(path);
-    settle_sides();
   }
 
   std::string message() const {
@@ -63,7 +57,6 @@ TEST_F(ComparePageTest, ShowsNowAgainstAsOpened) {
   EXPECT_THAT(message(), HasSubstr("Nothing has changed"));
 
   trigger("apply");
-  settle_sides();
   EXPECT_THAT(headline(), HasSubstr("differences, −16."));
   EXPECT_EQ(text_of(row_with(differences(), "2 weights removed"), 2), "−16.6 kB");
   EXPECT_EQ(text_of(row_with(find<QTreeView>("layer_changes"), "Whole model"), 4), "−16.6 kB");
@@ -103,7 +96,7 @@ TEST_F(ComparePageTest, LinksTheViewsOfTwoFiles) {
   EXPECT_NEAR(canvas(0).screen_rect(left).top(), canvas(1).screen_rect(right).top(), 2);
 
   QTest::mouseClick(&find<QAbstractButton>("compare_swap"), Qt::LeftButton);
-  settle_sides();
+  settle();
   EXPECT_TRUE(row_with(differences(), "1 node removed").isValid());
 }
 

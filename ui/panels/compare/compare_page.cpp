@@ -24,7 +24,7 @@ ComparePage::ComparePage(Document& document)
       as_opened_button_(new QPushButton(tr("Since Opening"))),
       differences_(new DifferencesModel(this)),
       layers_(new LayerChangesModel(this)),
-      graphs_(new LinkedGraphs),
+      graphs_(new LinkedGraphs(document.jobs())),
       states_(new StateStack(make_content())) {
   fill_with_surface(this);
   QVBoxLayout* column = make_column(this);

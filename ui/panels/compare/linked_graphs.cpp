@@ -12,14 +12,17 @@ namespace tare::ui {
 
 /// A graph view follows a document, so each side has one of its own.
 struct LinkedGraphs::Side {
+  explicit Side(Jobs& jobs) : session(document, jobs) {}
+
   Document document;
-  GraphSession session{document};
+  GraphSession session;
   QWidget frame;
   GraphCanvas* canvas = new GraphCanvas(session);
   QLabel* title = new ElidedLabel("side_title");
 };
 
-LinkedGraphs::LinkedGraphs() : sides_{std::make_unique<Side>(), std::make_unique<Side>()} {
+LinkedGraphs::LinkedGraphs(Jobs& jobs)
+    : sides_{std::make_unique<Side>(jobs), std::make_unique<Side>(jobs)} {
   auto* splitter = new QSplitter;
   splitter->setHandleWidth(1);
   splitter->setChildrenCollapsible(false);
@@ -50,6 +53,7 @@ void LinkedGraphs::link(size_t side) {
     follow_folding();
     follow_camera();
   });
+  connect(&graph, &GraphSession::cancelled, &session(1 - side), &GraphSession::cancel);
   connect(&graph, &GraphSession::selection_changed, this, [this, side] {
     if (side == leader_) follow_selection();
   });
@@ -136,11 +140,14 @@ void LinkedGraphs::follow_folding() {
   GraphSession& follower = session(1 - leader_);
   if (!comparison_ || !leader.scene() || !follower.scene()) return;
   const Layers& layers = leader.scene()->wiring().layers();
+  const Wiring& wiring = follower.scene()->wiring();
+  Folding folding = follower.folding();
   for (LayerId id = root_layer; id.index < layers.size(); ++id.index) {
-    const LayerId same = follower.scene()->wiring().find({layers[id].key});
+    const LayerId same = wiring.find({layers[id].key});
     const bool open = leader.is_open(id);
-    if (same && follower.is_open(same) != open) follower.set_open(same, open);
+    if (same && folding[same.index] != open) set_layer_open(wiring, folding, same, open);
   }
+  follower.set_folding(std::move(folding));
 }
 
 void LinkedGraphs::follow_selection() {

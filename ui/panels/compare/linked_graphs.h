@@ -11,12 +11,14 @@
 namespace tare::ui {
 
 class GraphSession;
+class Jobs;
 
 class LinkedGraphs : public QWidget {
   Q_OBJECT
 
  public:
-  LinkedGraphs();
+  /// The layouts run in `jobs`, and cancelling either stops both.
+  explicit LinkedGraphs(Jobs& jobs);
   ~LinkedGraphs() override;
 
   /// May be null. Goes to the largest difference.
