@@ -46,6 +46,26 @@ FileCommands::FileCommands(QWidget* window, Document& document, Optimizer& optim
       open_job_(document.jobs()),
       save_job_(document.jobs()) {
   connect(&document.jobs(), &Jobs::changed, this, [this] { watch_.set_paused(saving()); });
+  connect(&document, &Document::model_changed, this, [this](bool fresh) {
+    if (fresh) ++opening_number_;
+  });
+}
+
+bool FileCommands::is_overtaken(uint64_t opening_number) const {
+  return opening_number != opening_number_ || saving();
+}
+
+template <typename Save>
+auto FileCommands::unless_overtaken(Save answer) {
+  return [this, asked_in = opening_number_, answer](const auto&... choices) {
+    if (is_overtaken(asked_in)) {
+      notices_.post({Notice::Kind::warning,
+                     tr("Nothing was saved"),
+                     {tr("The model was closed, or another save began, before you answered.")}});
+    } else {
+      answer(choices...);
+    }
+  };
 }
 
 bool FileCommands::can_save() const {
@@ -107,15 +127,28 @@ void FileCommands::when_safe_to_drop(const Then& then) {
   } else if (!document_.modified()) {
     then();
   } else {
-    // The way to a reload must not lead over the new export.
-    const Answer keep =
-        watch_.file_was_replaced()
-            ? Answer{tr("Save &As…"), QMessageBox::AcceptRole, [this, then] { ask_and_save(then); }}
-            : Answer{tr("&Save"), QMessageBox::AcceptRole, [this, then] { save(then); }};
-    ask(window_, tr("Save the changes to %1?").arg(file_name(document_.path())),
-        tr("They are lost if you do not save them."),
-        {keep, {tr("&Discard"), QMessageBox::DestructiveRole, then}});
+    ask_about_changes(then);
   }
+}
+
+void FileCommands::ask_about_changes(const Then& then) {
+  const Then look_again = [this, then] { when_safe_to_drop(then); };
+  // A second such question may have been answered first, and then this one is out of date.
+  const auto answer = [this, look_again](const Then& choice) -> Then {
+    return [this, asked_in = opening_number_, choice, look_again] {
+      is_overtaken(asked_in) ? look_again() : choice();
+    };
+  };
+  // The way to a reload must not lead over the new export.
+  const bool replaced = watch_.file_was_replaced();
+  // The model can be edited while it is saved, so that alone does not make it safe to drop.
+  const Then keep = [this, replaced, look_again] {
+    replaced ? ask_and_save(look_again) : save(look_again);
+  };
+  ask(window_, tr("Save the changes to %1?").arg(file_name(document_.path())),
+      tr("They are lost if you do not save them."),
+      {{replaced ? tr("Save &As…") : tr("&Save"), QMessageBox::AcceptRole, answer(keep)},
+       {tr("&Discard"), QMessageBox::DestructiveRole, answer(then)}});
 }
 
 void FileCommands::save(const Then& then) {
@@ -123,15 +156,17 @@ void FileCommands::save(const Then& then) {
   if (!watch_.file_was_replaced()) return overwrite();
   ask(window_, tr("Replace %1?").arg(file_name(document_.path())),
       tr("Another program has changed that file. What it wrote would be lost."),
-      {{tr("Save &As…"), QMessageBox::AcceptRole, [this, then] { ask_and_save(then); }},
-       {tr("&Replace"), QMessageBox::DestructiveRole, overwrite}});
+      {{tr("Save &As…"), QMessageBox::AcceptRole,
+        unless_overtaken([this, then] { ask_and_save(then); })},
+       {tr("&Replace"), QMessageBox::DestructiveRole, unless_overtaken(overwrite)}});
 }
 
 void FileCommands::ask_and_save(const Then& then) {
   ask_how_to_save(window_, document_, optimizer_.storage(),
-                  [this, then](const std::filesystem::path& path, const WriteOptions& storage) {
-                    save_to(path, storage, then);
-                  });
+                  unless_overtaken(
+                      [this, then](const std::filesystem::path& path, const WriteOptions& storage) {
+                        save_to(path, storage, then);
+                      }));
 }
 
 void FileCommands::save_to(const std::filesystem::path& path, const WriteOptions& storage,
@@ -205,9 +240,10 @@ void FileCommands::optimize_and_save() {
   } else if (file.exists() || file.isSymLink()) {
     ask(window_, tr("Replace %1?").arg(file_name(path)),
         tr("A file of that name already exists beside the model."),
-        {{tr("&Replace"), QMessageBox::AcceptRole, [this, path] { optimize_to(path); }},
+        {{tr("&Replace"), QMessageBox::AcceptRole,
+          unless_overtaken([this, path] { optimize_to(path); })},
          {tr("Save &As…"), QMessageBox::ActionRole,
-          [this, path] { ask_where_to_optimize(path); }}});
+          unless_overtaken([this, path] { ask_where_to_optimize(path); })}});
   } else {
     optimize_to(path);
   }
@@ -215,7 +251,7 @@ void FileCommands::optimize_and_save() {
 
 void FileCommands::ask_where_to_optimize(const std::filesystem::path& suggestion) {
   ask_file_to_save(window_, model_file_question(tr("Save the Optimized Model As"), suggestion),
-                   [this](const QString& path) { optimize_to(to_path(path)); });
+                   unless_overtaken([this](const QString& path) { optimize_to(to_path(path)); }));
 }
 
 void FileCommands::optimize_to(const std::filesystem::path& path) {

@@ -55,6 +55,12 @@ class FileCommands : public QObject {
   void when_safe_to_drop(const Then& then);
 
  private:
+  /// Wraps an answer that saves the open model. Work that ends while the question shows may replace
+  /// the model or start a save, and the answer is then refused.
+  template <typename Save>
+  auto unless_overtaken(Save answer);
+  bool is_overtaken(uint64_t opening_number) const;
+  void ask_about_changes(const Then& then);
   void offer(const Snapshot& model);
   void adopt(const Snapshot& model);
   void save_to(const std::filesystem::path& path, const WriteOptions& storage, const Then& then);
@@ -78,6 +84,8 @@ class FileCommands : public QObject {
   Job save_job_;
   bool optimize_when_open_ = false;
   Then after_save_;
+  /// Rises whenever the document is replaced or closed.
+  uint64_t opening_number_ = 0;
 };
 
 }  // namespace tare::ui

@@ -188,6 +188,43 @@ TEST_F(MainWindowTest, AsksBeforeDroppingChanges) {
   EXPECT_EQ(weights_in("model.onnx"), 4);
 }
 
+TEST_F(MainWindowTest, AsksAgainAboutAChangeMadeDuringTheSave) {
+  open_and_apply();
+  trigger("close");
+  QObject::connect(
+      &document().jobs(), &Jobs::changed, window_.get(), [this] { document().history().undo(); },
+      Qt::SingleShotConnection);
+  answer("Save");
+  EXPECT_EQ(weights_in("model.onnx"), 2);
+  ASSERT_TRUE(document().modified());
+  answer("Discard");
+  EXPECT_FALSE(document().model());
+}
+
+TEST_F(MainWindowTest, AQuestionAboutChangesThatAreGoneSavesNothing) {
+  open_and_apply();
+  // Both the open and the close ask.
+  window_->open(write_model(wasteful_model, "other.onnx"));
+  trigger("close");
+  answer("Discard");
+  ASSERT_FALSE(document().model());
+  answer("Save");
+  EXPECT_EQ(document().path().filename(), "other.onnx");
+  EXPECT_EQ(weights_in("model.onnx"), 4);
+}
+
+TEST_F(MainWindowTest, AnAnswerForAModelThatWasClosedMeanwhileSavesNothing) {
+  open_model(wasteful_model);
+  testing::write_file(folder_ / "model.optimized.onnx", "precious");
+  // The list takes the model's place while the question shows.
+  window_->open(folder_.path());
+  trigger("optimize_and_save");
+  ASSERT_FALSE(document().model());
+  answer("Replace");
+  EXPECT_THAT(notice(), HasSubstr("Nothing was saved"));
+  EXPECT_EQ(read_file(folder_ / "model.optimized.onnx"), "precious");
+}
+
 TEST_F(MainWindowTest, ReopeningAFileAfterSavingItShowsWhatWasSaved) {
   open_and_apply();
   window_->open(folder_ / "model.onnx");
