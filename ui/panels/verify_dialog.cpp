@@ -116,6 +116,8 @@ void VerifyDialog::show_inputs() {
 }
 
 bool VerifyDialog::store_inputs() {
+  // The model may have been closed while the file was being chosen.
+  if (!document_.model()) return false;
   const InputSizes open = input_sizes(*document_.model());
   VerifyInputs inputs{to_path(file_->text())};
   QString complaint;

@@ -53,7 +53,7 @@ void EditCommands::add_to(QMenu* menu) const {
 }
 
 void EditCommands::request(const EditRequest& request) {
-  if (!can_edit()) return;
+  if (!can_open(request.kind)) return;
   using Kind = EditRequest::Kind;
   if (request.kind == Kind::name) ask_to_rename(window_, document_, document_.selection());
   if (request.kind == Kind::attribute) ask_for_attribute(window_, document_, node(), request.key);
@@ -74,16 +74,12 @@ void EditCommands::add_node_actions() {
                      .icon = "edit",
                      .keys = {Qt::Key_F2},
                      .hint = tr("Rename the selected node or value"),
-                     .enabled = [this] { return can_edit() && (node() || value()); },
+                     .enabled = [this] { return can_open(EditRequest::Kind::name); },
                      .run = [this] { request({EditRequest::Kind::name}); }});
   add_for_selection({.name = "edit_attribute",
                      .text = tr("Edit &Attribute…"),
                      .hint = tr("Change an attribute of the selected node"),
-                     .enabled =
-                         [this] {
-                           return can_edit() && node() &&
-                                  !editable_attributes(*document_.model(), node()).empty();
-                         },
+                     .enabled = [this] { return can_open(EditRequest::Kind::attribute); },
                      .run = [this] { request({EditRequest::Kind::attribute}); }});
   add_for_selection({.name = "bypass",
                      .text = tr("&Bypass Node"),
@@ -97,11 +93,7 @@ void EditCommands::add_interface_actions() {
   add_for_selection({.name = "set_shape",
                      .text = tr("Set Input &Shape…"),
                      .hint = tr("Fix or free the dimensions of the selected input"),
-                     .enabled =
-                         [this] {
-                           return can_edit() && value() &&
-                                  has_editable_shape(*document_.model(), value());
-                         },
+                     .enabled = [this] { return can_open(EditRequest::Kind::shape); },
                      .run = [this] { request({EditRequest::Kind::shape}); }});
   add_for_selection({.name = "make_output",
                      .text = tr("Make &Output"),
@@ -185,6 +177,16 @@ bool EditCommands::is_model_output() const {
   if (!result()) return false;
   const Value& selected = document_.model()->value(result());
   return selected.graph == main_graph && selected.is_output();
+}
+
+bool EditCommands::can_open(EditRequest::Kind kind) const {
+  if (!can_edit()) return false;
+  using Kind = EditRequest::Kind;
+  const Model& model = *document_.model();
+  if (kind == Kind::name) return node() || value();
+  if (kind == Kind::attribute) return node() && !editable_attributes(model, node()).empty();
+  if (kind == Kind::shape) return value() && has_editable_shape(model, value());
+  return kind == Kind::metadata;
 }
 
 QString EditCommands::selected_name() const {

@@ -23,7 +23,7 @@ class EditCommands : public QObject {
   void add_to(QMenu* menu) const;
   /// A menu of only those that fit the selection when it opens.
   QMenu* selection_menu() const { return selection_menu_; }
-  /// Opens the edit of an inspector's row.
+  /// Opens the edit of an inspector's row, unless the selection no longer has it.
   void request(const EditRequest& request);
 
  private:
@@ -42,6 +42,7 @@ class EditCommands : public QObject {
   ValueId result() const;
   TensorPtr numbers() const;
   bool is_model_output() const;
+  bool can_open(EditRequest::Kind kind) const;
   QString selected_name() const;
 
   void run(const HandEdit& edit);

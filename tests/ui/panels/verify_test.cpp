@@ -74,6 +74,15 @@ TEST_F(VerifyWindowTest, RunsOnTheChosenSizesOrFile) {
   EXPECT_THAT(label("verdict"), HasSubstr("absent.npz"));
 }
 
+TEST_F(VerifyWindowTest, AFileChosenAfterTheModelClosedIsNotKeptForTheNext) {
+  trigger("verify");
+  trigger("close");
+  find<QLineEdit>("verify_file").setText("late.npz");
+  open_model(scaled_model);
+  trigger("verify");
+  EXPECT_EQ(find<QLineEdit>("verify_file").text(), "");
+}
+
 TEST_F(VerifyWindowTest, LeadsToTheFirstValueThatAnEditChanged) {
   trigger("apply");
   Progress progress;

@@ -11,6 +11,7 @@
 #include "core/ir/queries.h"
 #include "core/tensor/numbers.h"
 #include "tests/ui/window_fixture.h"
+#include "ui/panels/inspector.h"
 
 namespace tare::ui {
 namespace {
@@ -258,6 +259,15 @@ TEST_F(EditCommandsTest, APartSavedOverTheOpenFileLeavesTheModelUnsaved) {
   EXPECT_EQ(testing::load_bytes(testing::read_file(folder_ / "model.onnx"))->node_count(), 1);
   trigger("save");
   EXPECT_EQ(testing::load_bytes(testing::read_file(folder_ / "model.onnx"))->node_count(), 4);
+}
+
+TEST_F(EditCommandsTest, ARowOfASelectionThatIsGoneOpensNoEdit) {
+  // As from a row's menu that was open while a pass removed the node.
+  using Kind = EditRequest::Kind;
+  for (const Kind kind : {Kind::name, Kind::attribute, Kind::shape}) {
+    emit find<Inspector>().edit_requested({kind});
+    EXPECT_FALSE(dialog());
+  }
 }
 
 TEST_F(EditCommandsTest, OffersOnlyTheEditsThatFitTheSelection) {
