@@ -1,17 +1,26 @@
-// What every list of changes does with a row.
+// The columns and cells that all lists of changes have in common.
 #pragma once
 
-#include <QStringList>
-
 #include "core/ir/change.h"
+#include "ui/document/preview.h"
 #include "ui/models/grouped_model.h"
+#include "ui/models/word_filter.h"
 
 namespace tare::ui {
 
-/// "Remove node", in its colour.
-Cell action_cell(const Change& change);
+struct ChangeColumn {
+  /// Each list fills `place` itself, with the graph or the model that a row is in.
+  enum Index : uint8_t { name, place, action, reason, bytes };
+};
 
-/// Whether its name or reason holds every word, in any case.
-bool change_matches(const Change& change, const QStringList& words);
+std::vector<GroupedModel::Column> change_columns(const QString& place_title);
+
+/// For the row of a pass.
+Cell report_cell(const PassReport& report, int column);
+/// Without a tick.
+Cell change_cell(const Change& change, int column);
+
+/// Looks in its name and its reason.
+bool change_matches(const Change& change, const WordFilter& filter);
 
 }  // namespace tare::ui

@@ -2,40 +2,12 @@
 
 #include "core/ir/queries.h"
 #include "ui/common/text.h"
-#include "ui/document/pass_text.h"
 #include "ui/models/change_cells.h"
 
 namespace tare::ui {
-namespace {
-
-Cell report_cell(const PassReport& report, int column) {
-  switch (column) {
-    case ChangesModel::subject_column:
-      return {.text = pass_label(*report.pass), .bold = true};
-    case ChangesModel::graph_column:
-      return {};
-    case ChangesModel::action_column:
-      return {counted_text(report.changes.size(), ChangesModel::tr("%1 change"),
-                           ChangesModel::tr("%1 changes")),
-              {},
-              &Theme::muted};
-    case ChangesModel::reason_column:
-      return {registry_text(report.pass->summary), {}, &Theme::muted};
-    default:
-      return saving_cell(report.saved_bytes);
-  }
-}
-
-}  // namespace
 
 ChangesModel::ChangesModel(Optimizer& optimizer, QObject* parent)
-    : GroupedModel({{tr("Name")},
-                    {tr("Graph")},
-                    {tr("Change"), false, Qt::ElideRight},
-                    {tr("Why"), false, Qt::ElideRight},
-                    {tr("Size"), true}},
-                   parent),
-      optimizer_(optimizer) {
+    : GroupedModel(change_columns(tr("Graph")), parent), optimizer_(optimizer) {
   connect(&optimizer, &Optimizer::changed, this, [this] { refresh_cells(); });
 }
 
@@ -45,17 +17,17 @@ void ChangesModel::set_preview(PreviewPtr preview) {
 }
 
 void ChangesModel::set_filter(const QString& words) {
-  words_ = words.split(' ', Qt::SkipEmptyParts);
+  filter_ = WordFilter(words);
   arrange();
 }
 
 void ChangesModel::arrange() {
   beginResetModel();
   sections_ = preview_ ? preview_->sections : std::vector<Preview::Section>();
-  if (!words_.isEmpty()) {
+  if (!filter_.empty()) {
     for (Preview::Section& section : sections_) {
       std::erase_if(section.rows,
-                    [this](const Change* change) { return !change_matches(*change, words_); });
+                    [this](const Change* change) { return !change_matches(*change, filter_); });
     }
     std::erase_if(sections_, [](const Preview::Section& section) { return section.rows.empty(); });
   }
@@ -68,8 +40,15 @@ Selection ChangesModel::subject_at(const QModelIndex& index) const {
 }
 
 Cell ChangesModel::cell(Place place, int column) const {
-  return place.is_group() ? report_cell(*sections_[place.group].report, column)
-                          : change_cell(place, column);
+  if (place.is_group()) return report_cell(*sections_[place.group].report, column);
+  const Change& change = change_at(place);
+  const Model& model = *preview_->base;
+  if (column == ChangeColumn::place && model.contains(change.graph)) {
+    return {display(graph_label(model, change.graph)), {}, &Theme::muted};
+  }
+  Cell shown = change_cell(change, column);
+  if (column == ChangeColumn::name) shown.tick = tick_of(place);
+  return shown;
 }
 
 bool ChangesModel::is_spared_by_name(Place place) const {
@@ -98,25 +77,6 @@ std::optional<Qt::CheckState> ChangesModel::tick_of(Place place) const {
     return std::nullopt;
   }
   return Qt::Checked;
-}
-
-Cell ChangesModel::change_cell(Place place, int column) const {
-  const Change& change = change_at(place);
-  switch (column) {
-    case subject_column:
-      return {.text = display(change.name), .tick = tick_of(place)};
-    case graph_column: {
-      const Model& model = *preview_->base;
-      if (!model.contains(change.graph)) return {};
-      return {display(graph_label(model, change.graph)), {}, &Theme::muted};
-    }
-    case action_column:
-      return action_cell(change);
-    case reason_column:
-      return {display(change.reason)};
-    default:
-      return change.bytes > 0 ? size_cell(change.bytes) : Cell();
-  }
 }
 
 void ChangesModel::set_ticked(Place place, bool ticked) {

@@ -6,6 +6,7 @@
 
 #include "ui/document/optimizer.h"
 #include "ui/models/grouped_model.h"
+#include "ui/models/word_filter.h"
 
 namespace tare::ui {
 
@@ -13,8 +14,6 @@ class ChangesModel : public GroupedModel {
   Q_DECLARE_TR_FUNCTIONS(ChangesModel)
 
  public:
-  enum Field : uint8_t { subject_column, graph_column, action_column, reason_column, bytes_column };
-
   ChangesModel(Optimizer& optimizer, QObject* parent);
 
   const PreviewPtr& preview() const { return preview_; }
@@ -38,12 +37,11 @@ class ChangesModel : public GroupedModel {
   /// Whether its tick stands for the pass's own option `keep`, rather than the keep list.
   bool is_spared_by_name(Place place) const;
   std::optional<Qt::CheckState> tick_of(Place place) const;
-  Cell change_cell(Place place, int column) const;
 
   Optimizer& optimizer_;
   PreviewPtr preview_;
   std::vector<Preview::Section> sections_;
-  QStringList words_;
+  WordFilter filter_;
 };
 
 }  // namespace tare::ui

@@ -1,19 +1,12 @@
 #include "ui/models/combination_model.h"
 
 #include "ui/common/text.h"
-#include "ui/document/pass_text.h"
 #include "ui/models/change_cells.h"
 
 namespace tare::ui {
 
 CombinationModel::CombinationModel(Combiner& combiner, QObject* parent)
-    : GroupedModel({{tr("Name")},
-                    {tr("Model")},
-                    {tr("Change"), false, Qt::ElideRight},
-                    {tr("Why"), false, Qt::ElideRight},
-                    {tr("Size"), true}},
-                   parent),
-      combiner_(combiner) {
+    : GroupedModel(change_columns(tr("Model")), parent), combiner_(combiner) {
   connect(&combiner, &Combiner::changed, this, [this] { refresh_cells(); });
 }
 
@@ -23,7 +16,7 @@ void CombinationModel::set_preview(CombinationPtr preview) {
 }
 
 void CombinationModel::set_filter(const QString& words) {
-  words_ = words.split(' ', Qt::SkipEmptyParts);
+  filter_ = WordFilter(words);
   arrange();
 }
 
@@ -44,7 +37,7 @@ std::vector<const Change*> CombinationModel::rows_of(const PassReport& report) c
   std::vector<const Change*> rows;
   for (const std::vector<Change>* changes : {&report.changes, &report.skips}) {
     for (const Change& change : *changes) {
-      if (change_matches(change, words_)) rows.push_back(&change);
+      if (change_matches(change, filter_)) rows.push_back(&change);
     }
   }
   std::ranges::stable_sort(rows, {}, [this](const Change* change) {
@@ -64,39 +57,17 @@ std::optional<Qt::CheckState> CombinationModel::tick_of(const Change& change) co
   return is_named && can_be_kept ? std::optional(Qt::Checked) : std::nullopt;
 }
 
-Cell CombinationModel::section_cell(const Section& section, int column) {
-  const PassReport& report = *section.report;
-  switch (column) {
-    case name_field:
-      return {.text = pass_label(*report.pass), .bold = true};
-    case model_field:
-      return {file_name(section.outcome->plan.target), {}, &Theme::muted};
-    case action_field:
-      return {counted_text(report.changes.size(), tr("%1 change"), tr("%1 changes")),
-              {},
-              &Theme::muted};
-    case reason_field:
-      return {display(report.pass->summary), {}, &Theme::muted};
-    default:
-      return saving_cell(report.saved_bytes);
-  }
-}
-
 Cell CombinationModel::cell(Place place, int column) const {
-  if (place.is_group()) return section_cell(sections_[place.group], column);
-  const Change& change = *sections_[place.group].rows[place.row];
-  switch (column) {
-    case name_field:
-      return {.text = display(change.name), .tick = tick_of(change)};
-    case model_field:
-      return {};
-    case action_field:
-      return action_cell(change);
-    case reason_field:
-      return {display(change.reason)};
-    default:
-      return change.bytes > 0 ? size_cell(change.bytes) : Cell();
+  const Section& section = sections_[place.group];
+  if (place.is_group()) {
+    return column == ChangeColumn::place
+               ? Cell{file_name(section.outcome->plan.target), {}, &Theme::muted}
+               : report_cell(*section.report, column);
   }
+  const Change& change = *section.rows[place.row];
+  Cell shown = change_cell(change, column);
+  if (column == ChangeColumn::name) shown.tick = tick_of(change);
+  return shown;
 }
 
 void CombinationModel::set_ticked(Place place, bool ticked) {

@@ -6,6 +6,7 @@
 
 #include "ui/document/combiner.h"
 #include "ui/models/grouped_model.h"
+#include "ui/models/word_filter.h"
 
 namespace tare::ui {
 
@@ -13,8 +14,6 @@ class CombinationModel : public GroupedModel {
   Q_DECLARE_TR_FUNCTIONS(CombinationModel)
 
  public:
-  enum Field : uint8_t { name_field, model_field, action_field, reason_field, bytes_field };
-
   CombinationModel(Combiner& combiner, QObject* parent);
 
   const CombinationPtr& preview() const { return preview_; }
@@ -38,12 +37,11 @@ class CombinationModel : public GroupedModel {
   void arrange();
   std::vector<const Change*> rows_of(const PassReport& report) const;
   std::optional<Qt::CheckState> tick_of(const Change& change) const;
-  static Cell section_cell(const Section& section, int column);
 
   Combiner& combiner_;
   CombinationPtr preview_;
   std::vector<Section> sections_;
-  QStringList words_;
+  WordFilter filter_;
 };
 
 }  // namespace tare::ui

@@ -1,5 +1,7 @@
 #include "ui/models/common_weights_model.h"
 
+#include <map>
+
 #include "ui/common/text.h"
 
 namespace tare::ui {
@@ -18,25 +20,25 @@ void CommonWeightsModel::set_common(std::shared_ptr<const CommonWeights> common)
 }
 
 void CommonWeightsModel::set_filter(const QString& words) {
-  words_ = words.split(' ', Qt::SkipEmptyParts);
+  filter_ = WordFilter(words);
   arrange();
 }
 
 void CommonWeightsModel::arrange() {
   const auto matches = [this](const CopyInModel& copy) {
-    const QString text = name_of(copy) + '\n' + labels_[static_cast<qsizetype>(copy.model)];
-    return std::ranges::all_of(
-        words_, [&](const QString& word) { return text.contains(word, Qt::CaseInsensitive); });
+    return filter_.matches(name_of(copy) + '\n' + labels_[static_cast<qsizetype>(copy.model)]);
   };
   beginResetModel();
   labels_.clear();
   shown_.clear();
   if (common_) {
-    for (const Snapshot& model : common_->models) {
-      labels_ << display(common_->listing->find(model->origin().path)->label);
+    std::map<Snapshot, QString> labels;
+    for (const ListedModel& listed : common_->listing->models) {
+      labels.emplace(listed.model, display(listed.label));
     }
+    for (const Snapshot& model : common_->models) labels_ << labels.at(model);
     for (const DuplicatesAcross& group : common_->groups) {
-      if (words_.isEmpty() || std::ranges::any_of(group.copies, matches)) shown_.push_back(&group);
+      if (filter_.empty() || std::ranges::any_of(group.copies, matches)) shown_.push_back(&group);
     }
   }
   endResetModel();

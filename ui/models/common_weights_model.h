@@ -5,6 +5,7 @@
 
 #include "ui/document/collection.h"
 #include "ui/models/grouped_model.h"
+#include "ui/models/word_filter.h"
 
 namespace tare::ui {
 
@@ -32,7 +33,7 @@ class CommonWeightsModel : public GroupedModel {
   /// One for each of its models.
   QStringList labels_;
   std::vector<const DuplicatesAcross*> shown_;
-  QStringList words_;
+  WordFilter filter_;
 };
 
 }  // namespace tare::ui

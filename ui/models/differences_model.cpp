@@ -8,13 +8,6 @@
 namespace tare::ui {
 namespace {
 
-bool has_all_words(const std::string& text, const QStringList& words) {
-  if (words.empty()) return true;
-  const QString shown = QString::fromStdString(text);
-  return std::ranges::all_of(
-      words, [&](const QString& word) { return shown.contains(word, Qt::CaseInsensitive); });
-}
-
 Cell growth_cell(int64_t bytes) {
   return bytes == 0 ? Cell{} : saving_cell(-bytes);
 }
@@ -30,7 +23,7 @@ void DifferencesModel::set_comparison(ComparisonPtr comparison) {
 }
 
 void DifferencesModel::set_filter(const QString& words) {
-  words_ = words.split(' ', Qt::SkipEmptyParts);
+  filter_ = WordFilter(words);
   arrange();
 }
 
@@ -43,7 +36,7 @@ void DifferencesModel::arrange() {
   std::map<std::pair<Difference::Subject, Difference::Kind>, Group> groups;
   for (const Difference& each :
        comparison_ ? comparison_->diff.differences : std::span<const Difference>()) {
-    if (!has_all_words(each.name + ' ' + each.detail, words_)) continue;
+    if (!filter_.matches(each.name + ' ' + each.detail)) continue;
     Group& group = groups[{each.subject, each.kind}];
     group.rows.push_back(&each);
     group.bytes += each.bytes;
@@ -98,7 +91,7 @@ void LayerChangesModel::set_comparison(ComparisonPtr comparison) {
 }
 
 void LayerChangesModel::set_filter(const QString& words) {
-  words_ = words.split(' ', Qt::SkipEmptyParts);
+  filter_ = WordFilter(words);
   arrange();
 }
 
@@ -107,7 +100,7 @@ void LayerChangesModel::arrange() {
   rows_.clear();
   for (const LayerDifference& layer :
        comparison_ ? comparison_->diff.layers : std::span<const LayerDifference>()) {
-    if (has_all_words(layer.path, words_)) rows_.push_back(&layer);
+    if (filter_.matches(layer.path)) rows_.push_back(&layer);
   }
   endResetModel();
 }

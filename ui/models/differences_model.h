@@ -3,6 +3,7 @@
 
 #include "ui/document/comparison.h"
 #include "ui/models/grouped_model.h"
+#include "ui/models/word_filter.h"
 
 namespace tare::ui {
 
@@ -33,7 +34,7 @@ class DifferencesModel : public GroupedModel {
   static Cell title_cell(const Group& group);
 
   ComparisonPtr comparison_;
-  QStringList words_;
+  WordFilter filter_;
   std::vector<Group> groups_;
 };
 
@@ -55,7 +56,7 @@ class LayerChangesModel : public GroupedModel {
   void arrange();
 
   ComparisonPtr comparison_;
-  QStringList words_;
+  WordFilter filter_;
   std::vector<const LayerDifference*> rows_;
 };
 

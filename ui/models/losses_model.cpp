@@ -57,7 +57,7 @@ void LossesModel::set_preview(PreviewPtr preview, const Pass* pass) {
 }
 
 void LossesModel::set_filter(const QString& words) {
-  words_ = words.split(' ', Qt::SkipEmptyParts);
+  filter_ = WordFilter(words);
   arrange();
 }
 
@@ -71,11 +71,9 @@ void LossesModel::arrange() {
   beginResetModel();
   rows_.clear();
   for (const LossRow& row : preview_ ? std::span(preview_->losses) : std::span<const LossRow>()) {
-    const QString name = QString::fromStdString(row.change->name + '\n' + row.reader);
-    const auto is_in_name = [&](const QString& word) {
-      return name.contains(word, Qt::CaseInsensitive);
-    };
-    if (row.pass == pass_ && std::ranges::all_of(words_, is_in_name)) rows_.push_back(&row);
+    if (row.pass == pass_ && filter_.matches(row.change->name + '\n' + row.reader)) {
+      rows_.push_back(&row);
+    }
   }
   // By name first, so that a row keeps its place among equals when it is unticked.
   const auto name_of = [](const LossRow* row) { return std::string_view(row->change->name); };

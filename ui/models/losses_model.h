@@ -4,6 +4,7 @@
 
 #include "ui/document/optimizer.h"
 #include "ui/models/grouped_model.h"
+#include "ui/models/word_filter.h"
 
 namespace tare::ui {
 
@@ -53,7 +54,7 @@ class LossesModel : public GroupedModel {
   PreviewPtr preview_;
   const Pass* pass_ = nullptr;
   std::vector<const LossRow*> rows_;
-  QStringList words_;
+  WordFilter filter_;
   int sorted_column_ = error_field;
   Qt::SortOrder order_ = Qt::DescendingOrder;
 };

@@ -15,6 +15,7 @@
 #include "ui/document/pass_text.h"
 #include "ui/models/passes_model.h"
 #include "ui/panels/pass_options.h"
+#include "ui/panels/preset_list.h"
 #include "ui/panels/recipe_actions.h"
 #include "ui/panels/totals_table.h"
 
@@ -56,11 +57,7 @@ OptimizePanel::OptimizePanel(Document& document, Optimizer& optimizer, Costs& co
 QLayout* OptimizePanel::make_preset_row() {
   presets_->setObjectName("presets");
   presets_->setAccessibleName(tr("Preset"));
-  for (const Preset& preset : all_presets()) {
-    presets_->addItem(preset_label(preset));
-    presets_->setItemData(presets_->count() - 1, plain_tooltip(registry_text(preset.promise)),
-                          Qt::ToolTipRole);
-  }
+  list_presets(*presets_);
   connect(presets_, &QComboBox::activated, this,
           [this](int index) { optimizer_.set_passes(all_presets()[index].passes); });
 

@@ -7,6 +7,7 @@
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 #include "ui/document/pass_text.h"
+#include "ui/models/change_cells.h"
 #include "ui/models/changes_model.h"
 
 namespace tare::ui {
@@ -91,7 +92,7 @@ void PreviewPane::list(const PreviewPtr& preview) {
   const bool had_current = view_->currentIndex().isValid();
   const GroupedModel::Place current = GroupedModel::place_of(view_->currentIndex());
   model_->set_preview(preview);
-  view_->setColumnHidden(ChangesModel::graph_column, preview && preview->base->graph_limit() == 1);
+  view_->setColumnHidden(ChangeColumn::place, preview && preview->base->graph_limit() == 1);
   if (had_current) {
     const QModelIndex group = model_->index(current.group, 0);
     view_->setCurrentIndex(current.is_group() ? group : model_->index(current.row, 0, group));
@@ -108,8 +109,7 @@ void PreviewPane::show_footnote() {
     const auto text_in = [&](int column) {
       return current.siblingAtColumn(column).data().toString();
     };
-    lines << tr("%1: %2").arg(text_in(ChangesModel::subject_column),
-                              text_in(ChangesModel::reason_column));
+    lines << tr("%1: %2").arg(text_in(ChangeColumn::name), text_in(ChangeColumn::reason));
   } else if (model_->preview()) {
     lines = pass_notes(model_->preview()->outcome);
   }

@@ -7,6 +7,7 @@
 #include "ui/common/question.h"
 #include "ui/common/text.h"
 #include "ui/document/pass_text.h"
+#include "ui/panels/failure_notice.h"
 
 namespace tare::ui {
 namespace {
@@ -128,11 +129,7 @@ void RecipeActions::copy_command() {
 }
 
 JobFailed RecipeActions::report(const QString& title) {
-  return [this, title](const JobFailure& failure) {
-    emit noticed({failure.cancelled ? Notice::Kind::warning : Notice::Kind::error,
-                  title,
-                  {sentence(display_lines(failure.message.toStdString()))}});
-  };
+  return [this, title](const JobFailure& failure) { emit noticed(failure_notice(title, failure)); };
 }
 
 }  // namespace tare::ui

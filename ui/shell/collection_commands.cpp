@@ -6,6 +6,7 @@
 #include "core/io/destination.h"
 #include "ui/common/text.h"
 #include "ui/panels/collection/collection_page.h"
+#include "ui/panels/failure_notice.h"
 #include "ui/shell/notices.h"
 
 namespace tare::ui {

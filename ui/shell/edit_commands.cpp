@@ -12,6 +12,7 @@
 #include "ui/common/text.h"
 #include "ui/models/inspection.h"
 #include "ui/panels/edit_dialogs.h"
+#include "ui/panels/failure_notice.h"
 #include "ui/shell/notices.h"
 
 namespace tare::ui {

@@ -6,6 +6,7 @@
 #include "core/io/reader.h"
 #include "core/io/writer.h"
 #include "ui/common/text.h"
+#include "ui/panels/failure_notice.h"
 #include "ui/panels/save_as_dialog.h"
 #include "ui/shell/notices.h"
 

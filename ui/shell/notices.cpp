@@ -120,12 +120,6 @@ QStringList verdict_lines(const Combination& combination, const CombinedSave& sa
 
 }  // namespace
 
-Notice failure_notice(const QString& title, const JobFailure& failure) {
-  return {failure.cancelled ? Notice::Kind::warning : Notice::Kind::error,
-          title,
-          {sentence(display_lines(failure.message.toStdString()))}};
-}
-
 std::optional<Notice> origin_notice(const Origin& origin) {
   if (origin.warnings.empty() && !origin.data_missing) return std::nullopt;
   const QString title = origin.data_missing

@@ -7,11 +7,9 @@
 #include "core/pipeline/verify.h"
 #include "ui/common/notice_bar.h"
 #include "ui/document/source_watch.h"
-#include "ui/jobs/jobs.h"
 
 namespace tare::ui {
 
-Notice failure_notice(const QString& title, const JobFailure& failure);
 /// Nothing for a model that opened without a warning.
 std::optional<Notice> origin_notice(const Origin& origin);
 /// Without its offer.

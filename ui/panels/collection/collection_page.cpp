@@ -11,6 +11,7 @@
 #include "ui/common/state_stack.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
+#include "ui/models/change_cells.h"
 #include "ui/models/combination_model.h"
 #include "ui/models/common_weights_model.h"
 #include "ui/models/listed_models_model.h"
@@ -171,8 +172,7 @@ void CollectionPage::list_changes(const CombinationPtr& preview) {
   }
   const GroupedModel::Place current = GroupedModel::place_of(changes_view_->currentIndex());
   changes_->set_preview(preview);
-  changes_view_->setColumnHidden(CombinationModel::model_field,
-                                 preview && preview->outcomes.size() == 1);
+  changes_view_->setColumnHidden(ChangeColumn::place, preview && preview->outcomes.size() == 1);
   for (const int group : opened) changes_view_->expand(changes_->index(group, 0));
   if (!current.is_group()) {
     changes_view_->setCurrentIndex(

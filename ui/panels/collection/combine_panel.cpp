@@ -12,6 +12,7 @@
 #include "ui/common/widgets.h"
 #include "ui/document/pass_text.h"
 #include "ui/models/planned_files_model.h"
+#include "ui/panels/preset_list.h"
 
 namespace tare::ui {
 
@@ -79,11 +80,7 @@ QLayout* CombinePanel::make_form() {
   }
 
   add_choice(tr("Preset"), presets_, "combine_presets");
-  for (const Preset& preset : all_presets()) {
-    presets_->addItem(preset_label(preset));
-    presets_->setItemData(presets_->count() - 1, plain_tooltip(display(preset.promise)),
-                          Qt::ToolTipRole);
-  }
+  list_presets(*presets_);
   connect(presets_, &QComboBox::activated, this,
           [this](int index) { combiner_.set_preset(all_presets()[index]); });
 
@@ -128,9 +125,11 @@ void CombinePanel::show_choices() {
     QComboBox* choice = decoders_[role];
     form_->setRowVisible(choice, merges);
     choice->clear();
-    for (const Snapshot& model : collection_.ticked_models()) {
-      choice->addItem(display(collection_.listing()->find(model->origin().path)->label));
-      if (model == combiner_.decoders()[role]) choice->setCurrentIndex(choice->count() - 1);
+    if (!collection_.listing()) continue;
+    for (const ListedModel& listed : collection_.listing()->models) {
+      if (!collection_.is_ticked(listed)) continue;
+      choice->addItem(display(listed.label));
+      if (listed.model == combiner_.decoders()[role]) choice->setCurrentIndex(choice->count() - 1);
     }
   }
   presets_->setCurrentIndex(static_cast<int>(&combiner_.preset() - all_presets().data()));

@@ -14,6 +14,7 @@
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 #include "ui/models/weights_model.h"
+#include "ui/panels/failure_notice.h"
 #include "ui/panels/size/size_page.h"
 
 namespace tare::ui {
@@ -177,9 +178,7 @@ void WeightsPage::ask_and_export() {
 
 void WeightsPage::export_to(const std::filesystem::path& path) {
   const auto failed = [this, path](const JobFailure& failure) {
-    emit noticed({Notice::Kind::error,
-                  tr("%1 was not written").arg(file_name(path)),
-                  {sentence(failure.message)}});
+    emit noticed(failure_notice(tr("%1 was not written").arg(file_name(path)), failure));
   };
   if (!model_->listing().rows) {
     failed({tr("The model has changed meanwhile.")});
