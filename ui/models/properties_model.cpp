@@ -6,7 +6,7 @@
 namespace tare::ui {
 namespace {
 
-enum PropertyColumn : uint8_t { key_column, value_column, edit_column };
+enum PropertyColumn : uint8_t { key_column, value_column, action_column };
 
 /// Longer sections say how long they are.
 constexpr size_t most_uncounted = 7;
@@ -40,7 +40,11 @@ Cell PropertiesModel::cell(Place place, int column) const {
 
   Property property = section.row(place.row);
   if (column == key_column) return {property.name, {}, &Theme::muted};
-  if (column == edit_column) {
+  if (column == action_column) {
+    // So that a link is not told by its colour alone.
+    if (property.link != Selection()) {
+      return {.tooltip = QObject::tr("Go there"), .icon = icon("forward", &Theme::muted)};
+    }
     if (property.edit.kind == EditRequest::Kind::none) return {};
     return {.tooltip = QObject::tr("Edit"), .icon = icon("edit", &Theme::muted)};
   }

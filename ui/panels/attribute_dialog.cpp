@@ -1,4 +1,5 @@
 #include <QComboBox>
+#include <QCoreApplication>
 #include <QFormLayout>
 #include <QLabel>
 #include <QLineEdit>
@@ -21,6 +22,8 @@ const AttributeSchema* attribute_schema(const Model& model, NodeId node, const s
 }
 
 class AttributeDialog : public EditDialog {
+  Q_DECLARE_TR_FUNCTIONS(AttributeDialog)
+
  public:
   AttributeDialog(QWidget* parent, Document& document, NodeId node, const std::string& first)
       : EditDialog(parent, document, tr("Edit Attribute"), tr("Set")),

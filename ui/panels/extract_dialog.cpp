@@ -1,3 +1,4 @@
+#include <QCoreApplication>
 #include <QFormLayout>
 
 #include "core/edits/extract.h"
@@ -12,6 +13,8 @@ namespace tare::ui {
 namespace {
 
 class ExtractDialog : public EditDialog {
+  Q_DECLARE_TR_FUNCTIONS(ExtractDialog)
+
  public:
   ExtractDialog(QWidget* parent, Document& document, std::function<void(const Snapshot&)> extracted)
       : EditDialog(parent, document, tr("Extract Part"), tr("Save As…")),

@@ -1,3 +1,4 @@
+#include <QCoreApplication>
 #include <QFormLayout>
 #include <QHeaderView>
 #include <QPlainTextEdit>
@@ -30,6 +31,8 @@ class UnlimitedTextDelegate : public QStyledItemDelegate {
 };
 
 class MetadataDialog : public EditDialog {
+  Q_DECLARE_TR_FUNCTIONS(MetadataDialog)
+
  public:
   MetadataDialog(QWidget* parent, Document& document)
       : EditDialog(parent, document, tr("Model Metadata"), tr("Set")),

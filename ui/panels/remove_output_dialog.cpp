@@ -1,4 +1,5 @@
 #include <QCheckBox>
+#include <QCoreApplication>
 #include <QFormLayout>
 #include <QLabel>
 
@@ -18,6 +19,8 @@ Outcome pruned(const Snapshot& model, const std::filesystem::path& target, Progr
 }
 
 class RemoveOutputDialog : public EditDialog {
+  Q_DECLARE_TR_FUNCTIONS(RemoveOutputDialog)
+
  public:
   RemoveOutputDialog(QWidget* parent, Document& document, ValueId output)
       : EditDialog(parent, document, tr("Remove Output"), tr("Remove")),

@@ -1,3 +1,4 @@
+#include <QCoreApplication>
 #include <QLineEdit>
 
 #include "core/edits/hand_edits.h"
@@ -10,6 +11,8 @@ namespace tare::ui {
 namespace {
 
 class RenameDialog : public EditDialog {
+  Q_DECLARE_TR_FUNCTIONS(RenameDialog)
+
  public:
   RenameDialog(QWidget* parent, Document& document, const Selection& subject)
       : EditDialog(parent, document, tr("Rename"), tr("Rename")), subject_(subject) {

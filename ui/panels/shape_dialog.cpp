@@ -1,3 +1,4 @@
+#include <QCoreApplication>
 #include <QLineEdit>
 
 #include "core/edits/hand_edits.h"
@@ -9,6 +10,8 @@ namespace tare::ui {
 namespace {
 
 class ShapeDialog : public EditDialog {
+  Q_DECLARE_TR_FUNCTIONS(ShapeDialog)
+
  public:
   ShapeDialog(QWidget* parent, Document& document, ValueId input)
       : EditDialog(parent, document, tr("Set Input Shape"), tr("Set Shape")), input_(input) {

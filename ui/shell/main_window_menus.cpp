@@ -132,7 +132,7 @@ void MainWindow::fill_file_menu(QMenu* menu) {
   menu->addSeparator();
   menu->addActions({save_, save_as_, optimize_and_save_});
   menu->addSeparator();
-  menu->addActions(workspace_->graph().export_actions());
+  menu->addActions(workspace_->export_actions());
   menu->addSeparator();
   menu->addAction(collection_->back_action());
   menu->addAction(actions_.add({.name = "close",

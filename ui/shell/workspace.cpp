@@ -67,6 +67,7 @@ Workspace::Workspace(Document& document, DuplicateScan& scan, Optimizer& optimiz
       tabs_(new QTabWidget),
       graph_(new GraphPage(document)),
       duplicates_(new DuplicatesPage(document, scan, optimizer)),
+      weights_(new WeightsPage(document, *analysis_)),
       compare_(new ComparePage(document)),
       inspector_(new Inspector(document, scan, *costs_)),
       preview_pane_(new PreviewPane(document, optimizer)),
@@ -82,8 +83,7 @@ Workspace::Workspace(Document& document, DuplicateScan& scan, Optimizer& optimiz
   add_page(graph_, tr("&Graph"), tr("Show the model's graph"));
   add_size_page(new SizePage(document, *analysis_, *costs_, optimizer, *graph_));
   add_page(duplicates_, tr("&Duplicates"), tr("List the weights that are stored more than once"));
-  auto* weights = new WeightsPage(document, *analysis_);
-  add_page(weights, tr("&Weights"), tr("List every weight"));
+  add_page(weights_, tr("&Weights"), tr("List every weight"));
   add_page(compare_, tr("&Compare"), tr("Show how another model differs from this one"));
   add_precision_page(document, optimizer, verifier);
   setCentralWidget(stack_vertically(tabs_, preview_pane_));
@@ -91,7 +91,7 @@ Workspace::Workspace(Document& document, DuplicateScan& scan, Optimizer& optimiz
   read_weights_after_graph(scan);
 
   const auto show_graph = [this] { tabs_->setCurrentWidget(graph_); };
-  connect(weights, &WeightsPage::noticed, this, &Workspace::noticed);
+  connect(weights_, &WeightsPage::noticed, this, &Workspace::noticed);
   connect(&optimize_panel_->recipe_actions(), &RecipeActions::noticed, this, &Workspace::noticed);
   connect(graph_, &GraphPage::raise_requested, this, show_graph);
   connect(&document, &Document::reveal_requested, this, show_graph);
@@ -135,6 +135,12 @@ QList<QAction*> Workspace::dock_actions() const {
 
 QList<QAction*> Workspace::recipe_actions() const {
   return optimize_panel_->recipe_actions().actions();
+}
+
+QList<QAction*> Workspace::export_actions() const {
+  QList<QAction*> exports = graph_->export_actions();
+  exports << weights_->export_action();
+  return exports;
 }
 
 void Workspace::show_inspector() {

@@ -18,6 +18,7 @@ class Inspector;
 class OptimizePanel;
 class PreviewPane;
 class SizeAnalysis;
+class WeightsPage;
 
 class Workspace : public QMainWindow {
   Q_OBJECT
@@ -33,6 +34,7 @@ class Workspace : public QMainWindow {
   /// One for each dock, to show or hide it.
   QList<QAction*> dock_actions() const;
   QList<QAction*> recipe_actions() const;
+  QList<QAction*> export_actions() const;
   void show_inspector();
   /// Moves the keyboard to the next panel that shows, or to the one before.
   void focus_next_panel(bool forward);
@@ -63,6 +65,7 @@ class Workspace : public QMainWindow {
   QTabWidget* tabs_;
   GraphPage* graph_;
   DuplicatesPage* duplicates_;
+  WeightsPage* weights_;
   ComparePage* compare_;
   Inspector* inspector_;
   PreviewPane* preview_pane_;

@@ -55,6 +55,7 @@ TEST_F(InspectorTest, ShowsANodeUnderItsSchemaNamesAndFollowsLinks) {
   select_node("second");
   EXPECT_EQ(label("inspector_title"), "MatMul");
   EXPECT_EQ(detail("A"), "u");
+  EXPECT_TRUE(row_with(details(), "A").siblingAtColumn(2).data(Qt::DecorationRole).isValid());
   EXPECT_THAT(find<OperatorDocs>().toPlainText().toStdString(), HasSubstr("Matrix product"));
 
   click(details(), row_with(details(), "A").siblingAtColumn(1));

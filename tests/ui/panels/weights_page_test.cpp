@@ -72,6 +72,14 @@ TEST_F(WeightsPageTest, ExportsTheRowsThatMatchTheFilter) {
             "b2,float32,64,64,256,duplicate,,main,1,model.onnx\n");
 }
 
+TEST_F(WeightsPageTest, TheMenuExportsTheTableWhileItShows) {
+  trigger("export_table");
+  choose_file(folder_ / "table.csv");
+  EXPECT_THAT(notice(), HasSubstr("Wrote 4 rows"));
+  press(QKeySequence("Ctrl+1"));
+  EXPECT_FALSE(find<QAction>("export_table").isEnabled());
+}
+
 TEST_F(WeightsPageTest, NamesStayTextInCellsClipboardAndFile) {
   testing::write_file(folder_ / "names.onnx", testing::hostile_model_bytes());
   window_->open(folder_ / "names.onnx");

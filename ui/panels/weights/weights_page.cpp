@@ -23,6 +23,7 @@ WeightsPage::WeightsPage(Document& document, SizeAnalysis& analysis)
     : document_(document),
       analysis_(analysis),
       export_job_(document.jobs(), tr("Exporting the table")),
+      export_(new QAction(icon("export"), tr("Export the Weights &Table…"), this)),
       model_(new WeightsModel(document.jobs(), this)),
       view_(new RowView(model_, tr("Weights"))),
       headline_(new ElidedLabel("", Qt::ElideRight)),
@@ -44,10 +45,13 @@ QWidget* WeightsPage::make_content() {
   filter->setToolTip(tr("Words to find in the name, type, shape, status or layer"));
   filter->setFixedWidth(200);
   connect(filter, &QLineEdit::textChanged, model_, &WeightsModel::set_filter);
-  auto* export_button = new QPushButton(icon("export"), tr("Export CSV…"));
+  export_->setObjectName("export_table");
+  export_->setToolTip(tr("Write the rows that the Weights tab shows to a CSV file"));
+  export_->setEnabled(false);
+  connect(export_, &QAction::triggered, this, &WeightsPage::ask_and_export);
+  QPushButton* export_button = make_button(export_, tr("Export CSV…"));
+  export_button->setIcon(export_->icon());
   export_button->setObjectName("export_weights");
-  export_button->setToolTip(tr("Write the rows that match the filter to a file"));
-  connect(export_button, &QPushButton::clicked, this, &WeightsPage::ask_and_export);
 
   auto* content = new QWidget;
   QHBoxLayout* top = make_row(nullptr, {14, 12, 12, 8}, 8);
@@ -90,6 +94,10 @@ void WeightsPage::showEvent(QShowEvent*) {
   refresh();
 }
 
+void WeightsPage::hideEvent(QHideEvent*) {
+  export_->setEnabled(false);
+}
+
 bool WeightsPage::eventFilter(QObject* /*watched*/, QEvent* event) {
   if (event->type() != QEvent::KeyPress) return false;
   const auto* key = static_cast<QKeyEvent*>(event);
@@ -111,6 +119,7 @@ void WeightsPage::refresh() {
 
 void WeightsPage::show_listing() {
   const WeightListing& listing = model_->listing();
+  export_->setEnabled(isVisible() && listing.rows && !listing.rows->empty());
   if (!listing.rows) {
     show_waiting(*states_, analysis_);
   } else if (listing.rows->empty()) {

@@ -18,11 +18,15 @@ class WeightsPage : public QWidget {
  public:
   WeightsPage(Document& document, SizeAnalysis& analysis);
 
+  /// Enabled while the table shows.
+  QAction* export_action() const { return export_; }
+
  signals:
   void noticed(const tare::ui::Notice& notice);
 
  protected:
   void showEvent(QShowEvent* event) override;
+  void hideEvent(QHideEvent* event) override;
   bool eventFilter(QObject* watched, QEvent* event) override;
 
  private:
@@ -42,6 +46,7 @@ class WeightsPage : public QWidget {
   Document& document_;
   SizeAnalysis& analysis_;
   Job export_job_;
+  QAction* export_;
   WeightsModel* model_;
   RowView* view_;
   QLabel* headline_;
