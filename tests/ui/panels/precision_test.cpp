@@ -189,6 +189,22 @@ TEST_F(PrecisionTest, ClippingListsHowManyValuesChangeAndTheirExtremes) {
   EXPECT_EQ(cell("wild", LossesModel::highest_field), "1e+05");
 }
 
+TEST_F(PrecisionTest, AWeightThatOverflowsSaysSoInWords) {
+  // The pass samples a weight this large, and misses the one value that is out of range.
+  std::string values = "0.5";
+  for (int index = 1; index < 8192; ++index) values += index == 700 ? ", 100000" : ", 0.5";
+  open_model("g (float[1,64] x) => (float[1,64] y) <float[64,128] wild = {" + values +
+             "}, float[128,64] tame = {1}> { t = MatMul(x, wild) y = MatMul(t, tame) }");
+  run_only("fp16");
+  trigger("preview");
+  EXPECT_FALSE(table().isColumnHidden(LossesModel::reason_field));
+  EXPECT_THAT(cell("wild", LossesModel::reason_field), StartsWith("Overflows"));
+  EXPECT_EQ(cell("tame", LossesModel::reason_field), "rounded to float16");
+
+  toggle(table(), row_with(table(), "wild"));
+  EXPECT_THAT(cell("wild", LossesModel::reason_field), StartsWith("Stays"));
+}
+
 TEST_F(PrecisionTest, SparsifyDrawsItsThresholdAndSaysWhatZerosSave) {
   run_only("sparsify");
   EXPECT_THAT(label("precision_notes"), HasSubstr("compress"));

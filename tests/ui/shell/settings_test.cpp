@@ -17,12 +17,6 @@ namespace {
 
 class SettingsTest : public WindowFixture {
  protected:
-  void SetUp() override {
-    WindowFixture::SetUp();
-    // Qt fits a stored geometry to the screen, and drops one from a very different screen.
-    if (window_->screen()->size() != QSize(1600, 1000)) GTEST_SKIP() << "needs 1600x1000 pixels";
-  }
-
   void restart() {
     window_->close();
     SetUp();
@@ -34,9 +28,19 @@ class SettingsTest : public WindowFixture {
   }
 };
 
-TEST_F(SettingsTest, RemembersItsSizeAndPanelsUntilTheLayoutIsReset) {
+TEST_F(SettingsTest, RemembersItsSize) {
+  // Less than at first, since Qt fits a stored size to the screen.
+  const QSize first_size = window_->size();
+  window_->resize(first_size - QSize(0, 40));
+  settle();
+  const QSize chosen = window_->size();
+  ASSERT_NE(chosen, first_size);
+  restart();
+  EXPECT_EQ(window_->size(), chosen);
+}
+
+TEST_F(SettingsTest, RemembersItsPanelsUntilTheLayoutIsReset) {
   open_model(wasteful_model);
-  window_->resize(1111, 666);
   dock("history_dock").toggleViewAction()->trigger();
   find<Workspace>().addDockWidget(Qt::LeftDockWidgetArea, &dock("inspector_dock"));
   settle();
@@ -45,7 +49,6 @@ TEST_F(SettingsTest, RemembersItsSizeAndPanelsUntilTheLayoutIsReset) {
   restart();
   restart();
   open_model(wasteful_model);
-  EXPECT_EQ(window_->size(), QSize(1111, 666));
   EXPECT_FALSE(dock("history_dock").isVisible());
   EXPECT_EQ(side_of("inspector_dock"), Qt::LeftDockWidgetArea);
 
@@ -88,7 +91,10 @@ TEST_F(SettingsTest, ReadsWhatVersion01Stored) {
   auto& recent = find<QListWidget>("recent_files");
   click(recent, row_with(recent, "model.onnx"));
   ASSERT_TRUE(document().model());
-  EXPECT_EQ(window_->size(), QSize(1200, 700));
+  // Qt drops a geometry that was stored on a very different screen.
+  if (window_->screen()->size() == QSize(1600, 1000)) {
+    EXPECT_EQ(window_->size(), QSize(1200, 700));
+  }
   EXPECT_FALSE(dock("history_dock").isVisible());
   EXPECT_TRUE(dock("optimize_dock").isVisible());
   EXPECT_TRUE(theme().dark);
@@ -101,8 +107,8 @@ TEST_F(SettingsTest, DamagedSettingsGiveAFirstRun) {
   window_.reset();
   for (const char* key : {"geometry", "docks", "theme"}) QSettings().setValue(key, "damaged");
   SetUp();
-  open_model(wasteful_model);
   EXPECT_EQ(window_->size(), first_size);
+  open_model(wasteful_model);
   EXPECT_TRUE(dock("layers_dock").isVisible());
 }
 
