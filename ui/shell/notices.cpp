@@ -4,6 +4,7 @@
 #include <map>
 #include <ranges>
 
+#include "core/tensor/loss.h"
 #include "ui/common/text.h"
 #include "ui/document/pass_text.h"
 
@@ -38,6 +39,8 @@ struct WorkDone {
   std::vector<Change> changes;
   QStringList passes;
   QStringList lossy_passes;
+  /// Weights with values that had to be limited to the range of their new type.
+  QStringList overflowed;
   QStringList notes;
 };
 
@@ -51,6 +54,10 @@ WorkDone work_done(std::span<const Outcome> outcomes) {
       work.passes << display(report.pass->name);
       if (report.pass->fidelity == Fidelity::lossy) work.lossy_passes << work.passes.back();
     }
+  }
+  for (const Change& change : work.changes) {
+    const std::optional<LossFigures> loss = change.loss ? change.loss->known() : std::nullopt;
+    if (loss && loss->overflowed) work.overflowed << display(change.name);
   }
   for (QStringList* list : {&work.passes, &work.lossy_passes, &work.notes})
     list->removeDuplicates();
@@ -84,6 +91,14 @@ Notice summary_notice(const SaveSummary& summary, std::span<const Outcome> outco
   if (lossy) {
     notice.details << NoticeBar::tr("Precision was lost in %1, so try the result on real inputs.")
                           .arg(work.lossy_passes.join(", "));
+  }
+  if (!work.overflowed.isEmpty()) {
+    notice.kind = Notice::Kind::warning;
+    notice.details << counted_text(
+                          work.overflowed.size(),
+                          NoticeBar::tr("%1 weight overflowed, and was limited: %2."),
+                          NoticeBar::tr("%1 weights overflowed, and were limited, such as %2."))
+                          .arg(work.overflowed.front());
   }
   if (summary.was_lossy) {
     notice.details << NoticeBar::tr(

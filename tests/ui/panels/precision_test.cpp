@@ -203,6 +203,11 @@ TEST_F(PrecisionTest, AWeightThatOverflowsSaysSoInWords) {
 
   toggle(table(), row_with(table(), "wild"));
   EXPECT_THAT(cell("wild", LossesModel::reason_field), StartsWith("Stays"));
+
+  toggle(table(), row_with(table(), "wild"));
+  trigger("verify_on_save");
+  trigger("optimize_and_save");
+  EXPECT_THAT(notice(), HasSubstr("1 weight overflowed, and was limited: wild."));
 }
 
 TEST_F(PrecisionTest, SparsifyDrawsItsThresholdAndSaysWhatZerosSave) {
