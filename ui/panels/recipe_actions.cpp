@@ -1,6 +1,7 @@
 #include "ui/panels/recipe_actions.h"
 
 #include <QClipboard>
+#include <QGuiApplication>
 
 #include "core/pipeline/command_text.h"
 #include "core/pipeline/recipe_file.h"
