@@ -20,7 +20,13 @@ add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   # g++ 12 reports these inside correct uses of std::string and std::optional.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+elseif(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  # Without this, ccache cannot reuse what was compiled against a precompiled header.
+  add_compile_options("SHELL:-Xclang -fno-pch-timestamp")
+  # libstdc++ 12 calls what it marks deprecated, and clang 19 blames the caller of std::stable_sort.
+  add_compile_options(-U__DEPRECATED -Wno-missing-designated-field-initializers)
 endif()
+include(tests/compiler/unwinding.cmake)
 
 if(TARE_SANITIZE)
   add_compile_options(-fsanitize=${TARE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)

@@ -59,7 +59,6 @@ class Verifier {
       : original_(std::move(original)),
         steps_(steps),
         is_lossy_(fidelity == Fidelity::lossy),
-        options_(options),
         progress_(progress),
         given_(options.inputs),
         chosen_(fit_given_inputs(*original_, given_)),
@@ -222,7 +221,6 @@ class Verifier {
   Snapshot original_;
   std::span<const Step> steps_;
   bool is_lossy_;
-  const VerifyOptions& options_;
   Progress& progress_;
   NamedArrays given_;
   InputSizes chosen_;

@@ -44,6 +44,17 @@ HWY_INLINE void store(Vec<Tag> value, Tag tag, std::span<TFromD<Tag>> to, size_t
   std::memcpy(to.data() + at, padded, (to.size() - at) * sizeof(padded[0]));
 }
 
+/// Highway's emulated MinOfLanes starts from the largest finite value, and so loses an infinity.
+HWY_INLINE float least_lane(F32 value) {
+  float lanes[most_lanes];
+  StoreU(value, f32, lanes);
+  return *std::min_element(lanes, lanes + Lanes(f32));
+}
+
+HWY_INLINE float greatest_lane(F32 value) {
+  return -least_lane(Neg(value));
+}
+
 HWY_INLINE auto is_finite(F32 value) {
   return Lt(Abs(value), Set(f32, INFINITY));
 }
@@ -261,8 +272,8 @@ Extent extent(Floats in) {
   }
   found.nans = in.size() - numbers;
   found.infinities = numbers - finite_count;
-  found.least = GetLane(MinOfLanes(f32, least));
-  found.most = GetLane(MaxOfLanes(f32, most));
+  found.least = least_lane(least);
+  found.most = greatest_lane(most);
   return found;
 }
 
@@ -314,8 +325,8 @@ Deviation deviation(Floats before, Floats after) {
     errors = MulAdd(error, error, errors);
     largest = Max(largest, error);
   }
-  found.least = GetLane(MinOfLanes(f32, least));
-  found.most = GetLane(MaxOfLanes(f32, most));
+  found.least = least_lane(least);
+  found.most = greatest_lane(most);
   found.squared_size = GetLane(SumOfLanes(f32, sizes));
   found.squared_error = GetLane(SumOfLanes(f32, errors));
   found.largest_error = GetLane(MaxOfLanes(f32, largest));

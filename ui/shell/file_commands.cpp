@@ -22,7 +22,8 @@ struct OptimizedSave {
 VerifiedSave save_preview(const Preview& preview, const std::optional<VerifyInputs>& inputs,
                           const SkippableStep& step, Progress& progress) {
   if (!inputs) {
-    return {{.reason = "verification is turned off"}, true, save(preview.outcome.plan, progress)};
+    auto saved = save(preview.outcome.plan, progress);
+    return {{.reason = "verification is turned off"}, true, std::move(saved)};
   }
   VerifyOptions options = inputs->options(*preview.base);
   options.skipped = [&step] { return step.skipped->load(); };

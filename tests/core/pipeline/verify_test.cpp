@@ -193,7 +193,7 @@ TEST(Options, AreCheckedAgainstThePass) {
                                         {"opset.version=", "from 9 to 25"},
                                         {"opset.level=1", "no option opset.level"},
                                         {"opset", "PASS.KEY=VALUE"}}) {
-    EXPECT_THAT(error_of([&, text = text] { parse_options({text}, passes); }),
+    EXPECT_THAT(error_of([&, given = text] { parse_options({given}, passes); }),
                 HasSubstr(complaint));
   }
   EXPECT_THAT(error_of([] { parse_options({"opset.version=18"}, {}); }),
