@@ -203,6 +203,15 @@ std::optional<Quantized> quantized(const TensorPtr& source, Grouping grouping, L
   return Quantized{rounded(source, {name, ElementType::int8, apply}), scales};
 }
 
+TensorPtr unsigned_levels(const TensorPtr& levels) {
+  const auto fill = [levels](uint64_t offset, std::span<std::byte> out) {
+    levels->data->read(offset, out);
+    for (std::byte& level : out) level ^= std::byte{unsigned_zero};
+  };
+  return make_tensor(ElementType::uint8, levels->dims,
+                     generated_payload(levels->count(), 1, chunk_bytes, fill));
+}
+
 TensorPtr packed_int4(const TensorPtr& levels) {
   const auto fill = [levels](uint64_t offset, std::span<std::byte> out) {
     const Buffer<int8_t> pairs(2 * out.size());

@@ -33,6 +33,10 @@ struct Quantized {
 std::optional<Quantized> quantized(const TensorPtr& source, Grouping grouping, Levels levels,
                                    Progress& progress);
 
+inline constexpr uint8_t unsigned_zero = 128;
+/// int8 levels as uint8, with `unsigned_zero` added to each.
+TensorPtr unsigned_levels(const TensorPtr& levels);
+
 /// Levels from -8 to 7 as ONNX's int4.
 TensorPtr packed_int4(const TensorPtr& levels);
 

@@ -1,9 +1,13 @@
 // Before: y = MatMul(x, w)
 // After:  y = MatMul(x, DequantizeLinear(w_int8, w_scale)); or, dynamic,
-//         q, s, z = DynamicQuantizeLinear(x); y = Cast(MatMulInteger(q, w_int8, z)) * (s * w_scale)
+//         q, s, z = DynamicQuantizeLinear(x)
+//         y = Cast(MatMulInteger(q, w_uint8, z, 128)) * (s * w_scale)
+// The dynamic form's weights are unsigned because, on x86 without VNNI, ONNX Runtime sums pairs of
+// uint8 × int8 products in 16 bits, where they saturate.
 
 #include <array>
 
+#include "core/tensor/recipes.h"
 #include "core/transforms/precision/expansion.h"
 #include "core/transforms/precision/quantizing.h"
 
@@ -21,12 +25,18 @@ constexpr std::array<PassOption, 2> int8_options{{
     keep_option,
 }};
 
+ValueId zero_level(Expansion& nodes, ElementType type) {
+  const auto fill = [](uint64_t /*first*/, std::span<double> out) { out[0] = unsigned_zero; };
+  return nodes.constant(computed(type, {}, fill));
+}
+
 void multiply_in_integers(Expansion& nodes, const WeightReader& reader, ValueId levels,
                           ValueId scales) {
   if (reader.channel_axis == 0) levels = nodes.add("Transpose", {levels});
   const std::vector<ValueId> input =
       nodes.insert({.op_type = "DynamicQuantizeLinear", .inputs = {nodes.old().input(0)}}, 3);
-  const ValueId sums = nodes.add("MatMulInteger", {input[0], levels, input[2]});
+  const ValueId sums = nodes.add(
+      "MatMulInteger", {input[0], levels, input[2], zero_level(nodes, ElementType::uint8)});
   const ValueId floats = nodes.cast(sums, ElementType::int32, ElementType::float32);
   const ValueId scale = nodes.add("Mul", {input[1], scales});
   nodes.finish({.op_type = "Mul", .inputs = {floats, scale}}, "multiplies in integers");
@@ -35,7 +45,8 @@ void multiply_in_integers(Expansion& nodes, const WeightReader& reader, ValueId 
 void look_up_integers(Expansion& nodes, int64_t opset, ValueId levels, ValueId scales) {
   const ValueId indices = nodes.old().input(1);
   const ValueId rows = nodes.add("Gather", {levels, indices});
-  const ValueId floats = nodes.cast(rows, ElementType::int8, ElementType::float32);
+  const ValueId shifted = nodes.cast(rows, ElementType::uint8, ElementType::float32);
+  const ValueId floats = nodes.add("Sub", {shifted, zero_level(nodes, ElementType::float32)});
   const ValueId row_scales = nodes.add("Gather", {scales, indices});
   const ValueId column =
       opset >= 13 ? nodes.add("Unsqueeze", {row_scales, nodes.integers({-1})})
@@ -46,7 +57,7 @@ void look_up_integers(Expansion& nodes, int64_t opset, ValueId levels, ValueId s
 
 bool fits_dynamic(const QuantizedWeight& weight) {
   const WeightRole& role = weight.role;
-  // A longer sum of uint8 times int8 could overflow an int32.
+  // A longer sum of inputs times levels could overflow an int32.
   constexpr int64_t longest_sum = INT32_MAX / (255 * 127);
   const bool is_table = role.readers.back().kind == WeightReader::Kind::table;
   return role.weight.tensor->type == ElementType::float32 &&
@@ -56,7 +67,8 @@ bool fits_dynamic(const QuantizedWeight& weight) {
 
 uint64_t apply_dynamic(Converter& converter, const QuantizedWeight& weight) {
   const Quantized& data = weight.data;
-  const ValueId levels = converter.add_beside(weight.role.weight, "int8", data.levels.tensor);
+  const ValueId levels =
+      converter.add_beside(weight.role.weight, "uint8", unsigned_levels(data.levels.tensor));
   const ValueId scales = converter.add_beside(weight.role.weight, "scale", data.scales);
   for (const WeightReader& reader : weight.role.readers) {
     Expansion nodes(converter.editor, reader.node);

@@ -54,6 +54,19 @@ INSTANTIATE_TEST_SUITE_P(
                       Form{"int4", "dequantize", 0.98}, Form{"int4", "nbits", 0.98}),
     [](const auto& each) { return fmt::format("{}_{}", each.param.pass, each.param.form); });
 
+TEST(DynamicInt8, MultipliesByUnsignedWeightsWhichSaturateOnNoProcessor) {
+  const Snapshot model =
+      parse(opset(13) +
+            "g (float[3,75] x) => (float[3,33] y) <float[75,33] w = {1}> { y = MatMul(x, w) }");
+  const Snapshot result = run_passes(model, "int8", {.options = {{"int8.form", "dynamic"}}}).model;
+  std::vector<ElementType> types;
+  for (const NodeId node : result->nodes(main_graph)) {
+    if (result->node(node).is("MatMulInteger"))
+      types.push_back(stored_tensor(*result, result->node(node).input(1))->type);
+  }
+  EXPECT_EQ(types, std::vector{ElementType::uint8});
+}
+
 TEST_P(Quantize, EveryKindOfReaderAtOddSizes) {
   const Outcome outcome =
       run(opset(11, 6) + R"(g (float[3,75] x, float[1,35,5,5] image, int64[2,3] ids)
