@@ -1,6 +1,6 @@
 #include "core/base/allocator.h"
 
-#include <array>
+#include <climits>
 #include <cstdint>
 #include <cstdlib>
 
@@ -23,17 +23,22 @@ bool is_unlimited(int resource) {
 /// Walking a graph misses the address cache at every step, unless the heap has large pages. This
 /// grows the heap in advance, since only a range that exists can ask for them.
 void start_heap_on_large_pages() {
-  constexpr int block_bytes = 31 << 20;
+  // Enough for a graph of a million nodes. Only the addresses that are used take memory.
+  constexpr size_t most_bytes = size_t{2000} << 20;
+  constexpr size_t least_bytes = size_t{100} << 20;
+  constexpr int usual_mapping_count = 65536;
   constexpr uintptr_t page_bytes = 4096;
-  std::array<char*, 4> blocks{};
-  ::mallopt(M_MMAP_THRESHOLD, block_bytes + page_bytes);
-  ::mallopt(M_TRIM_THRESHOLD, block_bytes * (blocks.size() + 1));
-  for (char*& block : blocks) {
-    block = static_cast<char*>(std::malloc(block_bytes));
-    if (block == nullptr) break;
-    ::madvise(block - reinterpret_cast<uintptr_t>(block) % page_bytes, block_bytes, MADV_HUGEPAGE);
+  ::mallopt(M_MMAP_THRESHOLD, 31 << 20);
+  ::mallopt(M_TRIM_THRESHOLD, INT_MAX);
+  ::mallopt(M_MMAP_MAX, 0);
+  for (size_t bytes = most_bytes; bytes >= least_bytes; bytes /= 4) {
+    auto* block = static_cast<char*>(std::malloc(bytes));
+    if (block == nullptr) continue;
+    ::madvise(block - reinterpret_cast<uintptr_t>(block) % page_bytes, bytes, MADV_HUGEPAGE);
+    std::free(block);
+    break;
   }
-  for (char* block : blocks) std::free(block);
+  ::mallopt(M_MMAP_MAX, usual_mapping_count);
 }
 
 }  // namespace
