@@ -93,8 +93,12 @@ size_t group_preparation(const Model& model, LayerDraft& draft) {
 
 class Drafter {
  public:
-  explicit Drafter(const Model& model)
-      : model_(model), index_(model), calls_(model.graph_limit()), drafted_(model.graph_limit()) {
+  Drafter(const Model& model, const Progress& progress)
+      : model_(model),
+        progress_(progress),
+        index_(model),
+        calls_(model.graph_limit()),
+        drafted_(model.graph_limit()) {
     for (const Function& function : model.functions()) functions_.emplace(function.body, &function);
     if (functions_.empty()) return;
     for (GraphId graph : model.graphs()) {
@@ -136,10 +140,11 @@ class Drafter {
     std::vector<NodeId> nodes = model_.nodes(graph);
     std::erase_if(nodes, [&](NodeId node) { return is_weight_node(model_, node); });
 
-    const NodeScopes found = find_node_scopes(model_, nodes);
+    const NodeScopes found = find_node_scopes(model_, nodes, progress_);
     std::vector<LayerDraft*> scopes(found.scopes.size());
     scopes.front() = draft.get();
     for (uint32_t i = 0; i < nodes.size(); ++i) {
+      progress_.check();
       scope_draft(found, scopes, found.scope_of[i], i).members.push_back(draft_node(nodes[i], i));
     }
     collapse_scopes(*draft);
@@ -194,6 +199,7 @@ class Drafter {
   }
 
   const Model& model_;
+  const Progress& progress_;
   FunctionIndex index_;
   std::unordered_map<GraphId, const Function*> functions_;
   std::vector<uint32_t> calls_;
@@ -222,8 +228,8 @@ bool is_kind(const LayerDraft::Member& member, Layer::Kind kind) {
   return member.layer && member.layer->layer.kind == kind;
 }
 
-LayerDraft draft_layers(const Model& model) {
-  return Drafter(model).draft_model();
+LayerDraft draft_layers(const Model& model, const Progress& progress) {
+  return Drafter(model, progress).draft_model();
 }
 
 }  // namespace tare

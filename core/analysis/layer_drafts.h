@@ -32,6 +32,6 @@ std::unique_ptr<LayerDraft> new_draft(Layer::Kind kind, std::string name, GraphI
 bool is_kind(const LayerDraft::Member& member, Layer::Kind kind);
 
 /// Holds every node except those that only store a weight.
-LayerDraft draft_layers(const Model& model);
+LayerDraft draft_layers(const Model& model, const Progress& progress);
 
 }  // namespace tare

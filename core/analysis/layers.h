@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "core/base/progress.h"
 #include "core/ir/model.h"
 
 namespace tare {
@@ -58,7 +59,7 @@ struct Layer {
 class Layers {
  public:
   /// Takes time linear in the model's size, and reads no weight.
-  explicit Layers(const Model& model);
+  explicit Layers(const Model& model, const Progress& progress = {});
 
   uint32_t size() const { return static_cast<uint32_t>(layers_.size()); }
   const Layer& operator[](LayerId id) const { return layers_[id.index]; }

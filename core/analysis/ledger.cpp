@@ -267,7 +267,7 @@ BytesByKind Ledger::by_kind() const {
 }
 
 Ledger make_ledger(const Snapshot& model, Progress& progress) {
-  Ledger ledger{model, Layers(*model)};
+  Ledger ledger{model, Layers(*model, progress)};
   Accountant accountant(ledger, progress);
   progress.begin("Counting bytes");
   if (model->is_as_read() && model->origin().file) {

@@ -15,11 +15,15 @@ constexpr size_t neighbours_weighed = 8;
 
 class ScopeFinder {
  public:
-  ScopeFinder(const Model& model, std::span<const NodeId> nodes) : model_(model), nodes_(nodes) {
+  ScopeFinder(const Model& model, std::span<const NodeId> nodes, const Progress& progress)
+      : model_(model), nodes_(nodes) {
     result_.scopes.emplace_back();
     full_names_.emplace_back();
-    for (NodeId node : nodes) result_.scope_of.push_back(stated_scope(model.node(node)));
-    if (result_.scopes.size() > 1) adopt_unscoped();
+    for (NodeId node : nodes) {
+      progress.check();
+      result_.scope_of.push_back(stated_scope(model.node(node)));
+    }
+    if (result_.scopes.size() > 1) adopt_unscoped(progress);
     std::ranges::replace(result_.scope_of, no_scope, 0U);
   }
 
@@ -112,7 +116,7 @@ class ScopeFinder {
     return scopes;
   }
 
-  void adopt_unscoped() {
+  void adopt_unscoped(const Progress& progress) {
     std::vector<size_t> unscoped;
     for (size_t i = 0; i < nodes_.size(); ++i) {
       if (result_.scope_of[i] == no_scope) unscoped.push_back(i);
@@ -122,11 +126,13 @@ class ScopeFinder {
     for (size_t i = 0; i < nodes_.size(); ++i) positions_.emplace(nodes_[i], i);
 
     for (auto i = unscoped.rbegin(); i != unscoped.rend(); ++i) {
+      progress.check();
       for (uint32_t reader : reader_scopes(*i)) {
         result_.scope_of[*i] = shared_scope(result_.scope_of[*i], reader);
       }
     }
     for (size_t i : unscoped) {
+      progress.check();
       const uint32_t between = scope_between(producer_scopes(i), reader_scopes(i));
       if (between != no_scope) result_.scope_of[i] = between;
     }
@@ -158,8 +164,9 @@ class ScopeFinder {
 
 }  // namespace
 
-NodeScopes find_node_scopes(const Model& model, std::span<const NodeId> nodes) {
-  return ScopeFinder(model, nodes).take();
+NodeScopes find_node_scopes(const Model& model, std::span<const NodeId> nodes,
+                            const Progress& progress) {
+  return ScopeFinder(model, nodes, progress).take();
 }
 
 }  // namespace tare

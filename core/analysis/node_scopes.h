@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/base/progress.h"
 #include "core/ir/model.h"
 
 namespace tare {
@@ -26,6 +27,7 @@ struct NodeScopes {
 
 /// `nodes` are operators of one graph in running order. One that names no scope gets the innermost
 /// that it shares with a node before it and a node after it, or else that of its readers.
-NodeScopes find_node_scopes(const Model& model, std::span<const NodeId> nodes);
+NodeScopes find_node_scopes(const Model& model, std::span<const NodeId> nodes,
+                            const Progress& progress);
 
 }  // namespace tare

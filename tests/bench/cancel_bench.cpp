@@ -23,6 +23,7 @@
 #include "core/pipeline/registry.h"
 #include "core/pipeline/verify.h"
 #include "core/shapes/types.h"
+#include "core/tensor/numbers.h"
 #include "core/tensor/statistics.h"
 #include "tests/support/generated_models.h"
 #include "tests/support/models.h"
@@ -91,7 +92,7 @@ std::vector<std::pair<std::string, Work>> all_work() {
           {"share", share_with_twin},
           {"search_index",
            [](auto& model, auto&, auto& progress) {
-             SearchIndex(*model, Layers(*model), nullptr, progress);
+             SearchIndex(*model, Layers(*model, progress), nullptr, progress);
            }},
           {"duplicates",
            [](auto& model, auto&, auto& progress) {

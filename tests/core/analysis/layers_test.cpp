@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include "core/base/error.h"
 #include "core/ir/model_builder.h"
 #include "core/ir/queries.h"
 #include "tests/support/models.h"
@@ -179,6 +180,12 @@ TEST(Layers, AnyNamesGiveATreeThatAddsUp) {
     const Snapshot model = chain(names);
     expect_consistent(*model, Layers(*model));
   }
+}
+
+TEST(Layers, StopWhenCancelled) {
+  Progress progress;
+  progress.cancel();
+  EXPECT_THROW(Layers(*chain({"/a/1", "/a/2"}), progress), Cancelled);
 }
 
 }  // namespace
