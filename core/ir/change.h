@@ -34,6 +34,9 @@ struct Change {
   std::shared_ptr<const Loss> loss;
 };
 
+/// The reason for removing what a rewrite left over.
+inline constexpr const char* left_over_reason = "nothing reads it any more";
+
 /// "removed", "skipped".
 std::string_view action_name(Change::Action action);
 /// "node", "weight", "value info".

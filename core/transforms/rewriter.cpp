@@ -201,9 +201,9 @@ void Rewriter::sweep(std::vector<ValueId> values) {
     const NodeId node = model.value(id).producer;
     if (node) {
       std::ranges::copy(model.node(node).inputs, std::back_inserter(values));
-      editor.remove_node(node, "nothing reads it any more");
+      editor.remove_node(node, left_over_reason);
     } else {
-      editor.remove_weight(id, "nothing reads it any more");
+      editor.remove_weight(id, left_over_reason);
     }
   }
 }

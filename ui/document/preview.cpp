@@ -25,9 +25,8 @@ Preview::Section arrange(const PassReport& report, const Preview& preview) {
   });
   section.rows.insert(section.rows.end(), left_alone.begin(), left_alone.end());
   // What a rewrite merely leaves over would bury the rows that say what the pass did and did not.
-  std::ranges::stable_partition(section.rows, [](const Change* change) {
-    return change->reason != "nothing reads it any more";
-  });
+  std::ranges::stable_partition(
+      section.rows, [](const Change* change) { return change->reason != left_over_reason; });
   return section;
 }
 

@@ -183,7 +183,7 @@ class Quantizer {
     converter_.record(source, reason(fmt::format("for {}", scheme_.direct->name)), bytes,
                       weight.data.levels.loss);
     for (const NodeId view : weight.role.views | std::views::reverse)
-      converter_.editor.remove_node(view, "nothing reads it any more");
+      converter_.editor.remove_node(view, left_over_reason);
     converter_.editor.remove_weight(source.value, "its readers take the quantized form");
     converter_.editor.note(std::string(scheme_.direct->note));
   }
