@@ -210,13 +210,16 @@ TEST_F(SaveFaults, ASourceThatCannotBeReadIsNamed) {
 
 TEST_F(SaveFaults, TheBytesAreTheSameWhateverTheFileSystemCanDo) {
   // In memory the kernel is asked to copy, which on ext4 it is not.
-  const StagingFolder in_memory("/dev/shm/tare-test");
+  const StagingFolder shared_memory("/dev/shm/tare-test");
+  // A staging folder is locked, and a save into it would wait.
+  const fs::path in_memory = shared_memory.path() / "models";
+  fs::create_directory(in_memory);
   const std::vector<Calls> optional{Calls::reserve, Calls::link, Calls::kernel_copy};
   constexpr uint64_t floats = 1'100'001;
   std::string expected = counting_floats(1024);
   expected.resize(65536);
   expected += counting_floats(floats, 100'000);
-  for (const fs::path& place : {folder.path(), in_memory.path()}) {
+  for (const fs::path& place : {folder.path(), in_memory}) {
     for (const std::vector<Calls>& lacking : {optional, {}}) {
       const fs::path model = place / "m.onnx";
       write_file(place / "m.onnx.data", counting_floats(100'000 + floats));
