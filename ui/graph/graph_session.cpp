@@ -3,6 +3,7 @@
 #include <QThreadPool>
 
 #include "ui/common/text.h"
+#include "ui/jobs/pool_task.h"
 
 namespace tare::ui {
 namespace {
@@ -10,7 +11,7 @@ namespace {
 /// Freeing a large scene takes long enough to drop frames.
 void free_in_background(ScenePtr scene) {
   if (!scene) return;
-  QThreadPool::globalInstance()->start([last = std::move(scene)]() mutable { last.reset(); });
+  start_task(*QThreadPool::globalInstance(), [last = std::move(scene)]() mutable { last.reset(); });
 }
 
 Folding folding_for(const WiringPtr& wiring, const Scene* previous, const Folding& wanted) {

@@ -4,6 +4,7 @@
 #include <new>
 
 #include "core/base/error.h"
+#include "ui/jobs/pool_task.h"
 
 namespace tare::ui {
 namespace {
@@ -22,6 +23,8 @@ struct Jobs::Run {
   bool wanted = true;
   Delivery delivery;
   JobFailure failure;
+  /// Hands the two above over to the UI thread.
+  std::atomic<bool> ended = false;
 
   void execute(const Task& task) {
     try {
@@ -34,11 +37,13 @@ struct Jobs::Run {
     } catch (const std::exception& error) {
       failure = {QString::fromUtf8(error.what())};
     }
+    ended = true;
   }
 };
 
 Jobs::Jobs(QObject* parent) : QObject(parent), pool_(this) {
   pool_.setMaxThreadCount(job_threads);
+  connect(this, &Jobs::run_ended, this, &Jobs::finish_one, Qt::QueuedConnection);
 }
 
 Jobs::~Jobs() {
@@ -56,6 +61,17 @@ void Jobs::cancel_activity() {
   if (const RunPtr run = shown_run()) run->progress.cancel();
 }
 
+bool Jobs::can_skip() const {
+  const RunPtr run = shown_run();
+  return run && run->skippable && !*run->skippable->skipped;
+}
+
+void Jobs::skip() {
+  if (!can_skip()) return;
+  *shown_run()->skippable->skipped = true;
+  emit changed();
+}
+
 Jobs::RunPtr Jobs::shown_run() const {
   const auto found = std::find_if(runs_.rbegin(), runs_.rend(), [](const RunPtr& run) {
     return run->wanted && !run->title.isEmpty();
@@ -68,14 +84,16 @@ Jobs::RunPtr Jobs::launch(QString title, Task task, JobFailed failed) {
   run->title = std::move(title);
   run->failed = std::move(failed);
   runs_.push_back(run);
-  pool_.start([this, run, task = std::move(task)] {
+  start_task(pool_, [this, run, task = std::move(task)] {
     run->execute(task);
-    QMetaObject::invokeMethod(this, [this, run] { finish(run); }, Qt::QueuedConnection);
+    emit run_ended(QPrivateSignal());
   });
   return run;
 }
 
-void Jobs::finish(const RunPtr& run) {
+void Jobs::finish_one() {
+  // Each run signals once, after it has ended, so there is always one to find.
+  const RunPtr run = *std::ranges::find_if(runs_, [](const RunPtr& r) { return r->ended.load(); });
   std::erase(runs_, run);
   if (std::exchange(run->wanted, false)) {
     if (run->delivery) {
@@ -107,6 +125,7 @@ bool Job::running() const {
 
 void Job::offer_skip(SkippableStep step) {
   if (const Jobs::RunPtr run = run_.lock()) run->skippable = std::move(step);
+  emit jobs_.changed();
 }
 
 void Job::launch(Jobs::Task task, JobFailed failed) {

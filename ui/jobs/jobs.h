@@ -53,10 +53,15 @@ class Jobs : public QObject {
   std::optional<Activity> activity() const;
   /// Asks that run to stop. If it finishes regardless, its result still arrives.
   void cancel_activity();
+  /// Whether that run has a step that can still be left out.
+  bool can_skip() const;
+  void skip();
 
  signals:
-  /// A run started or ended.
+  /// A run started or ended, or its step was offered or skipped.
   void changed();
+  /// From the thread that did the work.
+  void run_ended(QPrivateSignal);
 
  private:
   friend class Job;
@@ -68,7 +73,7 @@ class Jobs : public QObject {
   using RunPtr = std::shared_ptr<Run>;
 
   RunPtr launch(QString title, Task task, JobFailed failed);
-  void finish(const RunPtr& run);
+  void finish_one();
   RunPtr shown_run() const;
 
   std::vector<RunPtr> runs_;

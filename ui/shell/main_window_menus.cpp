@@ -252,6 +252,11 @@ void MainWindow::fill_optimize_menu(QMenu* menu) {
   menu->addSeparator();
   menu->addActions(workspace_->recipe_actions());
   menu->addSeparator();
+  menu->addAction(actions_.add({.name = "skip_verifying",
+                                .text = tr("S&kip Verifying"),
+                                .hint = tr("Let the running save go on without verifying"),
+                                .enabled = [this] { return document_.jobs().can_skip(); },
+                                .run = [this] { document_.jobs().skip(); }}));
   menu->addAction(
       actions_.add({.name = "cancel_work",
                     .text = tr("&Cancel the Running Work"),

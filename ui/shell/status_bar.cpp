@@ -58,10 +58,7 @@ QWidget* StatusBar::make_activity() {
   skip_->hide();
   skip_->setToolTip(tr("Leave out this step, and go on with the rest"));
   skip_->setProperty("compact", true);
-  connect(skip_, &QPushButton::clicked, this, [this] {
-    const std::optional<Jobs::Activity> running = document_.jobs().activity();
-    if (running && running->skippable) *running->skippable->skipped = true;
-  });
+  connect(skip_, &QPushButton::clicked, &document_.jobs(), &Jobs::skip);
 
   auto* activity = new QWidget;
   QHBoxLayout* row = make_row(activity, {}, 10);
@@ -102,9 +99,8 @@ void StatusBar::show_activity() {
     ticks_.stop();
     return;
   }
-  const std::optional<SkippableStep>& step = activity->skippable;
-  skip_->setVisible(step && !*step->skipped);
-  if (step) skip_->setText(step->label);
+  skip_->setVisible(document_.jobs().can_skip());
+  if (activity->skippable) skip_->setText(activity->skippable->label);
   const auto& [stage, fraction] = activity->status;
   stage_->setText(stage.empty() ? activity->title
                                 : tr("%1: %2").arg(activity->title, display(stage)));

@@ -27,6 +27,7 @@
 #include "ui/graph/layer_model.h"
 #include "ui/graph/layer_panel.h"
 #include "ui/graph/minimap.h"
+#include "ui/jobs/pool_task.h"
 
 namespace tare::ui {
 namespace {
@@ -374,7 +375,7 @@ TEST_F(GraphView, ASecondExportDoesNotDropTheFirst) {
   pool.waitForDone();
   pool.setMaxThreadCount(1);
   std::latch asked(1);
-  pool.start([&] { asked.wait(); });
+  start_task(pool, [&] { asked.wait(); });
   start_export("export_graph", folder / "first");
   start_export("export_view", folder / "second");
   asked.count_down();

@@ -132,6 +132,18 @@ TEST_F(VerifyWindowTest, SkipSavesWithoutWaitingForTheWorker) {
   EXPECT_THAT(folder_.names(), ElementsAre("model.onnx", "model.optimized.onnx"));
 }
 
+TEST_F(VerifyWindowTest, TheMenuSkipsVerifyingToo) {
+  use_worker("exec sleep 200");
+  auto& skip = find<QAction>("skip_verifying");
+  EXPECT_FALSE(skip.isEnabled());
+  find<QAction>("optimize_and_save").trigger();
+  ASSERT_TRUE(QTest::qWaitFor([&] { return skip.isEnabled(); }, 60000));
+  skip.trigger();
+  EXPECT_FALSE(skip.isEnabled());
+  settle();
+  EXPECT_THAT(notice(), HasSubstr("skipped"));
+}
+
 TEST_F(VerifyWindowTest, APassOutsideThePresetCanBeTickedAndGivenAnOption) {
   auto& passes = find<QTreeView>("passes");
   auto& version = find<QSpinBox>("opset.version");

@@ -11,6 +11,7 @@
 #include "tests/support/stored_models.h"
 #include "tests/ui/wasteful_model.h"
 #include "tests/ui/window_fixture.h"
+#include "ui/jobs/pool_task.h"
 
 namespace tare::ui {
 namespace {
@@ -38,7 +39,7 @@ class DiskFaultTest : public WindowFixture {
       const int count = pool().maxThreadCount();
       const auto all_started = std::make_shared<std::latch>(count);
       for (int i = 0; i < count; ++i)
-        pool().start([all_started] { all_started->arrive_and_wait(); });
+        start_task(pool(), [all_started] { all_started->arrive_and_wait(); });
       all_started->wait();
     };
   }
@@ -67,6 +68,16 @@ TEST_F(DiskFaultTest, AFullDiskStopsSaveAndOptimizeAndSave) {
   fail_calls(Calls::reserve, ENOSPC);
   trigger("save");
   EXPECT_THAT(notice(), AllOf(HasSubstr("model.onnx was not saved"), HasSubstr("No space left")));
+  trigger("optimize_and_save");
+  EXPECT_THAT(notice(),
+              AllOf(HasSubstr("model.optimized.onnx was not saved"), HasSubstr("No space left")));
+  expect_nothing_lost();
+}
+
+TEST_F(DiskFaultTest, AFullDiskStopsASaveThatIsNotVerified) {
+  trigger("verify_on_save");
+  ASSERT_FALSE(find<QAction>("verify_on_save").isChecked());
+  fail_calls(Calls::reserve, ENOSPC);
   trigger("optimize_and_save");
   EXPECT_THAT(notice(),
               AllOf(HasSubstr("model.optimized.onnx was not saved"), HasSubstr("No space left")));
