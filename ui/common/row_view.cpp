@@ -4,8 +4,10 @@
 #include <QClipboard>
 #include <QHeaderView>
 #include <QKeyEvent>
+#include <QPainter>
 #include <QStyledItemDelegate>
 
+#include "ui/common/theme.h"
 #include "ui/common/widgets.h"
 
 namespace tare::ui {
@@ -56,6 +58,20 @@ void RowView::copy_row() const {
     cells << currentIndex().siblingAtColumn(column).data().toString();
   }
   QApplication::clipboard()->setText(cells.join('\t').trimmed());
+}
+
+QString RowView::empty_text() const {
+  const bool filtered_out = filter_ && !filter_->text().isEmpty() && model()->rowCount() == 0;
+  return filtered_out ? tr("Nothing matches the filter.") : QString();
+}
+
+void RowView::paintEvent(QPaintEvent* event) {
+  QTreeView::paintEvent(event);
+  const QString text = empty_text();
+  if (text.isEmpty()) return;
+  QPainter painter(viewport());
+  painter.setPen(theme().muted);
+  painter.drawText(viewport()->rect(), Qt::AlignCenter, text);
 }
 
 void RowView::dataChanged(const QModelIndex& first, const QModelIndex& last,

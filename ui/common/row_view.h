@@ -3,6 +3,8 @@
 
 #include <QTreeView>
 
+class QLineEdit;
+
 namespace tare::ui {
 
 class RowView : public QTreeView {
@@ -18,6 +20,10 @@ class RowView : public QTreeView {
   void set_column_widths(const std::vector<int>& digits);
   /// Puts the current row on the clipboard, with tabs between its cells.
   void copy_row() const;
+  /// While the words in `filter` leave no row, the view says so.
+  void watch_filter(const QLineEdit* filter) { filter_ = filter; }
+  /// What it shows in place of rows.
+  QString empty_text() const;
 
  signals:
   /// A row was clicked outside its tick box, or Enter was pressed on it.
@@ -29,6 +35,10 @@ class RowView : public QTreeView {
   bool event(QEvent* event) override;
   void keyPressEvent(QKeyEvent* event) override;
   void mouseReleaseEvent(QMouseEvent* event) override;
+  void paintEvent(QPaintEvent* event) override;
+
+ private:
+  const QLineEdit* filter_ = nullptr;
 };
 
 }  // namespace tare::ui

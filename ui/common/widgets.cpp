@@ -48,6 +48,12 @@ QLineEdit* make_filter(const QString& placeholder) {
   return field;
 }
 
+QFrame* make_rule() {
+  auto* rule = new QFrame;
+  rule->setObjectName("rule");
+  return rule;
+}
+
 QToolButton* make_icon_button(const QString& icon_name, const QString& name) {
   auto* button = new QToolButton;
   button->setIcon(icon(icon_name));

@@ -14,6 +14,8 @@ QLabel* make_label(const QString& text = {}, const char* role = "");
 /// A label that wraps, and whose text can be selected.
 QLabel* make_paragraph(const QString& text = {}, const char* role = "");
 QLineEdit* make_filter(const QString& placeholder);
+/// A thin line across a column.
+QFrame* make_rule();
 QToolButton* make_icon_button(const QString& icon_name, const QString& name);
 /// A button that follows an action's state and triggers it.
 QPushButton* make_button(QAction* action, const QString& text);

@@ -18,6 +18,8 @@ struct Cell {
   bool bold = false;
   std::optional<Qt::CheckState> tick;
   QIcon icon;
+  /// The text before it was cut short, in UTF-8. Empty if it was not.
+  QByteArray uncut;
 };
 
 /// A size, with the exact count as its tooltip.

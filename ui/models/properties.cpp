@@ -17,8 +17,10 @@ Cell text_cell(std::string_view text) {
   constexpr size_t longest_cell = 400;
   constexpr size_t longest_tooltip = 4000;
   const size_t end = std::min(text.find('\n'), longest_cell);
-  return {display(text.substr(0, end)) + (end < text.size() ? "…" : ""),
-          display_lines(text.substr(0, longest_tooltip))};
+  const bool is_cut = end < text.size();
+  return {.text = display(text.substr(0, end)) + (is_cut ? "…" : ""),
+          .tooltip = display_lines(text.substr(0, longest_tooltip)),
+          .uncut = is_cut ? QByteArray(text.data(), std::ssize(text)) : QByteArray()};
 }
 
 Property node_link(QString name, const Model& model, NodeId node) {

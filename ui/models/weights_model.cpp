@@ -52,7 +52,10 @@ void WeightsModel::arrange() {
         for (const uint32_t row : listing.shown) listing.shown_bytes += (*listing.rows)[row].bytes;
         return listing;
       },
-      [this](WeightListing listing) { show(std::move(listing)); });
+      [this](WeightListing listing) { show(std::move(listing)); },
+      [this](const JobFailure& failure) {
+        show({.accounts = listing_.accounts, .failure = failure});
+      });
 }
 
 void WeightsModel::show(WeightListing listing) {

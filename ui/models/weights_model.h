@@ -13,6 +13,7 @@ struct WeightListing {
   /// Those that match the filter, in order, and their size.
   std::vector<uint32_t> shown;
   uint64_t shown_bytes = 0;
+  std::optional<JobFailure> failure;
 };
 
 class WeightsModel : public GroupedModel {
@@ -25,6 +26,8 @@ class WeightsModel : public GroupedModel {
   void set_accounts(const AccountsPtr& accounts);
   void set_filter(const QString& words);
   void sort(int column, Qt::SortOrder order) override;
+  /// Lists the rows again, as after a failure.
+  void arrange();
 
   /// Its rows are null until they are listed.
   const WeightListing& listing() const { return listing_; }
@@ -37,7 +40,6 @@ class WeightsModel : public GroupedModel {
   Cell cell(Place place, int column) const override;
 
  private:
-  void arrange();
   void show(WeightListing listing);
 
   Job job_;

@@ -29,6 +29,7 @@ QWidget* DuplicatesPage::make_content(Document& document) {
 
   auto* view = new RowView(model_, tr("Duplicates"));
   view->setObjectName("duplicates");
+  view->watch_filter(filter);
   view->set_column_widths({0, 14, 23, 7, 10});
   view->sortByColumn(DuplicatesModel::wasted_field, Qt::DescendingOrder);
   view->setSortingEnabled(true);

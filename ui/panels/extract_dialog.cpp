@@ -42,6 +42,7 @@ class ExtractDialog : public EditDialog {
     connect(filter, &QLineEdit::textChanged, values, &ValueChoiceModel::set_filter);
     auto* view = new RowView(values, title);
     view->setObjectName(name);
+    view->watch_filter(filter);
     view->setRootIsDecorated(false);
     view->setHeaderHidden(true);
     view->set_column_widths({0, 22});

@@ -116,9 +116,7 @@ QLayout* OptimizePanel::make_footer() {
   buttons->addWidget(apply_);
 
   QVBoxLayout* footer = make_column(nullptr, {10, 0, 10, 8}, 5);
-  auto* rule = new QFrame;
-  rule->setObjectName("rule");
-  footer->addWidget(rule);
+  footer->addWidget(make_rule());
   footer->addWidget(totals_);
   footer->addWidget(notes_);
   footer->addWidget(problem_);

@@ -48,6 +48,7 @@ PreviewPane::PreviewPane(Document& document, Optimizer& optimizer)
 QLayout* PreviewPane::make_heading() {
   QLineEdit* filter = make_filter(tr("Filter changes"));
   filter->setFixedWidth(170);
+  view_->watch_filter(filter);
   connect(filter, &QLineEdit::textChanged, model_, &ChangesModel::set_filter);
   QToolButton* close = make_icon_button("close", tr("Close the preview"));
   connect(close, &QToolButton::clicked, this, [this] { optimizer_.set_shown(false); });

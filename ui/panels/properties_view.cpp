@@ -7,12 +7,19 @@
 #include <QMenu>
 #include <QScrollBar>
 
+#include "ui/common/text.h"
+
 namespace tare::ui {
 namespace {
 
 /// Longer sections start folded, so that those after them can be found.
 constexpr int longest_unfolded = 200;
 constexpr int pencil_column = 2;
+
+QString whole_text(const Cell& cell) {
+  if (!cell.uncut.isEmpty()) return display_lines(cell.uncut.toStdString());
+  return cell.text.endsWith(u'…') ? cell.tooltip : cell.text;
+}
 
 bool is_editable(const Property& property) {
   return property.edit.kind != EditRequest::Kind::none;
@@ -98,9 +105,9 @@ void PropertiesView::contextMenuEvent(QContextMenuEvent* event) {
   if (property.name.isEmpty() && property.value.text.isEmpty()) return;
   auto* menu = new QMenu(this);
   menu->setAttribute(Qt::WA_DeleteOnClose);
-  const Cell& value = property.value;
-  const QString whole = value.text.endsWith(u'…') ? value.tooltip : value.text;
-  menu->addAction(tr("Copy Value"), [whole] { QApplication::clipboard()->setText(whole); });
+  menu->addAction(tr("Copy Value"), [value = property.value] {
+    QApplication::clipboard()->setText(whole_text(value));
+  });
   menu->addAction(tr("Copy Row"), this, &RowView::copy_row);
   if (is_editable(property)) {
     menu->addAction(tr("Edit…"), this, [this, property] { emit edit_requested(property.edit); });

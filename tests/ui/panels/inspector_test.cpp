@@ -1,5 +1,8 @@
+#include <QClipboard>
+#include <QContextMenuEvent>
 #include <QLabel>
 #include <QLineEdit>
+#include <QMenu>
 #include <QTabWidget>
 #include <QTreeView>
 
@@ -124,6 +127,20 @@ TEST_F(InspectorTest, TheValueTableReadsOnlyWhatIsInView) {
   EXPECT_EQ(grid.current_text(), "77");
   EXPECT_FALSE(grid.go_to("5000000000"));
   EXPECT_LT(payload->bytes_read, 1000);
+}
+
+TEST_F(InspectorTest, CopiesAllOfALongValue) {
+  const std::string text(9000, 'a');
+  open_model(R"(<ir_version: 8, opset_import: ["" : 17], metadata_props: ["labels": ")" + text +
+             R"("]> g (float[1] x) => (float[1] y) { y = Relu(x) })");
+  details().setCurrentIndex(row_with(details(), "labels"));
+  QContextMenuEvent event(QContextMenuEvent::Mouse, {5, 5}, {5, 5});
+  QApplication::sendEvent(details().viewport(), &event);
+  auto* menu = details().findChild<QMenu*>();
+  ASSERT_NE(menu, nullptr);
+  menu->actions().front()->trigger();
+  menu->close();
+  EXPECT_EQ(QApplication::clipboard()->text().toStdString(), text);
 }
 
 TEST_F(InspectorTest, MarkupInANameStaysText) {

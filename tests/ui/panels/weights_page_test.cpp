@@ -6,6 +6,7 @@
 #include "tests/support/hostile_names.h"
 #include "tests/ui/wasteful_model.h"
 #include "tests/ui/window_fixture.h"
+#include "ui/common/row_view.h"
 
 namespace tare::ui {
 namespace {
@@ -51,6 +52,13 @@ TEST_F(WeightsPageTest, SortsFiltersAndFollowsEdits) {
   EXPECT_EQ(find<QLabel>("weights_headline").text(), "2 of 4 tensors, 16.6 kB");
   trigger("apply");
   EXPECT_THAT(names(), ElementsAre());
+}
+
+TEST_F(WeightsPageTest, SaysWhenTheFilterLeavesNothing) {
+  EXPECT_EQ(find<RowView>("weights").empty_text(), "");
+  QTest::keyClicks(&find<QLineEdit>("weights_filter"), "no such weight");
+  settle();
+  EXPECT_EQ(find<RowView>("weights").empty_text(), "Nothing matches the filter.");
 }
 
 TEST_F(WeightsPageTest, SharesTheSelection) {

@@ -30,9 +30,7 @@ CollectionPage::CollectionPage(Collection& collection, Combiner& combiner, QActi
   auto* lists = new QWidget;
   QVBoxLayout* column = make_column(lists);
   column->addWidget(make_models());
-  auto* rule = new QFrame;
-  rule->setObjectName("rule");
-  column->addWidget(rule);
+  column->addWidget(make_rule());
   column->addWidget(make_tabs(), 1);
 
   auto* panel = new CombinePanel(collection, combiner, save);
@@ -95,6 +93,7 @@ QWidget* CollectionPage::make_tabs() {
   QLineEdit* filter = make_filter(tr("Filter by name"));
   filter->setObjectName("collection_filter");
   filter->setFixedWidth(200);
+  for (RowView* view : {duplicates, changes_view_}) view->watch_filter(filter);
   connect(filter, &QLineEdit::textChanged, duplicates_, &CommonWeightsModel::set_filter);
   connect(filter, &QLineEdit::textChanged, this, [this](const QString& words) {
     changes_->set_filter(words);

@@ -100,11 +100,9 @@ QLayout* CombinePanel::make_form() {
 QLayout* CombinePanel::make_footer() {
   notes_->setObjectName("combine_notes");
   save_->setProperty("primary", true);
-  auto* rule = new QFrame;
-  rule->setObjectName("rule");
   QVBoxLayout* footer = make_column(nullptr, {}, 8);
   footer->addWidget(notes_);
-  footer->addWidget(rule);
+  footer->addWidget(make_rule());
   footer->addWidget(totals_);
   footer->addWidget(save_, 0, Qt::AlignRight);
   return footer;

@@ -83,6 +83,13 @@ QWidget* ComparePage::make_lists() {
     graphs_->reveal_layer(layers_->layer_at(index).path);
   });
 
+  QLineEdit* filter = make_filter(tr("Filter the lists"));
+  filter->setObjectName("compare_filter");
+  filter->setMaximumWidth(200);
+  connect(filter, &QLineEdit::textChanged, differences_, &DifferencesModel::set_filter);
+  connect(filter, &QLineEdit::textChanged, layers_, &LayerChangesModel::set_filter);
+  for (RowView* view : {differences, layers}) view->watch_filter(filter);
+
   auto* tabs = new QTabBar;
   tabs->setObjectName("compare_lists");
   tabs->addTab(tr("Differences"));
@@ -91,6 +98,8 @@ QWidget* ComparePage::make_lists() {
   top->addWidget(tabs);
   top->addStretch();
   top->addLayout(make_tools());
+  top->addSpacing(2);
+  top->addWidget(filter);
   auto* lists = new QWidget;
   auto* stack = new QStackedLayout;
   QVBoxLayout* column = make_column(lists);
@@ -117,13 +126,6 @@ QLayout* ComparePage::make_tools() {
     swapped_ = !swapped_;
     restart();
   });
-  QLineEdit* filter = make_filter(tr("Filter the lists"));
-  filter->setObjectName("compare_filter");
-  filter->setMaximumWidth(200);
-  connect(filter, &QLineEdit::textChanged, differences_, &DifferencesModel::set_filter);
-  connect(filter, &QLineEdit::textChanged, layers_, &LayerChangesModel::set_filter);
-  row->addSpacing(6);
-  row->addWidget(filter);
   return row;
 }
 

@@ -71,6 +71,7 @@ QWidget* LossesView::make_table() {
   QLineEdit* filter = make_filter(tr("Filter weights"));
   filter->setObjectName("losses_filter");
   filter->setMaximumWidth(200);
+  table_->watch_filter(filter);
   connect(filter, &QLineEdit::textChanged, model_, &LossesModel::set_filter);
   auto* hint = new ElidedLabel("muted", Qt::ElideRight);
   hint->setText(tr("Untick a weight to leave it as it is."));

@@ -17,15 +17,13 @@ HeadlineBar::HeadlineBar(SizeAnalysis& analysis, GraphSession& graph)
   details->setProperty("compact", true);
   details->setFocusPolicy(Qt::TabFocus);
   details->setToolTip(tr("Show where the bytes go, and what can be saved"));
-  auto* rule = new QFrame;
-  rule->setObjectName("rule");
 
   QHBoxLayout* row = make_row(nullptr, {12, 4, 6, 4}, 8);
   row->addWidget(headline_, 1);
   row->addWidget(details);
   QVBoxLayout* column = make_column(this);
   column->addLayout(row);
-  column->addWidget(rule);
+  column->addWidget(make_rule());
 
   connect(details, &QPushButton::clicked, this, &HeadlineBar::details_requested);
   connect(&analysis, &SizeAnalysis::changed, this, &HeadlineBar::refresh);

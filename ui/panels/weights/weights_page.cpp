@@ -34,7 +34,10 @@ WeightsPage::WeightsPage(Document& document, SizeAnalysis& analysis)
   connect(&analysis, &SizeAnalysis::changed, this, &WeightsPage::refresh);
   connect(model_, &WeightsModel::modelReset, this, &WeightsPage::show_listing);
   connect(&document, &Document::selection_changed, this, &WeightsPage::follow_selection);
-  connect(states_, &StateStack::retry_requested, &analysis, &SizeAnalysis::retry);
+  connect(states_, &StateStack::retry_requested, this, [this] {
+    if (model_->listing().failure) return model_->arrange();
+    analysis_.retry();
+  });
 }
 
 QWidget* WeightsPage::make_content() {
@@ -44,6 +47,7 @@ QWidget* WeightsPage::make_content() {
   filter->setObjectName("weights_filter");
   filter->setToolTip(tr("Words to find in the name, type, shape, status or layer"));
   filter->setFixedWidth(200);
+  view_->watch_filter(filter);
   connect(filter, &QLineEdit::textChanged, model_, &WeightsModel::set_filter);
   export_->setObjectName("export_table");
   export_->setToolTip(tr("Write the rows that the Weights tab shows to a CSV file"));
@@ -120,7 +124,10 @@ void WeightsPage::refresh() {
 void WeightsPage::show_listing() {
   const WeightListing& listing = model_->listing();
   export_->setEnabled(isVisible() && listing.rows && !listing.rows->empty());
-  if (!listing.rows) {
+  if (listing.failure) {
+    states_->show_message(tr("The weights were not listed"), sentence(listing.failure->message),
+                          true);
+  } else if (!listing.rows) {
     show_waiting(*states_, analysis_);
   } else if (listing.rows->empty()) {
     states_->show_message(tr("No weights"), tr("The model stores no tensor."));
