@@ -40,6 +40,7 @@ class ShapeRules {
     if (op == "Concat") return concat();
     if (op == "Flatten") return flatten();
     if (op == "Tile") return tile();
+    if (op == "Resize") return resize();
     return std::nullopt;
   }
 
@@ -210,6 +211,26 @@ class ShapeRules {
     MaybeDims dims = view_.opset >= 6 ? sizes_in(1) : std::nullopt;
     if (!dims || dims->size() != data_->size()) return std::nullopt;
     for (size_t i = 0; i < dims->size(); ++i) (*dims)[i] = math_.multiply((*dims)[i], (*data_)[i]);
+    return dims;
+  }
+
+  /// libonnx reads the sizes only if all are numbers.
+  MaybeDims resize() {
+    const MaybeDims& sizes = view_.input(3).items;
+    if (!sizes || view_.text("keep_aspect_ratio_policy", "stretch") != "stretch" ||
+        view_.text("coordinate_transformation_mode", "") == "tf_crop_and_resize" ||
+        !std::ranges::all_of(*sizes, [&](Expr size) { return math_.is_nonnegative(size); })) {
+      return std::nullopt;
+    }
+    const Attribute* axes = view_.node.attribute("axes");
+    if (!axes) return sizes->size() == data_->size() ? sizes : std::nullopt;
+    if (axes->integers.size() != sizes->size() || sizes->empty()) return std::nullopt;
+    Exprs dims = *data_;
+    for (size_t i = 0; i < sizes->size(); ++i) {
+      const auto axis = normalized_axis(axes->integers[i], dims.size());
+      if (!axis) return std::nullopt;
+      dims[*axis] = (*sizes)[i];
+    }
     return dims;
   }
 

@@ -21,6 +21,16 @@ TEST(Inference, FollowsComputedShapes) {
   EXPECT_EQ(type_of(text, "flat"), "float32 batch*length×64");
 }
 
+TEST(Inference, ResizeTakesTheSizesOfAnotherValue) {
+  const std::string text = opset(19) + R"(g (float[n,1,9,9] x, float[m,1,h,w] like) => () {
+      all = Shape(like)  sides = Shape<start = 2>(like)
+      whole = Resize(x, "", "", all)  turned = Resize<axes = [-1, 2]>(x, "", "", sides)
+      fitted = Resize<axes = [2, 3], keep_aspect_ratio_policy = "not_larger">(x, "", "", sides) })";
+  EXPECT_EQ(type_of(text, "whole"), "float32 m×1×h×w");
+  EXPECT_EQ(type_of(text, "turned"), "float32 n×1×w×h");
+  EXPECT_THAT(type_of(text, "fitted"), ::testing::EndsWith("×?×?"));
+}
+
 TEST(Inference, BroadcastsTheLettersOfEinsum) {
   EXPECT_EQ(type_of(R"(g (float[1,3,8] a, float[2,5,8] b) => (float y) {
       y = Einsum<equation = "bid,bjd->bji">(a, b) })",
