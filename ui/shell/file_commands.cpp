@@ -59,7 +59,7 @@ bool FileCommands::is_overtaken(uint64_t opening_number) const {
 
 template <typename Save>
 auto FileCommands::unless_overtaken(Save answer) {
-  return [this, asked_in = opening_number_, answer](const auto&... choices) {
+  return [this, asked_in = opening_number_, answer = std::move(answer)](const auto&... choices) {
     if (is_overtaken(asked_in)) {
       notices_.post({Notice::Kind::warning,
                      tr("Nothing was saved"),
