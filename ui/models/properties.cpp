@@ -20,7 +20,7 @@ Cell text_cell(std::string_view text) {
   const bool is_cut = end < text.size();
   return {.text = display(text.substr(0, end)) + (is_cut ? "…" : ""),
           .tooltip = display_lines(text.substr(0, longest_tooltip)),
-          .uncut = is_cut ? QByteArray(text.data(), std::ssize(text)) : QByteArray()};
+          .uncut = is_cut ? QByteArrayView(text).toByteArray() : QByteArray()};
 }
 
 Property node_link(QString name, const Model& model, NodeId node) {
