@@ -10,7 +10,8 @@ namespace {
 
 constexpr size_t most_operators_shown_flat = 120;
 constexpr size_t items_per_screen = 22;
-/// A picture of next to nothing is worse than one that needs scrolling.
+/// A picture of next to nothing, or with the whole model in one card, is worse than one that needs
+/// scrolling.
 constexpr size_t fewest_items = 6;
 constexpr size_t most_items = 120;
 
@@ -64,7 +65,9 @@ Folding first_folding(const Wiring& wiring) {
     size_t then = shown;
     for (LayerId layer : family.members) then += wiring.circuit(layer).items.size();
     then -= family.members.size();
-    if (then > (shown < fewest_items ? most_items : items_per_screen)) continue;
+    const bool is_nearly_all =
+        family.members.size() == 1 && 10 * family.node_count > 9 * layers[root_layer].node_count;
+    if (then > (shown < fewest_items || is_nearly_all ? most_items : items_per_screen)) continue;
     shown = then;
     for (LayerId layer : family.members) {
       folding[layer.index] = true;

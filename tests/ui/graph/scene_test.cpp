@@ -164,6 +164,19 @@ TEST(Scene, ASmallModelOpensFlatAndALargeOneFolded) {
   }
 }
 
+TEST(Scene, ALayerThatHoldsNearlyTheWholeModelStartsOpen) {
+  std::string body;
+  for (int i = 0; i < 206; ++i) {
+    const std::string scope = i < 170 ? "/body/blocks" : i < 200 ? "/body" : "";
+    body += fmt::format("[\"{}/Relu_{}\"] v{} = Relu(v{})\n", scope, i, i + 1, i);
+  }
+  const auto wiring = std::make_shared<Wiring>(
+      testing::parse(fmt::format("g (float[2] v0) => (float[2] v206) {{ {} }}", body)));
+  const std::multiset<std::string> shown = titles(*scene_of(wiring, first_folding(*wiring)));
+  EXPECT_EQ(shown.count("blocks"), 1U);
+  EXPECT_EQ(shown.count("Relu"), 36U);
+}
+
 TEST(Scene, WeightsAreRowsAndOnlyUnreadOnesGetCards) {
   const Snapshot model = testing::parse(R"(
     g (float[8] x) => (float[4] y) <float[8, 4] w = {1}, float[4] idle = {2}> {
