@@ -72,9 +72,26 @@ class Pricer {
   std::vector<Finding> findings_;
 };
 
+/// Whether the fixes leave a model that is nearly as large, and is mostly float32 weights.
+bool only_precision_is_left(const Ledger& ledger, const std::vector<Finding>& findings) {
+  if (ledger.model->origin().data_missing) return false;
+  uint64_t savings = 0;
+  for (const Finding& finding : findings) savings += finding.saving_bytes;
+  uint64_t floats = 0;
+  for (const LedgerRow& row : ledger.rows) {
+    if (row.kind == ByteKind::needed_weights && row.type == ElementType::float32) {
+      floats += row.bytes;
+    }
+  }
+  return savings < ledger.total_bytes() / 20 && floats > ledger.total_bytes() / 4 * 3;
+}
+
 }  // namespace
 
 std::string headline(const Ledger& ledger, const std::vector<Finding>& findings) {
+  if (only_precision_is_left(ledger, findings)) {
+    return headline(ledger) + " Only a lossy preset, such as int8, makes it much smaller.";
+  }
   // The ledger counts a weight as needed whatever its type.
   const auto wide = std::ranges::find(findings, "wide-types", &Finding::kind);
   if (wide == findings.end() || wide->saving_bytes < ledger.total_bytes() / 20)

@@ -46,6 +46,20 @@ TEST(Narrow, StoresEachWeightInTheNarrowestTypeAndKeepsEveryBit) {
   EXPECT_THAT(headline(report.ledger, report.findings), HasSubstr("Narrower types would hold"));
 }
 
+TEST(Narrow, TheHeadlineNamesLossyPresetsOnlyWhereNothingElseHelps) {
+  const auto headline_of = [](std::string_view type, const std::string& values) {
+    Progress progress;
+    const Snapshot model = parse(fmt::format(
+        "g ({0}[6000] x) => ({0}[6000] y) <{0}[6000] w = {1}> {{ y = Add(x, w) }}", type, values));
+    const SizeReport report = explain_size(make_ledger(model, progress), progress);
+    return headline(report.ledger, report.findings);
+  };
+  const auto names_lossy = HasSubstr("Only a lossy preset");
+  EXPECT_THAT(headline_of("float", listed(6000, "0.3", "0.1")), names_lossy);
+  EXPECT_THAT(headline_of("float", listed(6000, "0.5", "2")), ::testing::Not(names_lossy));
+  EXPECT_THAT(headline_of("int8", listed(6000, "3", "1")), ::testing::Not(names_lossy));
+}
+
 TEST(Narrow, LeavesWhatMustStayStored) {
   const std::string half = listed(600, "0.5", "2");
   const Outcome outcome =
