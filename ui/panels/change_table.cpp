@@ -43,7 +43,8 @@ void ChangeTable::Line::set(std::optional<uint64_t> from, std::optional<uint64_t
     label->setToolTip(amount && is_size ? exact_size_text(*amount) : QString());
   }
   change->setText(from && to ? change_text(*from, *to) : QString());
-  set_style_property(change, "role", to < from ? "good" : "muted");
+  const bool is_worth_noting = from && to && *to < *from - *from / 1000;
+  set_style_property(change, "role", is_worth_noting ? "good" : "muted");
 }
 
 void ChangeTable::Line::set_compared(bool compared) const {

@@ -54,7 +54,8 @@ void TreemapPane::show_trail() {
     if (level > 0 && level + most_steps <= trail.size()) continue;
     const bool after_gap = level > 1 && level + most_steps == trail.size() + 1;
     if (level > 0) trail_->addWidget(make_label(after_gap ? "› … ›" : "›", "muted"));
-    const QString label = TreemapView::label_of(trail[level]);
+    // The root's own label is the opened file's name, which a save under another name outdates.
+    const QString label = level == 0 ? tr("Model") : TreemapView::label_of(trail[level]);
     auto* step = new QToolButton;
     step->setObjectName("trail_step");
     step->setText(menu_text(fontMetrics().elidedText(label, Qt::ElideMiddle, 150)));
