@@ -1,5 +1,7 @@
 #include "ui/models/changes_model.h"
 
+#include <algorithm>
+
 #include "core/ir/queries.h"
 #include "ui/common/text.h"
 #include "ui/models/change_cells.h"
@@ -32,6 +34,13 @@ void ChangesModel::arrange() {
     std::erase_if(sections_, [](const Preview::Section& section) { return section.rows.empty(); });
   }
   endResetModel();
+}
+
+bool ChangesModel::starts_open(int group) const {
+  constexpr int most_rows_of_a_short_list = 10;
+  const auto saving = [](const Preview::Section& section) { return section.report->saved_bytes; };
+  return !filter_.empty() || row_count(group) <= most_rows_of_a_short_list ||
+         &sections_[group] == &*std::ranges::max_element(sections_, {}, saving);
 }
 
 Selection ChangesModel::subject_at(const QModelIndex& index) const {

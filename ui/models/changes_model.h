@@ -22,6 +22,8 @@ class ChangesModel : public GroupedModel {
   void set_filter(const QString& words);
 
   const Pass* pass_at(int group) const { return sections_[group].report->pass; }
+  /// Not a long list of lesser changes, which would push the other passes out of sight.
+  bool starts_open(int group) const;
   /// Nothing for a row that is no node or value of the open model.
   Selection subject_at(const QModelIndex& index) const;
 

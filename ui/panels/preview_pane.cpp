@@ -1,5 +1,6 @@
 #include "ui/panels/preview_pane.h"
 
+#include <QScopedValueRollback>
 #include <QScrollBar>
 
 #include "ui/common/row_view.h"
@@ -34,9 +35,9 @@ PreviewPane::PreviewPane(Document& document, Optimizer& optimizer)
     if (index.parent().isValid()) document.reveal(model_->subject_at(index));
   });
   connect(view_, &QTreeView::collapsed, this,
-          [this](const QModelIndex& index) { folded_.insert(model_->pass_at(index.row())); });
+          [this](const QModelIndex& group) { remember_open(group, false); });
   connect(view_, &QTreeView::expanded, this,
-          [this](const QModelIndex& index) { folded_.erase(model_->pass_at(index.row())); });
+          [this](const QModelIndex& group) { remember_open(group, true); });
   connect(model_, &QAbstractItemModel::modelReset, this, &PreviewPane::unfold_passes);
   connect(view_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
           &PreviewPane::show_footnote);
@@ -92,6 +93,11 @@ void PreviewPane::list(const PreviewPtr& preview) {
   const int scrolled = view_->verticalScrollBar()->value();
   const bool had_current = view_->currentIndex().isValid();
   const GroupedModel::Place current = GroupedModel::place_of(view_->currentIndex());
+  // Unticking its largest row must not fold the pass that the user is working in.
+  if (had_current && !current.is_group()) {
+    const QModelIndex group = view_->currentIndex().parent();
+    remember_open(group, view_->isExpanded(group));
+  }
   model_->set_preview(preview);
   view_->setColumnHidden(ChangeColumn::place, preview && preview->base->graph_limit() == 1);
   if (had_current) {
@@ -120,9 +126,17 @@ void PreviewPane::show_footnote() {
 }
 
 void PreviewPane::unfold_passes() {
+  const QScopedValueRollback guard(unfolding_, true);
   for (int group = 0; group < model_->rowCount(); ++group) {
-    if (!folded_.contains(model_->pass_at(group))) view_->expand(model_->index(group, 0));
+    const auto chosen = chosen_open_.find(model_->pass_at(group));
+    if (chosen == chosen_open_.end() ? model_->starts_open(group) : chosen->second) {
+      view_->expand(model_->index(group, 0));
+    }
   }
+}
+
+void PreviewPane::remember_open(const QModelIndex& group, bool open) {
+  if (!unfolding_) chosen_open_[model_->pass_at(group.row())] = open;
 }
 
 }  // namespace tare::ui

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <QWidget>
-#include <set>
+#include <map>
 
 #include "ui/document/optimizer.h"
 
@@ -28,6 +28,7 @@ class PreviewPane : public QWidget {
   void follow_optimizer();
   void list(const PreviewPtr& preview);
   void unfold_passes();
+  void remember_open(const QModelIndex& group, bool open);
   void show_footnote();
 
   Optimizer& optimizer_;
@@ -36,7 +37,9 @@ class PreviewPane : public QWidget {
   StateStack* states_;
   QLabel* summary_;
   QLabel* footnote_;
-  std::set<const Pass*> folded_;
+  /// The passes that the user has opened or folded.
+  std::map<const Pass*, bool> chosen_open_;
+  bool unfolding_ = false;
   bool covered_ = false;
 };
 

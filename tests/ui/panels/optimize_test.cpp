@@ -12,6 +12,7 @@
 #include "tests/ui/wasteful_model.h"
 #include "tests/ui/window_fixture.h"
 #include "ui/panels/duplicates_page.h"
+#include "ui/panels/preview_pane.h"
 
 namespace tare::ui {
 namespace {
@@ -126,6 +127,32 @@ TEST_F(OptimizeTest, ThePreviewShowsTheWholeReasonOfTheCurrentRow) {
   trigger("preview");
   click(find<QTreeView>("changes"), row_with(find<QTreeView>("changes"), "w2"));
   EXPECT_EQ(find<QLabel>("preview_footnote").text(), "w2: same bytes as w1");
+}
+
+TEST_F(OptimizeTest, ALongListOfLesserChangesStartsFolded) {
+  std::string dead_nodes;
+  for (int i = 0; i < 30; ++i) dead_nodes += "idle" + std::to_string(i) + " = Relu(x)\n";
+  open_model(R"(g (float[1,64] x) => (float[1,64] y) <float[64,64] a = {1}, float[64,64] b = {1}> {
+    t = MatMul(x, a)
+    y = MatMul(t, b))" +
+             dead_nodes + "}");
+  trigger("preview");
+  auto& changes = find<QTreeView>("changes");
+  const auto is_open = [&](const char* pass) {
+    return changes.isExpanded(row_with(changes, pass));
+  };
+  EXPECT_FALSE(is_open("prune"));
+  EXPECT_TRUE(is_open("dedup"));
+
+  auto& filter = *find<PreviewPane>().findChild<QLineEdit*>();
+  filter.setText("e");
+  EXPECT_TRUE(is_open("prune"));
+  filter.clear();
+  EXPECT_FALSE(is_open("prune"));
+
+  changes.expand(row_with(changes, "prune"));
+  toggle(changes, row_with(changes, "b"));
+  EXPECT_TRUE(is_open("prune"));
 }
 
 TEST_F(OptimizeTest, AFusedAttentionBlockIsListedBeforeWhatItLeavesOver) {
