@@ -79,6 +79,23 @@ class PrecisionTest : public WindowFixture {
   }
 };
 
+TEST_F(PrecisionTest, ThereIsNoChartWithoutPoints) {
+  open_model(
+      R"(g (float[64,64] x) => (float[64,64] y) <float[64,64] w = {1}, float[64,64] b = {2}> {
+    t = MatMul(x, w)
+    y = Add(t, b)
+  })");
+  find<QTabWidget>("pages").setCurrentWidget(&find<PrecisionPage>());
+  run_only("int8");
+  EXPECT_TRUE(find<ErrorChart>().isVisible());
+  trigger("apply");
+  EXPECT_THAT(listed(), ElementsAre("b"));
+  EXPECT_FALSE(find<ErrorChart>().isVisible());
+  EXPECT_EQ(label("precision_headline"), "int8 (lossy) changes no weight");
+  trigger("undo");
+  EXPECT_TRUE(find<ErrorChart>().isVisible());
+}
+
 TEST_F(PrecisionTest, ListsEachWeightWithItsErrorAndSaving) {
   EXPECT_FALSE(table().isVisible());
   push("choose_int8");

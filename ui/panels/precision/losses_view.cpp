@@ -20,11 +20,12 @@ LossesView::LossesView(Document& document, Optimizer& optimizer)
       table_(new RowView(model_, tr("Error and saving of each weight"))),
       chart_(new ErrorChart),
       caption_(new ElidedLabel("muted", Qt::ElideRight)),
-      threshold_(new ThresholdPane(document.jobs())) {
+      threshold_(new ThresholdPane(document.jobs())),
+      charts_(make_charts()) {
   auto* splitter = new QSplitter(Qt::Vertical);
   splitter->setHandleWidth(1);
   splitter->setChildrenCollapsible(false);
-  splitter->addWidget(make_charts());
+  splitter->addWidget(charts_);
   splitter->addWidget(make_table());
   splitter->setSizes({4200, 5800});
   make_column(this)->addWidget(splitter);
@@ -100,6 +101,7 @@ void LossesView::show_losses(const PreviewPtr& preview, const Pass* pass) {
   if (preview == model_->preview() && pass == model_->pass()) return;
   const int scrolled = pass == model_->pass() ? table_->verticalScrollBar()->value() : 0;
   model_->set_preview(preview, pass);
+  charts_->setVisible(has_loss([](const LossRow& row) { return row.figures.has_value(); }));
   choose_columns();
   table_->doItemsLayout();
   table_->verticalScrollBar()->setValue(scrolled);
@@ -117,15 +119,20 @@ void LossesView::reveal_current() {
   if (const LossRow* row = current_row()) document_.reveal(row->place);
 }
 
+/// Among all weights of the shown pass, whatever the filter leaves.
+bool LossesView::has_loss(const std::function<bool(const LossRow&)>& matches) const {
+  return model_->preview() &&
+         std::ranges::any_of(model_->preview()->losses, [&](const LossRow& row) {
+           return row.pass == model_->pass() && matches(row);
+         });
+}
+
 /// Clipping and pruning change some values a lot, and the others all values a little.
 void LossesView::choose_columns() {
   const std::string_view pass = model_->pass() ? model_->pass()->name : "";
   const bool clips = pass == "fp16-clip";
   const bool prunes = pass == "sparsify";
-  const bool saves = model_->preview() &&
-                     std::ranges::any_of(model_->preview()->losses, [this](const LossRow& row) {
-                       return row.pass == model_->pass() && row.saved_bytes != 0;
-                     });
+  const bool saves = has_loss([](const LossRow& row) { return row.saved_bytes != 0; });
   table_->setColumnHidden(LossesModel::saving_field, !saves);
   table_->setColumnHidden(LossesModel::changed_field, !clips && !prunes);
   table_->setColumnHidden(LossesModel::lowest_field, !clips);

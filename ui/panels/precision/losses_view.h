@@ -29,6 +29,7 @@ class LossesView : public QWidget {
  private:
   QWidget* make_charts();
   QWidget* make_table();
+  bool has_loss(const std::function<bool(const LossRow&)>& matches) const;
   void choose_columns();
   void reveal_current();
   void follow_rows();
@@ -43,6 +44,7 @@ class LossesView : public QWidget {
   ErrorChart* chart_;
   QLabel* caption_;
   ThresholdPane* threshold_;
+  QWidget* charts_;
   /// What the current row is about, which outlasts a new order or a new preview.
   std::pair<GraphId, std::string> current_weight_;
   /// The current row is being set by the view, and not by the user.

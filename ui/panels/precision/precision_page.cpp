@@ -149,10 +149,14 @@ void PrecisionPage::show_report(const Preview& preview, const PassReport& report
     changed += row.pass == &pass && row.is_changed() ? 1 : 0;
   }
   const QString weights = counted_text(changed, tr("%1 weight"), tr("%1 weights"));
-  headline_->setText(report.saved_bytes > 0
-                         ? tr("%1 changes %2 and saves %3")
-                               .arg(pass_label(pass), weights, size_text(report.saved_bytes))
-                         : tr("%1 changes %2 and saves nothing").arg(pass_label(pass), weights));
+  if (report.saved_bytes > 0) {
+    headline_->setText(tr("%1 changes %2 and saves %3")
+                           .arg(pass_label(pass), weights, size_text(report.saved_bytes)));
+  } else if (changed > 0) {
+    headline_->setText(tr("%1 changes %2 and saves nothing").arg(pass_label(pass), weights));
+  } else {
+    headline_->setText(tr("%1 changes no weight").arg(pass_label(pass)));
+  }
 
   QStringList notes;
   for (const std::string& note : report.notes) notes << sentence(display(note));
