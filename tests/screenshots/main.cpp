@@ -2,6 +2,7 @@
 // shows into the folder that is given.
 
 #include <QApplication>
+#include <QLabel>
 #include <QSettings>
 #include <QTabWidget>
 #include <QTest>
@@ -63,6 +64,13 @@ class Sitting {
     fail("there is no tab {}", title.toStdString());
   }
 
+  /// A temporary folder has another name each time, and means nothing to the reader.
+  void show_as_home(const fs::path& folder) {
+    for (QLabel* label : window_.findChildren<QLabel*>()) {
+      label->setText(label->text().replace(from_path(folder), "~"));
+    }
+  }
+
   void take(const fs::path& file) {
     settle();
     if (!window_.grab().save(from_path(file))) fail("cannot write {}", file.string());
@@ -106,6 +114,7 @@ void take_models(const fs::path& folder, const fs::path& file) {
   Sitting sitting(folder, {1200, 560});
   auto& duplicates = sitting.find<QTreeView>("common_weights");
   duplicates.expand(duplicates.model()->index(0, 0));
+  sitting.show_as_home(folder.parent_path());
   sitting.take(file);
 }
 
