@@ -5,6 +5,7 @@
 #include <QPaintEngine>
 #include <QPdfWriter>
 #include <QSaveFile>
+#include <optional>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -26,21 +27,24 @@ constexpr double longest_pdf_side = 14'400;
 constexpr double least_pdf_scale = 0.1;
 constexpr int rows_per_band = 256;
 
-/// Stops Qt's encoders, which know of no cancel, by refusing what they write. It also turns a short
-/// write into an error, which QSaveFile does not.
+/// Stops Qt's encoders, which know of no cancel, by refusing what they write. A failed write is
+/// kept from them, because the PNG encoder would print its own message and leak. A short write is
+/// a failure too, which QSaveFile overlooks.
 class PictureFile : public QSaveFile {
  public:
   PictureFile(const std::filesystem::path& path, const Progress& progress)
       : QSaveFile(from_path(path)), progress_(progress) {}
 
   const Progress* progress() const { return &progress_; }
+  /// The cause of the first write that failed.
+  const std::optional<QString>& failure() const { return failure_; }
 
  protected:
   qint64 writeData(const char* data, qint64 size) override {
-    for (qint64 done = 0; done < size;) {
-      const qint64 count =
-          progress_.cancelled() ? -1 : QSaveFile::writeData(data + done, size - done);
-      if (count <= 0) return -1;
+    if (progress_.cancelled()) return -1;
+    for (qint64 done = 0; done < size && !failure_;) {
+      const qint64 count = QSaveFile::writeData(data + done, size - done);
+      if (count <= 0) failure_ = errorString();
       done += count;
     }
     return size;
@@ -48,6 +52,7 @@ class PictureFile : public QSaveFile {
 
  private:
   const Progress& progress_;
+  std::optional<QString> failure_;
 };
 
 [[noreturn]] void refuse_size(QSizeF size, std::string_view format, std::string_view limit) {
@@ -129,8 +134,9 @@ void write_picture(const Scene& scene, const Appearance& look, const QRectF& are
   if (written && format == PictureFormat::png) written = write_png(scene, look, area, zoom, file);
   if (written && format == PictureFormat::pdf) write_pdf(scene, look, area, file);
   progress.check();
-  if (!written || file.error() != QFileDevice::NoError || !file.commit()) {
-    fail("cannot write {}: {}", printable(path.string()), file.errorString().toStdString());
+  if (!written || file.failure() || !file.commit()) {
+    fail("cannot write {}: {}", printable(path.string()),
+         file.failure().value_or(file.errorString()).toStdString());
   }
 }
 
