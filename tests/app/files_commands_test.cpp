@@ -58,11 +58,16 @@ TEST_F(FilesCommands, ClippingAndSplittingReadEachWeightOnce) {
   write_external_model(
       first, {{"w.bin", 0, floats}, {"w.bin", 4 * floats, floats}, {"w.bin", 8 * floats, floats}});
   // The kernel adds what a process has read to its parent's count when it ends.
-  const ProgramRun run = run_program(
-      "/bin/sh", {"-c", R"("$@" && grep rchar /proc/$$/io >&2)", "sh", program("tare"), "optimize",
-                  first, "-o", result, "--only", "fp16-clip", "--data-file-size", "7MB", "--json"});
-  ASSERT_THAT(run.error, ::testing::StartsWith("rchar: "));
-  EXPECT_NEAR(std::stod(run.error.substr(7)), 12 * floats, floats);
+  const auto run_counted = [](std::vector<std::string> words) {
+    words.insert(words.begin(),
+                 {"-c", R"("$@" && sed -n 's/^rchar://p' /proc/$$/io >&2)", "sh", program("tare")});
+    return run_program("/bin/sh", words);
+  };
+  const double read_to_start = std::stod(run_counted({"--version"}).error);
+  const ProgramRun run = run_counted({"optimize", first, "-o", result, "--only", "fp16-clip",
+                                      "--data-file-size", "7MB", "--json"});
+  ASSERT_EQ(run.status, 0) << run.error;
+  EXPECT_NEAR(std::stod(run.error) - read_to_start, 12 * floats, floats);
   EXPECT_EQ(out.names().size(), 4);
   EXPECT_EQ(json::parse(run.out)["passes"][0]["changed"].size(), 3);
 }

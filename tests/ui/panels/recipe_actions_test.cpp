@@ -2,9 +2,9 @@
 #include <QClipboard>
 #include <QComboBox>
 #include <QLineEdit>
-#include <QProcess>
 
 #include "core/pipeline/registry.h"
+#include "tests/support/programs.h"
 #include "tests/ui/wasteful_model.h"
 #include "tests/ui/window_fixture.h"
 
@@ -72,10 +72,9 @@ TEST_F(RecipeActionsTest, TheCopiedCommandWritesWhatThePreviewPromised) {
   trigger("copy_command");
   const std::string command = QApplication::clipboard()->text().toStdString();
   const std::string folder = testing::program("tare").parent_path();
-  QProcess shell;
-  shell.start("sh", {"-c", QString::fromStdString("PATH=\"$0\"; " + command), folder.c_str()});
-  ASSERT_TRUE(shell.waitForFinished(-1));
-  ASSERT_EQ(shell.exitCode(), 0) << command << shell.readAllStandardError().toStdString();
+  const testing::ProgramRun run =
+      testing::run_program("/bin/sh", {"-c", "PATH=\"$0\"; " + command, folder});
+  ASSERT_EQ(run.status, 0) << command << run.error;
   EXPECT_EQ(file_size(folder_ / "model.optimized.onnx"), previewed_bytes());
 }
 

@@ -1,10 +1,8 @@
-#include <QProcess>
-
 #include <gmock/gmock.h>
 
 #include "tests/support/models.h"
+#include "tests/support/programs.h"
 #include "tests/ui/wasteful_model.h"
-#include "ui/common/text.h"
 
 namespace tare::ui {
 namespace {
@@ -14,18 +12,13 @@ using ::testing::HasSubstr;
 /// Runs tare-gui with no display.
 class GuiProgramTest : public ::testing::Test {
  protected:
-  int run(const QStringList& arguments) {
-    QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
-    for (const char* name : {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"})
-      environment.remove(name);
-    QProcess process;
-    process.setProcessEnvironment(environment);
-    process.setProcessChannelMode(QProcess::MergedChannels);
-    process.setWorkingDirectory(from_path(folder_.path()));
-    process.start(from_path(testing::program("tare-gui")), arguments);
-    process.waitForFinished(-1);
-    printed_ = process.readAll().toStdString();
-    return process.exitStatus() == QProcess::NormalExit ? process.exitCode() : -1;
+  int run(std::vector<std::string> arguments) {
+    arguments.insert(arguments.begin(),
+                     {"-C", folder_.path(), "-u", "DISPLAY", "-u", "WAYLAND_DISPLAY", "-u",
+                      "QT_QPA_PLATFORM", testing::program("tare-gui")});
+    const testing::ProgramRun result = testing::run_program("/usr/bin/env", arguments);
+    printed_ = result.out + result.error;
+    return result.status;
   }
 
   testing::TempFolder folder_;
