@@ -33,8 +33,10 @@ struct Subject {
 };
 using Job = std::function<void(const Subject&)>;
 
-bool mentions(const Error& error, std::string_view words) {
-  return std::string_view(error.what()).find(words) != std::string_view::npos;
+/// A message quotes names, and the fuzzer learns to put the words that are sought into them.
+bool says(const Error& error, std::string_view words, std::string_view input) {
+  return std::string_view(error.what()).find(words) != std::string_view::npos &&
+         input.find(words) == std::string_view::npos;
 }
 
 /// Holds the input, and a data file that it may refer to.
@@ -138,7 +140,7 @@ void run_job(const Job& job, const Subject& subject) {
   try {
     job(subject);
   } catch (const Error& error) {
-    require(!mentions(error, "fault in Tare"), error.what());
+    require(!says(error, "fault in Tare", subject.bytes), error.what());
   }
 }
 
@@ -151,7 +153,8 @@ void run_model(std::string_view input, Effort effort) {
   try {
     subject.model = open_model(path);
   } catch (const Error& error) {
-    const bool blames_encoding = mentions(error, "it is damaged") || mentions(error, "as by an");
+    const bool blames_encoding =
+        says(error, "it is damaged", input) || says(error, "as by an", input);
     require(!canonical || !blames_encoding, fmt::format("protobuf parses it: {}", error.what()));
     return;
   }
