@@ -91,10 +91,11 @@ TensorPtr placeholder_for(const Type& type) {
 
 class DecoderMerger {
  public:
-  explicit DecoderMerger(const ModelPair& models)
+  DecoderMerger(const ModelPair& models, Progress& progress)
       : models_(models),
         copiers_{ModelCopier(*models[0], builder_), ModelCopier(*models[1], builder_)},
-        types_(*models[0], *models[1]) {}
+        types_(*models[0], *models[1]),
+        progress_(progress) {}
 
   Edit run() && {
     builder_.set_header(joint_header(models_, notes_));
@@ -108,6 +109,7 @@ class DecoderMerger {
       branches_.at(side) = builder_.add_graph(Graph::Kind::nested, main_graph);
       builder_.edit(branches_.at(side)).name = side == 0 ? "no_past" : "with_past";
       copiers_.at(side).copy_contents(main_graph, branches_.at(side));
+      progress_.check();
     }
     add_outputs();
     builder_.add_node({.op_type = "If",
@@ -118,6 +120,7 @@ class DecoderMerger {
                        .name = "use_cache",
                        .graph = main_graph});
     settle_value_names(builder_, exposed_);
+    progress_.check();
     return {.model = builder_.snapshot(), .notes = std::move(notes_)};
   }
 
@@ -258,7 +261,7 @@ class DecoderMerger {
   ModelBuilder builder_{Model()};
   std::array<ModelCopier, 2> copiers_;
   TypeUnion types_;
-  Progress progress_;
+  Progress& progress_;
   std::array<GraphId, 2> branches_;
   std::map<std::string, ValueId> inputs_;
   /// The outputs of the If.
@@ -279,13 +282,15 @@ bool are_named_alike(const ModelPair& models) {
 
 }  // namespace
 
-Edit merge_decoders(const Model& no_past, const Model& with_past) {
+Edit merge_decoders(const Model& no_past, const Model& with_past, Progress& progress) {
   const ModelPair models{&no_past, &with_past};
   try {
     if (const std::string problem = pairing_problem(models); !problem.empty()) throw Error(problem);
     if (!no_past.header().trainings.empty() || !with_past.header().trainings.empty())
       fail("a training graph cannot refer to the weights of a branch");
-    return DecoderMerger(models).run();
+    return DecoderMerger(models, progress).run();
+  } catch (const Cancelled&) {
+    throw;
   } catch (const Error& error) {
     fail("cannot merge: {}", error.what());
   }

@@ -6,6 +6,7 @@
 #include <span>
 #include <string_view>
 
+#include "core/base/progress.h"
 #include "core/ir/editor.h"
 
 namespace tare {
@@ -15,7 +16,7 @@ inline constexpr std::string_view cache_switch_name = "use_cache_branch";
 
 /// Each branch keeps its own weights, for `dedup` to merge. An output that one graph lacks is an
 /// empty tensor there. Throws an Error that says why the two do not fit.
-Edit merge_decoders(const Model& no_past, const Model& with_past);
+Edit merge_decoders(const Model& no_past, const Model& with_past, Progress& progress);
 
 /// Indices into a list of models.
 struct DecoderPair {

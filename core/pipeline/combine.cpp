@@ -114,7 +114,7 @@ Combination plan_merge(const Snapshot& no_past, const Snapshot& with_past, const
                        const std::filesystem::path& target, Progress& progress,
                        const WriteOptions& options) {
   progress.begin("Merging");
-  Edit merged = merge_decoders(*no_past, *with_past);
+  Edit merged = merge_decoders(*no_past, *with_past, progress);
   Recipe with_dedup = for_any_model(recipe);
   with_dedup.passes.push_back(&find_pass("dedup"));
   with_dedup.passes = in_running_order(with_dedup.passes);

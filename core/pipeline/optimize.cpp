@@ -202,6 +202,7 @@ Outcome optimize(const Snapshot& model, const Recipe& recipe, const std::filesys
   if (model->origin().data_missing)
     fail("the model cannot be optimized while some of its weights are missing");
   Outcome outcome{.model = model, .plan = plan_write(model, target, options)};
+  progress.check();
   outcome.before = measure(outcome.plan);
   if (model->is_as_read() && model->origin().file)
     outcome.before.file_bytes = model->origin().file_bytes();

@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include <benchmark/benchmark.h>
+#include <unistd.h>
 
 #include "core/analysis/cost.h"
 #include "core/analysis/diff.h"
@@ -45,9 +46,10 @@ Work preview_of(const char* preset) {
   };
 }
 
-Work drawing_to(const char* name) {
+/// Only an SVG holds a deep model with every layer open.
+Work drawing_to(const std::string& name) {
   return [name](const Snapshot& model, const std::filesystem::path& out, Progress& progress) {
-    render_graph(model, out / name, {.expand_all = true}, progress);
+    render_graph(model, out / name, {.expand_all = name.ends_with(".svg")}, progress);
   };
 }
 
@@ -164,7 +166,11 @@ void cancel(benchmark::State& state, const Work& work, const ModelPath& model) {
 /// Writes the model when it is first asked for.
 ModelPath generated(const std::function<void(const std::filesystem::path&)>& write) {
   return [write, folder = std::make_shared<std::optional<testing::TempFolder>>()] {
-    if (!*folder) write(folder->emplace() / "model.onnx");
+    if (!*folder) {
+      write(folder->emplace() / "model.onnx");
+      // Or the first job to sync a file would wait for this model to reach the disk.
+      ::sync();
+    }
     return **folder / "model.onnx";
   };
 }

@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "core/analysis/duplicates_across.h"
+#include "core/base/error.h"
 #include "core/edits/merge_decoders.h"
 #include "core/io/model_folder.h"
 #include "core/io/writer.h"
@@ -73,7 +74,8 @@ class Combine : public ::testing::Test {
     return open_model(out / "m.onnx");
   }
   static std::string merge_refusal(const std::string& first, const std::string& second) {
-    return error_of([&] { merge_decoders(*parse(first), *parse(second)); });
+    Progress running;
+    return error_of([&] { merge_decoders(*parse(first), *parse(second), running); });
   }
 
   const Recipe lossless{find_preset("lossless").passes};
@@ -81,6 +83,13 @@ class Combine : public ::testing::Test {
   TempFolder out;
   Progress progress;
 };
+
+TEST_F(Combine, ACancelledMergeIsNotReportedAsAFailure) {
+  const Snapshot model = parse("g (float[2] x) => (float[2] y) { y = Relu(x) }");
+  Progress cancelled;
+  cancelled.cancel();
+  EXPECT_THROW(merge_decoders(*model, *model, cancelled), Cancelled);
+}
 
 TEST_F(Combine, MergingGivesOptimumsInterfaceAndEachWeightOnce) {
   const std::vector<Snapshot> models = decoders();
