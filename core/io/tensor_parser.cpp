@@ -180,7 +180,8 @@ TensorPtr TensorParser::tensor(std::span<const WireReader::Range> parts) {
     fail("with {}, its tensors take more than {}, which is Tare's limit", tensor_title(tensor),
          format_bytes(limits::tensor_bytes));
   }
-  fields.keep_unused();
+  // What an external tensor has left in the model would override its data once that is embedded.
+  if (tensor.storage != Tensor::Storage::external) fields.keep_unused();
   tensor.notes = share(std::move(fields.notes));
   return std::make_shared<const Tensor>(std::move(tensor));
 }

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "core/io/reader.h"
+#include "tests/fuzz/protobuf_view.h"
 #include "tests/support/passes.h"
 #include "tests/support/stored_models.h"
 
@@ -34,6 +35,20 @@ TEST_F(ExternalData, OffsetAndLengthAreOptional) {
           "1 dims: 2"
           " data_location: EXTERNAL external_data { key: 'location' value: './w.bin' } } }"));
   EXPECT_EQ(weight_data(open_model(model), "w"), counting_floats(2));
+}
+
+TEST_F(ExternalData, WinsOverStaleBytesInTheModelAlsoOnceItIsEmbedded) {
+  write_file(folder / "model/w.bin", counting_floats(2));
+  for (const char* stale : {"raw_data: 'outdated'", "float_data: [7, 8]"}) {
+    write_file(model, encode_proto_text(fmt::format(
+                          R"(ir_version: 10 opset_import {{ version: 21 }} graph {{ name: 'g'
+      initializer {{ name: 'w' data_type: 1 dims: 2 {} data_location: EXTERNAL
+                     external_data {{ key: 'location' value: 'w.bin' }} }} }})",
+                          stale)));
+    save_model(open_model(model), folder / "out.onnx");
+    EXPECT_EQ(weight_data(open_model(folder / "out.onnx"), "w"), counting_floats(2)) << stale;
+    EXPECT_EQ(fuzz::objection_to(read_file(folder / "out.onnx")), "") << stale;
+  }
 }
 
 TEST_F(ExternalData, MayNotLeaveTheFolder) {
