@@ -23,6 +23,12 @@ void Progress::check() const {
   if (cancelled()) throw Cancelled();
 }
 
+void Progress::commit() {
+  // Each thread sets its flag before it reads the other's, so they cannot both miss each other.
+  committed_ = true;
+  check();
+}
+
 Progress::Status Progress::status() const {
   const std::lock_guard lock(mutex_);
   if (total_ == 0) return {stage_, std::nullopt};

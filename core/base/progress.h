@@ -22,10 +22,14 @@ class Progress {
   void advance(uint64_t units);
   /// Throws Cancelled.
   void check() const;
+  /// The last moment to cancel, which work passes before it replaces a file. Throws Cancelled.
+  void commit();
 
   /// Safe to call from a signal handler.
   void cancel() noexcept { cancelled_ = true; }
   bool cancelled() const noexcept { return cancelled_; }
+  /// If this is false after cancel(), the work will replace no file, however long it takes to end.
+  bool committed() const noexcept { return committed_; }
   Status status() const;
 
  private:
@@ -34,6 +38,7 @@ class Progress {
   uint64_t total_ = 0;
   std::atomic<uint64_t> done_ = 0;
   std::atomic<bool> cancelled_ = false;
+  std::atomic<bool> committed_ = false;
 };
 
 }  // namespace tare

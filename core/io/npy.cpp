@@ -7,7 +7,6 @@
 #include <fmt/format.h>
 
 #include "core/base/error.h"
-#include "core/base/staging_folder.h"
 #include "core/base/text.h"
 #include "core/io/piece_writer.h"
 #include "core/ir/limits.h"
@@ -173,11 +172,7 @@ void write_npy(const TensorPtr& tensor, const std::filesystem::path& path, Progr
   const PlannedFile file{path.filename(),
                          header.size() + data->size(),
                          {{0, memory_payload(header)}, {header.size(), data}}};
-  progress.begin("Writing", file.size);
-  const StagingFolder folder(path);
-  write_pieces(file, folder.path(), path, progress);
-  SourceFile::pin(path);
-  replace_file(folder.path() / file.name, path);
+  write_atomically(file, path, path, progress);
 }
 
 }  // namespace tare

@@ -5,6 +5,7 @@
 
 #include "core/base/output_file.h"
 #include "core/base/parallel.h"
+#include "core/base/staging_folder.h"
 
 namespace tare {
 namespace {
@@ -88,6 +89,16 @@ void write_pieces(const PlannedFile& file, const std::filesystem::path& folder,
     progress.advance(end - begin);
   });
   if (durability == Durability::synced) out.sync();
+}
+
+void write_atomically(const PlannedFile& file, const std::filesystem::path& target,
+                      const std::filesystem::path& shown, Progress& progress) {
+  progress.begin("Writing", file.size);
+  const StagingFolder folder(target);
+  write_pieces(file, folder.path(), shown, progress);
+  progress.commit();
+  SourceFile::pin(target);
+  replace_file(folder.path() / file.name, target);
 }
 
 }  // namespace tare

@@ -14,4 +14,8 @@ void write_pieces(const PlannedFile& file, const std::filesystem::path& folder,
                   const std::filesystem::path& shown, Progress& progress,
                   Durability durability = Durability::synced);
 
+/// Stages the file beside `target` and renames it there. What read the old file keeps working.
+void write_atomically(const PlannedFile& file, const std::filesystem::path& target,
+                      const std::filesystem::path& shown, Progress& progress);
+
 }  // namespace tare

@@ -53,11 +53,7 @@ void write_report(const std::filesystem::path& path, std::string text, const Ori
   check_report_target(path, origin, progress);
   const std::filesystem::path target = behind_links(path);
   const PayloadPtr bytes = memory_payload(std::move(text));
-  const PlannedFile file{target.filename(), bytes->size(), {{0, bytes}}};
-  progress.begin("Writing", file.size);
-  const StagingFolder folder(target);
-  write_pieces(file, folder.path(), path, progress);
-  replace_file(folder.path() / file.name, target);
+  write_atomically({target.filename(), bytes->size(), {{0, bytes}}}, target, path, progress);
 }
 
 }  // namespace tare

@@ -146,8 +146,9 @@ void StagedSave::switch_to(const fs::path& source,
   }
 }
 
-std::vector<std::string> StagedSave::commit() {
-  const FolderLock lock(target_folder_, Progress());
+std::vector<std::string> StagedSave::commit(Progress& progress) {
+  const FolderLock lock(target_folder_, progress);
+  progress.commit();
   stamps_->require_unchanged();
   std::vector<std::string> loose_ends = needless_;
   for (const PlannedFile& data : data_files()) loose_ends.push_back(data.name);
@@ -176,7 +177,7 @@ std::vector<std::string> StagedSave::commit() {
 // NOLINTNEXTLINE(performance-unnecessary-value-param): it is moved from.
 std::vector<std::string> save(WritePlan plan, Progress& progress) {
   StagedSave staged(std::move(plan), progress);
-  return staged.commit();
+  return staged.commit(progress);
 }
 
 }  // namespace tare

@@ -27,7 +27,7 @@ class StagedSave {
   std::filesystem::path staged_model(size_t index = 0) const;
   /// Puts the files in place, and returns the plan's notes and its own. Snapshots that read from
   /// replaced files keep working. Throws if another program has written one of them meanwhile.
-  std::vector<std::string> commit();
+  std::vector<std::string> commit(Progress& progress);
 
  private:
   const std::vector<PlannedFile>& data_files() const { return plans_[0].data_files; }

@@ -185,7 +185,7 @@ CombinedSave save_combination(const Combination& combination, Progress& progress
   result.saved = std::ranges::count(result.verifications, Verification::Verdict::different,
                                     &Verification::verdict) == 0;
   if (!result.saved) return result;
-  for (std::string& note : staged.commit()) {
+  for (std::string& note : staged.commit(progress)) {
     if (std::ranges::count(result.notes, note) == 0) result.notes.push_back(std::move(note));
   }
   return result;

@@ -289,7 +289,7 @@ VerifiedSave save_verified(const Snapshot& original, const Outcome& outcome,
   StagedSave staged(outcome.plan, progress);
   VerifiedSave result{std::move(verifier).run(outcome.model, staged.staged_model())};
   result.saved = result.verification.verdict != Verdict::different;
-  if (result.saved) result.notes = staged.commit();
+  if (result.saved) result.notes = staged.commit(progress);
   return result;
 }
 

@@ -1,6 +1,7 @@
 // How long each of the window's jobs takes to answer Cancel. A job is started again and again on a
 // freshly read model, and cancelled later each time, until it ends by itself or 6 s have passed.
-// The time reported is the longest from a cancel to the answer on the UI thread.
+// The time reported is the longest from a cancel to the answer on the UI thread; `ended_ms` is the
+// longest until the work itself had ended.
 
 #include <QEventLoop>
 #include <QTimer>
@@ -120,23 +121,33 @@ std::vector<std::pair<std::string, Work>> all_work() {
            }}};
 }
 
-/// In seconds. Nothing if the work ended before the delay.
-std::optional<double> answer_time(benchmark::State& state, const Work& work,
+/// In seconds from the cancel.
+struct Waits {
+  double answered = 0;
+  double ended = 0;
+};
+
+/// Nothing if the work ended before the delay.
+std::optional<Waits> cancel_after(benchmark::State& state, const Work& work,
                                   const std::filesystem::path& path, int delay) {
   const testing::TempFolder out;
   Jobs jobs;
   Job job(jobs, "work");
   QEventLoop loop;
   std::optional<Clock::time_point> cancelled;
+  Clock::time_point answered;
+  QObject::connect(&jobs, &Jobs::changed, &loop, [&] {
+    if (jobs.idle()) loop.quit();
+  });
   job.start(
       [&, model = testing::open_model(path)](Progress& progress) {
         work(model, out.path(), progress);
         return true;
       },
-      [&](bool) { loop.quit(); },
+      [&](bool) { answered = Clock::now(); },
       [&](const JobFailure& failure) {
         if (!failure.cancelled) state.SkipWithError(qPrintable(failure.message));
-        loop.quit();
+        answered = Clock::now();
       });
   QTimer::singleShot(delay, &loop, [&] {
     cancelled = Clock::now();
@@ -144,22 +155,25 @@ std::optional<double> answer_time(benchmark::State& state, const Work& work,
   });
   loop.exec();
   if (!cancelled) return std::nullopt;
-  return std::chrono::duration<double>(Clock::now() - *cancelled).count();
+  using Seconds = std::chrono::duration<double>;
+  return Waits{Seconds(answered - *cancelled).count(), Seconds(Clock::now() - *cancelled).count()};
 }
 
 void cancel(benchmark::State& state, const Work& work, const ModelPath& model) {
   const std::filesystem::path path = model();
   constexpr int latest_delay = 6000;
   while (state.KeepRunning()) {
-    double longest = 0;
+    Waits longest;
     for (int delay = 1; delay < latest_delay; delay += 20 + delay / 2) {
-      const std::optional<double> seconds = answer_time(state, work, path, delay);
-      if (!seconds) break;
+      const std::optional<Waits> waits = cancel_after(state, work, path, delay);
+      if (!waits) break;
       state.counters["cancels"] += 1;
-      if (*seconds > longest) state.counters["worst_at_ms"] = delay;
-      longest = std::max(longest, *seconds);
+      if (waits->answered > longest.answered) state.counters["worst_at_ms"] = delay;
+      longest = {std::max(longest.answered, waits->answered),
+                 std::max(longest.ended, waits->ended)};
     }
-    state.SetIterationTime(longest);
+    state.counters["ended_ms"] = 1000 * longest.ended;
+    state.SetIterationTime(longest.answered);
   }
 }
 

@@ -125,7 +125,7 @@ PictureFormat picture_format(const std::filesystem::path& path) {
 }
 
 void write_picture(const Scene& scene, const Appearance& look, const QRectF& area, double zoom,
-                   const std::filesystem::path& path, const Progress& progress) {
+                   const std::filesystem::path& path, Progress& progress) {
   const PictureFormat format = picture_format(path);
   PictureFile file(path, progress);
   // Qt 6.4's commit() would rename the file into place even if writing out its buffer failed.
@@ -133,7 +133,7 @@ void write_picture(const Scene& scene, const Appearance& look, const QRectF& are
   if (written && format == PictureFormat::svg) written = write_svg(scene, look, area, file);
   if (written && format == PictureFormat::png) written = write_png(scene, look, area, zoom, file);
   if (written && format == PictureFormat::pdf) write_pdf(scene, look, area, file);
-  progress.check();
+  progress.commit();
   if (!written || file.failure() || !file.commit()) {
     fail("cannot write {}: {}", printable(path.string()),
          file.failure().value_or(file.errorString()).toStdString());

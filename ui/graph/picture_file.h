@@ -18,6 +18,6 @@ PictureFormat picture_format(const std::filesystem::path& path);
 /// Throws Cancelled, or an Error if the picture is too large for its format or cannot be written,
 /// and then leaves the path as it was.
 void write_picture(const Scene& scene, const Appearance& look, const QRectF& area, double zoom,
-                   const std::filesystem::path& path, const Progress& progress);
+                   const std::filesystem::path& path, Progress& progress);
 
 }  // namespace tare::ui

@@ -1,6 +1,8 @@
 #include "ui/jobs/jobs.h"
 
+#include <QTimer>
 #include <algorithm>
+#include <chrono>
 #include <new>
 
 #include "core/base/error.h"
@@ -11,6 +13,12 @@ namespace {
 
 /// More than there are cores, so that short work never queues behind a long save.
 constexpr int job_threads = 32;
+/// Cancelled work has nearly always tidied up by then, but a busy disk can hold it for seconds.
+constexpr std::chrono::milliseconds patience(100);
+
+JobFailure cancellation() {
+  return {Jobs::tr("Cancelled"), true};
+}
 
 }  // namespace
 
@@ -31,7 +39,7 @@ struct Jobs::Run {
       progress.check();
       delivery = task(progress);
     } catch (const Cancelled&) {
-      failure = {Jobs::tr("Cancelled"), true};
+      failure = cancellation();
     } catch (const std::bad_alloc&) {
       failure = {Jobs::tr("There is not enough memory.")};
     } catch (const std::exception& error) {
@@ -58,7 +66,18 @@ std::optional<Jobs::Activity> Jobs::activity() const {
 }
 
 void Jobs::cancel_activity() {
-  if (const RunPtr run = shown_run()) run->progress.cancel();
+  const RunPtr run = shown_run();
+  if (!run) return;
+  run->progress.cancel();
+  if (run->progress.committed()) return;
+  QTimer::singleShot(patience, Qt::PreciseTimer, this,
+                     [this, slow = std::weak_ptr(run)] { abandon(slow.lock()); });
+}
+
+void Jobs::abandon(const RunPtr& run) {
+  if (!run || !std::exchange(run->wanted, false)) return;
+  if (run->failed) run->failed(cancellation());
+  emit changed();
 }
 
 bool Jobs::can_skip() const {

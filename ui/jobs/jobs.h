@@ -51,7 +51,8 @@ class Jobs : public QObject {
   bool idle() const { return runs_.empty(); }
   /// The newest run that has a title.
   std::optional<Activity> activity() const;
-  /// Asks that run to stop. If it finishes regardless, its result still arrives.
+  /// Asks that run to stop. One that is slow to do so is reported as cancelled and ends unseen,
+  /// unless it has committed: the user must learn of a file that was written.
   void cancel_activity();
   /// Whether that run has a step that can still be left out.
   bool can_skip() const;
@@ -74,6 +75,7 @@ class Jobs : public QObject {
 
   RunPtr launch(QString title, Task task, JobFailed failed);
   void finish_one();
+  void abandon(const RunPtr& run);
   RunPtr shown_run() const;
 
   std::vector<RunPtr> runs_;

@@ -9,6 +9,7 @@
 
 #include "core/base/parallel.h"
 #include "core/base/staging_folder.h"
+#include "core/io/report_file.h"
 #include "core/io/writer.h"
 #include "core/ir/queries.h"
 #include "core/pipeline/combine.h"
@@ -238,9 +239,29 @@ TEST_F(SaveFaults, AnErrorHalfwayThroughTheRenamesLeavesAWholeModel) {
   store(old_model, target, in_one_file);
   StagedSave staged(plan_write(new_model, target, a_file_each), progress);
   fs::create_directories(folder / "m_1.onnx.data/in the way");
-  EXPECT_THAT(error_of([&] { staged.commit(); }), HasSubstr("m_1.onnx.data"));
+  EXPECT_THAT(error_of([&] { staged.commit(progress); }), HasSubstr("m_1.onnx.data"));
   EXPECT_TRUE(all_weights(open_model(target)) == all_weights(old_model));
   EXPECT_FALSE(fs::exists(folder / "m_0.onnx.data"));
+}
+
+TEST_F(SaveFaults, ACancelCountsUntilTheCommit) {
+  Progress progress;
+  {
+    StagedSave staged(plan_write(new_model, target, in_one_file), progress);
+    progress.cancel();
+    EXPECT_FALSE(progress.committed());
+    EXPECT_EQ(error_of([&] { staged.commit(progress); }), "cancelled");
+  }
+  EXPECT_THAT(folder.names(), ElementsAre());
+}
+
+TEST_F(SaveFaults, WhatReplacesAFileCommits) {
+  Progress saving;
+  save(plan_write(new_model, target), saving);
+  EXPECT_TRUE(saving.committed());
+  Progress reporting;
+  write_report(folder / "report.txt", "text", {}, reporting);
+  EXPECT_TRUE(reporting.committed());
 }
 
 TEST_F(SaveFaults, OfTwoSavesToOnePathTheLaterCommitIsRefused) {
@@ -248,8 +269,8 @@ TEST_F(SaveFaults, OfTwoSavesToOnePathTheLaterCommitIsRefused) {
   StagedSave first(plan_write(old_model, target, in_one_file), progress);
   {
     StagedSave second(plan_write(new_model, target, a_file_each), progress);
-    first.commit();
-    EXPECT_THAT(error_of([&] { second.commit(); }),
+    first.commit(progress);
+    EXPECT_THAT(error_of([&] { second.commit(progress); }),
                 HasSubstr("m.onnx: another program wrote it meanwhile"));
   }
   EXPECT_TRUE(all_weights(open_model(target)) == all_weights(old_model));

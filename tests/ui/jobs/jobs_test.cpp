@@ -55,19 +55,48 @@ TEST_F(JobsTest, ReportsTheCauseOfAFailure) {
   EXPECT_FALSE(seen.cancelled);
 }
 
-TEST_F(JobsTest, WorkThatFinishesDespiteACancelIsDelivered) {
+TEST_F(JobsTest, ACancelIsAnsweredWhileTheWorkIsStuckWhichThenCannotCommit) {
   Job job(jobs_, "Saving");
   std::latch started(1);
-  bool delivered = false;
+  std::latch unstuck(1);
+  std::vector<bool> cancels;
+  bool wrote = false;
   job.start(
       [&](Progress& progress) {
         started.count_down();
-        while (!progress.cancelled()) QThread::yieldCurrentThread();
+        unstuck.wait();
+        progress.commit();
+        return wrote = true;
+      },
+      [](bool) { FAIL(); }, [&](const JobFailure& end) { cancels.push_back(end.cancelled); });
+  started.wait();
+  jobs_.cancel_activity();
+  jobs_.cancel_activity();
+  EXPECT_TRUE(QTest::qWaitFor([&] { return !job.running(); }, 60000));
+  EXPECT_FALSE(jobs_.activity());
+  unstuck.count_down();
+  wait_for_jobs();
+  EXPECT_THAT(cancels, ::testing::ElementsAre(true));
+  EXPECT_FALSE(wrote);
+}
+
+TEST_F(JobsTest, WorkThatHasCommittedIsDeliveredHoweverLateAfterACancel) {
+  Job job(jobs_, "Saving");
+  std::latch committed(1);
+  std::latch unstuck(1);
+  bool delivered = false;
+  job.start(
+      [&](Progress& progress) {
+        progress.commit();
+        committed.count_down();
+        unstuck.wait();
         return true;
       },
       [&](bool result) { delivered = result; });
-  started.wait();
+  committed.wait();
   jobs_.cancel_activity();
+  QTest::qWait(300);
+  unstuck.count_down();
   wait_for_jobs();
   EXPECT_TRUE(delivered);
 }
