@@ -123,6 +123,10 @@ std::vector<Function> joint_functions(const ModelPair& models,
         functions.push_back(copiers.at(side).copy_function(function));
     }
   }
+  // The joint IR version may be 8 or later, where even the default domain must be stated.
+  for (Function& function : functions) {
+    if (!function.domain) function.domain.emplace();
+  }
   return functions;
 }
 

@@ -54,7 +54,11 @@ void raise_versions(Editor& editor, int64_t target) {
   std::vector<Function> functions = model.functions();
   Header header = model.header();
   bool raised = raise_import(header.opsets, target);
-  for (Function& function : functions) raised |= raise_import(function.opsets, target);
+  for (Function& function : functions) {
+    raised |= raise_import(function.opsets, target);
+    // From IR 8 on, even the default domain must be stated.
+    if (!function.domain) function.domain.emplace();
+  }
   if (!raised) return;
   header.ir_version = std::max(model.ir_version(), ir_version_for(target));
   if (model.ir_version() < 4) {

@@ -134,6 +134,12 @@ std::string objection_to(std::string_view bytes) {
   if (!model.ParseFromString(bytes)) return "protobuf cannot parse it";
   try {
     onnx::checker::check_model(model);
+    // Before IR 8 the checker passes over functions, however broken they are.
+    if (model.ir_version() < 8 && !model.functions().empty()) {
+      model.set_ir_version(8);
+      for (onnx::FunctionProto& function : *model.mutable_functions()) function.mutable_domain();
+      onnx::checker::check_model(model);
+    }
   } catch (const std::exception& error) {
     return error.what();
   }

@@ -152,6 +152,14 @@ TEST_F(Combine, MergingKeepsFunctionsDefaultsAndOddOutputs) {
             "y: float32 2; x: float32 2; c: float32 c_axis_0; s: float32 scalar; ");
 }
 
+TEST_F(Combine, MergingStatesTheDomainOfAFunctionAsLaterIrVersionsRequire) {
+  const std::string graph = "g (float[2] x) => (float[2] y) { y = Neg(x) }";
+  const Snapshot model =
+      merged(opset(13, 7) + graph + R"(<opset_import: ["": 13]> F (p) => (q) { q = Abs(p) })",
+             opset(13, 8) + graph);
+  EXPECT_EQ(model->functions().at(0).domain, "");
+}
+
 TEST_F(Combine, MergingTakesOldModelsAndNestedGraphs) {
   const Snapshot model =
       merged(opset(13, 3) +

@@ -39,6 +39,16 @@ TEST(Opset, ReachesFunctionsAndSubgraphsAndKeepsNotes) {
   EXPECT_EQ(opset_version(*model, model->functions()[0].body), 18);
 }
 
+TEST(Opset, StatesTheDomainOfAFunctionAsLaterIrVersionsRequire) {
+  const Snapshot model = parse(opset(13, 7) + R"(g (float[2] x) => (float[2] y) { y = Neg(x) }
+      <opset_import: ["": 13]> F (p) => (q) { q = Abs(p) })");
+  ASSERT_EQ(checker_complaint(model), "");
+  const Snapshot raised = run_passes(model, "opset").model;
+  EXPECT_EQ(raised->ir_version(), 10);
+  EXPECT_EQ(raised->functions().at(0).domain, "");
+  EXPECT_EQ(checker_complaint(raised), "");
+}
+
 TEST(Opset, RefusesWhatWouldComputeDifferentlyOrNotLoad) {
   for (const char* call :
        {"AveragePool<kernel_shape = [3, 3], ceil_mode = 1, count_include_pad = 1>(x)",
