@@ -21,8 +21,6 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
   # g++ 12 reports these inside correct uses of std::string and std::optional.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
 elseif(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
-  # Without this, ccache cannot reuse what was compiled against a precompiled header.
-  add_compile_options("SHELL:-Xclang -fno-pch-timestamp")
   # libstdc++ 12 calls what it marks deprecated, and clang 19 blames the caller of std::stable_sort.
   add_compile_options(-U__DEPRECATED -Wno-missing-designated-field-initializers)
 endif()
@@ -72,7 +70,8 @@ function(tare_sources result)
   endforeach()
 endfunction()
 
-# With CMAKE_UNITY_BUILD, each folder is one unit: file-local names are unique only within one.
+# With CMAKE_UNITY_BUILD, each folder is one unit, so the standard library and Qt are parsed and
+# instantiated once a folder. File-local names must differ within one.
 function(tare_unite_by_folder directory)
   get_directory_property(targets DIRECTORY ${directory} BUILDSYSTEM_TARGETS)
   set_property(TARGET ${targets} PROPERTY UNITY_BUILD_MODE GROUP)
@@ -81,13 +80,6 @@ function(tare_unite_by_folder directory)
     tare_unite_by_folder(${child})
   endforeach()
 endfunction()
-
-# Parsing these takes most of a file's compile time, so each target precompiles them.
-set(common_headers <algorithm> <array> <atomic> <cstring> <filesystem> <functional> <map> <memory>
-    <mutex> <optional> <ranges> <set> <span> <string> <thread> <unordered_map> <unordered_set>
-    <variant> <vector> <fmt/format.h>)
-set(qt_headers <QAbstractItemModel> <QAction> <QApplication> <QBoxLayout> <QLabel> <QMainWindow>
-    <QPainter> <QPushButton> <QTreeView>)
 
 add_subdirectory(core)
 if(TARE_GUI)

@@ -15,6 +15,5 @@ if(TARE_SANITIZE MATCHES address)
   # The rest of such a build stays unoptimized, which compiles in half the time.
   target_compile_options(tare_core PRIVATE -O1)
 endif()
-target_precompile_headers(tare_core PRIVATE ${common_headers})
-set_source_files_properties(base/version.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+set_source_files_properties(base/version.cpp PROPERTIES
   COMPILE_DEFINITIONS TARE_VERSION="${PROJECT_VERSION}")

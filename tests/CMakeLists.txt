@@ -2,6 +2,8 @@ find_package(GTest REQUIRED)
 find_package(benchmark REQUIRED)
 include(GoogleTest)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+# Assertions name their file. With a relative name, checkouts share the compiler cache.
+add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 
 tare_sources(support_sources support)
 add_library(tare_test_support STATIC ${support_sources})
@@ -22,7 +24,6 @@ function(tare_test_program name)
   # The code under test is optimized; the tests themselves only need to compile quickly.
   target_compile_options(${name} PRIVATE -O0)
   target_link_libraries(${name} PRIVATE tare_test_support GTest::gmock)
-  target_precompile_headers(${name} PRIVATE ${common_headers} <gmock/gmock.h>)
 endfunction()
 
 tare_test_program(core_tests core app)
@@ -34,7 +35,6 @@ if(TARE_GUI)
   find_package(Qt6 REQUIRED COMPONENTS Test)
   tare_test_program(ui_tests ui)
   target_link_libraries(ui_tests PRIVATE tare_ui Qt6::Test)
-  target_precompile_headers(ui_tests PRIVATE ${qt_headers} <QTest>)
   add_dependencies(ui_tests tare-gui tare-sample tare-worker)
   # Windows on one display take each other's focus.
   gtest_discover_tests(ui_tests DISCOVERY_MODE PRE_TEST

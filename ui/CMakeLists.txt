@@ -5,4 +5,3 @@ set_target_properties(tare_ui PROPERTIES AUTOMOC ON AUTORCC ON LINKER_LANGUAGE C
 target_link_libraries(tare_ui
   PUBLIC Tare::core Qt6::Widgets
   PRIVATE Qt6::Svg Qt6::PrintSupport QCustomPlotQt6::QCustomPlotQt6)
-target_precompile_headers(tare_ui PRIVATE ${common_headers} ${qt_headers})
