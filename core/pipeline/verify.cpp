@@ -284,10 +284,13 @@ Verification verify(const Snapshot& original, const Outcome& outcome, const Veri
 }
 
 VerifiedSave save_verified(const Snapshot& original, const Outcome& outcome,
-                           const VerifyOptions& options, Progress& progress) {
+                           const VerifyOptions& options, Progress& progress, Overwrite overwrite) {
+  const SaveRules rules(original, outcome);
+  rules.check(overwrite);
   Verifier verifier(original, fidelity_of(outcome), outcome.steps, options, progress);
   StagedSave staged(outcome.plan, progress);
   VerifiedSave result{std::move(verifier).run(outcome.model, staged.staged_model())};
+  rules.check(result.verification);
   result.saved = result.verification.verdict != Verdict::different;
   if (result.saved) result.notes = staged.commit(progress);
   return result;

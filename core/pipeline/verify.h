@@ -9,6 +9,7 @@
 
 #include "core/analysis/input_sizes.h"
 #include "core/pipeline/optimize.h"
+#include "core/pipeline/save_rules.h"
 #include "core/runtime/backend.h"
 #include "core/runtime/comparison.h"
 
@@ -69,8 +70,9 @@ struct VerifiedSave {
 };
 
 /// Writes the outcome's plan aside, runs those very files, and puts them in place unless they
-/// differ.
+/// differ. Throws, with the files as they were, what SaveRules throws.
 VerifiedSave save_verified(const Snapshot& original, const Outcome& outcome,
-                           const VerifyOptions& options, Progress& progress);
+                           const VerifyOptions& options, Progress& progress,
+                           Overwrite overwrite = Overwrite::no);
 
 }  // namespace tare

@@ -25,6 +25,12 @@ class BackendCrashed : public Error {
   using Error::Error;
 };
 
+/// The runtime lacked memory or disk space, which says nothing about the model.
+class BackendExhausted : public Error {
+ public:
+  using Error::Error;
+};
+
 /// There is no runtime to ask.
 class BackendMissing : public Error {
  public:
@@ -63,7 +69,8 @@ class Backend {
   virtual ~Backend() = default;
 
   /// Unless the request says otherwise, runs the graph as it is: equal mathematics, equal bits.
-  /// Throws ModelRejected, BackendCrashed, BackendMissing, Cancelled, or an Error if it hung.
+  /// Throws ModelRejected, BackendCrashed, BackendExhausted, BackendMissing, Cancelled, or an
+  /// Error if it hung.
   virtual RunResult run(const RunRequest& request, Progress& progress) = 0;
 };
 
