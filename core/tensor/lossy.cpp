@@ -140,6 +140,19 @@ LossyTensor rounded(const TensorPtr& source, Rounding rounding) {
           std::make_shared<TalliedLoss>(tally, data, block, source->bytes())};
 }
 
+float largest_magnitude(const Tensor& tensor, Progress& progress) {
+  return remembered(tensor, "largest magnitude", [&] {
+    std::mutex mutex;
+    float largest = 0;
+    for_each_float_block(tensor, progress, [&](uint64_t /*first*/, std::span<float> values) {
+      const Extent extent = kernels().extent(values);
+      const std::lock_guard lock(mutex);
+      largest = std::max({largest, -extent.least, extent.most});
+    });
+    return largest;
+  });
+}
+
 LossyTensor clipped_to_half(const TensorPtr& source) {
   return rounded(source, {"clipping", ElementType::float32,
                           [](uint64_t /*first*/, std::span<const float> values,

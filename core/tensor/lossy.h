@@ -34,6 +34,9 @@ struct Rounding {
 
 LossyTensor rounded(const TensorPtr& source, Rounding rounding);
 
+/// Of all the finite values, or 0. Reads the tensor once, and advances `progress` by its bytes.
+float largest_magnitude(const Tensor& tensor, Progress& progress);
+
 /// A float32 tensor within float16's range, stored as it was; see Kernels::clip_to_half.
 LossyTensor clipped_to_half(const TensorPtr& source);
 LossyTensor rounded_to_half(const TensorPtr& source);

@@ -2,14 +2,13 @@
 // After:  y = Cast(MatMul(Cast(x), w_float16)); or, for weights only,
 //         y = MatMul(x, Cast(w_float16))
 
-#include <algorithm>
 #include <array>
-#include <cmath>
+#include <map>
 
-#include "core/tensor/floats.h"
 #include "core/tensor/kernels.h"
 #include "core/tensor/lossy.h"
 #include "core/transforms/precision/half_arithmetic.h"
+#include "core/transforms/precision/sensitivity.h"
 
 namespace tare {
 namespace {
@@ -26,55 +25,72 @@ constexpr std::array<PassOption, 3> fp16_options{{
     keep_option,
 }};
 
-/// Judges a large tensor by a few stretches, since it is to be read only once. Saving reports what
-/// these miss.
-const char* range_obstacle(const Tensor& tensor) {
-  constexpr uint64_t stretches = 4;
-  const uint64_t count = tensor.count();
-  const uint64_t length = count <= 4096 ? count : 256;
-  const Buffer<float> values(length);
-  float largest = 0;
-  for (uint64_t i = 0; i < (length == count ? 1 : stretches); ++i) {
-    read_floats(tensor, (count - length) * i / (stretches - 1), values.span());
-    const Extent extent = kernels().extent(values.span());
-    largest = std::max({largest, -extent.least, extent.most});
-  }
+/// Why float16 cannot hold a float32 tensor, or null.
+const char* range_obstacle(const Tensor& tensor, Progress& progress) {
+  const float largest = largest_magnitude(tensor, progress);
   if (largest > largest_half) return "it holds values beyond ±65504, which fp16-clip would limit";
-  const bool vanishes = largest > 0 && largest < least_normal_half;
+  // A small tensor of such values is an epsilon, which does not make its sum small.
+  const bool vanishes =
+      largest > 0 && largest < least_normal_half && tensor.bytes() > small_tensor_bytes;
   return vanishes ? "its values are too small for float16" : nullptr;
 }
 
-/// Sines of positions, for which the last digits of a large product count.
-bool gives_angles(const Model& model, ValueId product) {
-  const auto is_periodic = [&](Use use) {
-    return model.node(use.node).is("Sin") || model.node(use.node).is("Cos");
-  };
-  return product && any_reader(model, product, [&](Use use) {
-           const Node& node = model.node(use.node);
-           return is_periodic(use) || (node.is("Concat") && node.output(0) &&
-                                       any_reader(model, node.output(0), is_periodic));
-         });
+/// Reads every float32 weight, also those that will stay: arithmetic must not narrow them either.
+std::map<ValueId, const char*> find_out_of_range(const PassContext& context) {
+  std::vector<StoredWeight> floats;
+  uint64_t bytes = 0;
+  for (const ValueId weight : weights(context.model)) {
+    const SparseTensorPtr sparse = stored_sparse_tensor(context.model, weight);
+    TensorPtr tensor = sparse ? sparse->values : stored_tensor(context.model, weight);
+    if (!tensor || tensor->opaque || tensor->type != ElementType::float32) continue;
+    bytes += tensor->bytes();
+    floats.push_back({weight, std::move(tensor)});
+  }
+  context.progress.begin("Checking the range of weights", bytes);
+  std::map<ValueId, const char*> obstacles;
+  for (const StoredWeight& weight : floats) {
+    if (const char* obstacle = range_obstacle(*weight.tensor, context.progress))
+      obstacles.emplace(weight.value, obstacle);
+  }
+  return obstacles;
 }
 
-const char* reader_obstacle(const Model& model, ValueId weight) {
-  const char* obstacle = nullptr;
-  any_reader(model, weight, [&](Use use) {
-    const Node& node = model.node(use.node);
-    if (node.op_type.ends_with("Normalization") && use.input > 0) {
-      obstacle = "normalization stays in float32";
-    } else if ((node.is("Div") && use.input == 1) || node.is("Reciprocal") || node.is("Log") ||
-               node.is("Sqrt") || node.is("Pow")) {
-      obstacle = "a small value that became 0 could give an infinity there";
-    } else if (gives_angles(model, node.output(0))) {
-      obstacle = "it gives angles, which need every digit";
+/// What must not become float16.
+struct HalfLimits {
+  std::map<ValueId, const char*> out_of_range;
+  Sensitivity sensitivity;
+  /// By value index: what is computed from the weights that are out of range.
+  std::vector<bool> may_not_fit;
+
+  const char* obstacle(const Model& model, ValueId weight) const {
+    if (any_reader(model, weight, [&](Use use) {
+          return model.node(use.node).op_type.ends_with("Normalization") && use.input > 0;
+        })) {
+      return "normalization stays in float32";
     }
-    return obstacle != nullptr;
-  });
-  return obstacle;
+    const auto found = out_of_range.find(weight);
+    return found == out_of_range.end() ? sensitivity.reason(weight) : found->second;
+  }
+
+  bool stays_float32(ValueId value) const {
+    return sensitivity.needs_digits(value) ||
+           (value.index < may_not_fit.size() && may_not_fit[value.index]);
+  }
+};
+
+HalfLimits find_half_limits(const PassContext& context) {
+  std::map<ValueId, const char*> out_of_range = find_out_of_range(context);
+  std::vector<ValueId> extreme;
+  extreme.reserve(out_of_range.size());
+  for (const auto& [weight, obstacle] : out_of_range) extreme.push_back(weight);
+  const DataFlow flow(context.model, context.progress);
+  return {std::move(out_of_range), Sensitivity(flow, context),
+          sized_by(flow, extreme, context.progress)};
 }
 
 void run_fp16(const PassContext& context) {
   Converter converter(context);
+  const HalfLimits limits = find_half_limits(context);
   std::vector<NodeId> casts;
   for (const StoredWeight& weight : converter.large_weights()) {
     context.progress.check();
@@ -85,9 +101,7 @@ void run_fp16(const PassContext& context) {
         !converter.is_worth(weight, tensor.bytes() / 2)) {
       continue;
     }
-    const char* obstacle = reader_obstacle(context.model, weight.value);
-    if (obstacle == nullptr) obstacle = range_obstacle(tensor);
-    if (obstacle != nullptr) {
+    if (const char* obstacle = limits.obstacle(context.model, weight.value)) {
       context.editor.skip(weight.value, obstacle);
       continue;
     }
@@ -100,7 +114,7 @@ void run_fp16(const PassContext& context) {
     context.editor.note(
         "fp16 saves file size only: a runtime widens the weights as it loads them.");
   } else {
-    compute_in_half(converter, casts);
+    compute_in_half(converter, casts, [&](ValueId value) { return limits.stays_float32(value); });
     context.editor.note(
         "fp16 computes in half precision, which saves memory and time on a GPU. ONNX Runtime's CPU "
         "provider widens most of it again.");

@@ -7,6 +7,7 @@
 
 #include "core/tensor/lossy.h"
 #include "core/transforms/precision/converter.h"
+#include "core/transforms/precision/sensitivity.h"
 #include "core/transforms/rewriting.h"
 
 namespace tare {
@@ -39,7 +40,9 @@ std::unordered_set<const Tensor*> overlapping_tensors(const Model& model) {
 class Clipper {
  public:
   explicit Clipper(const PassContext& context)
-      : converter_(context), overlapping_(overlapping_tensors(context.model)) {}
+      : converter_(context),
+        sensitivity_(context),
+        overlapping_(overlapping_tensors(context.model)) {}
 
   void clip_weight(ValueId weight) const {
     const Model& model = converter_.model;
@@ -48,6 +51,11 @@ class Clipper {
     const StoredWeight source{weight, sparse ? sparse->values : tensor};
     const auto result = clipped(source.tensor);
     if (!result || converter_.kept(weight)) return;
+    if (sensitivity_.needs_digits(weight)) {
+      if (result->loss->measure(converter_.context.progress).changed > 0)
+        converter_.editor.skip(weight, sensitivity_.reason(weight));
+      return;
+    }
     converter_.record(source, clip_reason, source.tensor->stored_bytes(), result->loss);
     if (sparse) {
       converter_.editor.set_initializer(weight, nullptr, with_values(*sparse, result->tensor));
@@ -102,6 +110,10 @@ class Clipper {
       converter_.editor.skip(node, converter_.context.keep_reason(node));
       return false;
     }
+    if (const ValueId output = model.node(node).output(0); sensitivity_.needs_digits(output)) {
+      converter_.editor.skip(node, sensitivity_.reason(output));
+      return false;
+    }
     converter_.editor.record({.node = node,
                               .graph = model.node(node).graph,
                               .name = node_label(model, node),
@@ -113,6 +125,7 @@ class Clipper {
   }
 
   Converter converter_;
+  Sensitivity sensitivity_;
   std::unordered_set<const Tensor*> overlapping_;
 };
 

@@ -52,8 +52,9 @@ bool suits_half(const Tensor& constant) {
 
 class HalfArithmetic {
  public:
-  explicit HalfArithmetic(Converter& converter)
+  HalfArithmetic(Converter& converter, const std::function<bool(ValueId)>& stays_float32)
       : converter_(converter),
+        stays_float32_(stays_float32),
         model_(converter.model),
         editor_(converter.editor),
         facts_(converter.context.facts()) {}
@@ -143,6 +144,7 @@ class HalfArithmetic {
     const bool leads = leads_in_half(node);
     if (!node.is_standard() || !node.output(0) || !(leads || follows_in_half(model_, node)))
       return std::nullopt;
+    if (std::ranges::any_of(node.outputs, stays_float32_)) return std::nullopt;
     auto inputs = half_inputs(model_, node);
     if (!inputs) return std::nullopt;
     bool has_half = false;
@@ -240,6 +242,7 @@ class HalfArithmetic {
   }
 
   Converter& converter_;
+  const std::function<bool(ValueId)>& stays_float32_;
   const Model& model_;
   Editor& editor_;
   const Facts& facts_;
@@ -254,8 +257,9 @@ class HalfArithmetic {
 
 }  // namespace
 
-void compute_in_half(Converter& converter, const std::vector<NodeId>& casts) {
-  HalfArithmetic(converter).run(casts);
+void compute_in_half(Converter& converter, const std::vector<NodeId>& casts,
+                     const std::function<bool(ValueId)>& stays_float32) {
+  HalfArithmetic(converter, stays_float32).run(casts);
 }
 
 }  // namespace tare

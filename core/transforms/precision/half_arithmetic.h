@@ -7,7 +7,9 @@
 
 namespace tare {
 
-/// `casts` are the nodes that widen the weights. Every graph keeps its inputs and outputs.
-void compute_in_half(Converter& converter, const std::vector<NodeId>& casts);
+/// `casts` are the nodes that widen the weights. Every graph keeps its inputs and outputs. A
+/// node is left as it is if `stays_float32` holds for one of its outputs.
+void compute_in_half(Converter& converter, const std::vector<NodeId>& casts,
+                     const std::function<bool(ValueId)>& stays_float32);
 
 }  // namespace tare

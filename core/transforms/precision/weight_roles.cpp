@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/tensor/numbers.h"
+#include "core/transforms/precision/sensitivity.h"
 #include "core/transforms/rewriting.h"
 
 namespace tare {
@@ -37,8 +38,7 @@ std::optional<WeightReader> as_reader(const Node& node, Use use, const AxisOrder
 
 std::optional<AxisOrder> through_view(const Node& node, const AxisOrder& axes) {
   if (node.is("Identity")) return axes;
-  if (node.is("Cast") && is_floating(static_cast<ElementType>(integer_or_zero(node, "to"))))
-    return axes;
+  if (node.is("Cast") && is_floating(cast_target(node))) return axes;
   if (!node.is("Transpose")) return std::nullopt;
   const auto order = transpose_order(node, axes.size());
   if (!order) return std::nullopt;
@@ -88,11 +88,16 @@ std::string trace_readers(const Converter& converter, WeightRole& role) {
 }  // namespace
 
 std::vector<WeightRole> find_weight_roles(const Converter& converter) {
+  const Sensitivity sensitivity(converter.context);
   std::vector<WeightRole> roles;
   for (const StoredWeight& weight : converter.large_weights()) {
     const Tensor& tensor = *weight.tensor;
     if (!is_floating(tensor.type) || bit_width(tensor.type) < 16 || tensor.dims.size() < 2 ||
         !converter.may_compute(weight.value)) {
+      continue;
+    }
+    if (const char* reason = sensitivity.reason(weight.value)) {
+      converter.editor.skip(weight.value, reason);
       continue;
     }
     WeightRole role{weight};

@@ -27,8 +27,8 @@ struct WeightRole {
   bool is_plain = true;
 };
 
-/// The float32 and float16 weights that only MatMul, Gemm, convolutions and row lookups read, and
-/// that may be changed. Records a skip for each other floating-point matrix.
+/// The learned float32 and float16 weights that only MatMul, Gemm, convolutions and row lookups
+/// read, and that may be changed. Records a skip for each other floating-point matrix.
 std::vector<WeightRole> find_weight_roles(const Converter& converter);
 
 }  // namespace tare

@@ -206,8 +206,7 @@ TEST_F(PrecisionTest, ClippingListsHowManyValuesChangeAndTheirExtremes) {
   EXPECT_EQ(cell("wild", LossesModel::highest_field), "1e+05");
 }
 
-TEST_F(PrecisionTest, AWeightThatOverflowsSaysSoInWords) {
-  // The pass samples a weight this large, and misses the one value that is out of range.
+TEST_F(PrecisionTest, AWeightThatWouldOverflowStaysAndSaysWhy) {
   std::string values = "0.5";
   for (int index = 1; index < 8192; ++index) values += index == 700 ? ", 100000" : ", 0.5";
   open_model("g (float[1,64] x) => (float[1,64] y) <float[64,128] wild = {" + values +
@@ -215,16 +214,8 @@ TEST_F(PrecisionTest, AWeightThatOverflowsSaysSoInWords) {
   run_only("fp16");
   trigger("preview");
   EXPECT_FALSE(table().isColumnHidden(LossesModel::reason_field));
-  EXPECT_THAT(cell("wild", LossesModel::reason_field), StartsWith("Overflows"));
+  EXPECT_THAT(cell("wild", LossesModel::reason_field), StartsWith("Stays: it holds values beyond"));
   EXPECT_EQ(cell("tame", LossesModel::reason_field), "rounded to float16");
-
-  toggle(table(), row_with(table(), "wild"));
-  EXPECT_THAT(cell("wild", LossesModel::reason_field), StartsWith("Stays"));
-
-  toggle(table(), row_with(table(), "wild"));
-  trigger("verify_on_save");
-  trigger("optimize_and_save");
-  EXPECT_THAT(notice(), HasSubstr("1 weight overflowed, and was limited: wild."));
 }
 
 TEST_F(PrecisionTest, SparsifyDrawsItsThresholdAndSaysWhatZerosSave) {

@@ -117,10 +117,10 @@ class StreamedWeights : public ::testing::Test {
   TempFolder folder;
 };
 
-TEST_F(StreamedWeights, AreReadOnceByAChainOfRecipes) {
+TEST_F(StreamedWeights, AreReadOnceByAChainOfRecipesAndOnceForTheirRange) {
   const Pass* clip = &find_pass("fp16-clip");
   EXPECT_EQ(share_read({clip}, {.data_file_bytes = 4 * floats}), 1);
-  EXPECT_NEAR(share_read({clip, &find_pass("fp16"), &find_pass("narrow")}, {}), 1, 0.001);
+  EXPECT_NEAR(share_read({clip, &find_pass("fp16"), &find_pass("narrow")}, {}), 2, 0.001);
 }
 
 TEST_F(StreamedWeights, HaveTheirClippedValuesCountedWhileSaving) {

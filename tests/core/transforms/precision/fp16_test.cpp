@@ -3,7 +3,6 @@
 
 #include "core/ir/queries.h"
 #include "core/ir/validate.h"
-#include "core/report/optimize_report.h"
 #include "tests/support/running.h"
 
 namespace tare::testing {
@@ -144,16 +143,45 @@ TEST(Fp16, KeepsTheCapturesOfASearchEqual) {
   EXPECT_TRUE(captures_are_equal(*model));
 }
 
-TEST(Fp16, SkipsOrReportsWhatDoesNotFit) {
-  const auto with_outlier = [](size_t count, size_t place) {
-    std::vector<std::string_view> items(count, "0.5");
-    items[place] = "1e6";
-    return parse(fmt::format("g () => (float[{0}] y) <float[{0}] w = {{{1}}}> {{ y = Neg(w) }}",
-                             count, fmt::join(items, ",")));
-  };
-  EXPECT_THAT(skips(run_passes(with_outlier(4000, 700), "fp16")), HasSubstr("beyond ±65504"));
-  const Outcome unseen = run_passes(with_outlier(9000, 700), "fp16", {.measures_loss = true});
-  EXPECT_THAT(to_text(OptimizeReport{unseen}), HasSubstr("w holds values from 1e+06 to 1e+06"));
+/// `count` times 0.5, but for one 1e6.
+std::string with_outlier(size_t count, size_t place) {
+  std::vector<std::string_view> items(count, "0.5");
+  items[place] = "1e6";
+  return fmt::format("{}", fmt::join(items, ","));
+}
+
+TEST(Fp16, FindsALargeValueWhereverItLies) {
+  constexpr size_t count = 70'001;
+  for (const size_t place : {size_t{0}, size_t{700}, size_t{32'768}, count - 1}) {
+    const Outcome outcome = run_passes(
+        parse(fmt::format("g () => (float[{0}] y) <float[{0}] w = {{{1}}}> {{ y = Neg(w) }}", count,
+                          with_outlier(count, place))),
+        "fp16");
+    EXPECT_THAT(skips(outcome), HasSubstr("beyond ±65504")) << place;
+    EXPECT_THAT(outcome.steps, ::testing::IsEmpty()) << place;
+  }
+}
+
+TEST(Fp16, OneOrdinaryValueAmongZerosAndTinyOnesIsSeen) {
+  std::vector<std::string_view> items(9000, "1e-9");
+  items[700] = "0.5";
+  EXPECT_EQ(operators_after("fp16", fmt::format("g () => (float[9000] y) <float[9000] w = {{{}}}> "
+                                                "{{ y = Neg(w) }}",
+                                                fmt::join(items, ","))),
+            "Neg Cast");
+}
+
+TEST(Fp16, DoesNotNarrowALargeValueAsTheModelRuns) {
+  EXPECT_EQ(operators_after("fp16", fmt::format(R"(g (float[4,32] x) => (float[4,32] y)
+      <float[32,32] wild = {{{}}}, float[32,32] u = {{1}}, float[32,32] v = {{2}}, float[32,32] w = {{3}}> {{
+      fits = MatMul(x, u)
+      turned = Transpose(wild)
+      large = MatMul(fits, turned)
+      still_large = MatMul(large, v)
+      bounded = Softsign(still_large)
+      y = MatMul(bounded, w) }})",
+                                                with_outlier(1024, 700))),
+            "Cast Cast MatMul Cast Transpose MatMul MatMul Softsign Cast MatMul Cast");
 }
 
 TEST(Fp16, AnOverflowFailsVerification) {
