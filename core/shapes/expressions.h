@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -61,10 +62,27 @@ class Expressions {
   Expr max(Expr left, Expr right);
   /// The size of two dimensions that are broadcast together.
   Expr broadcast(Expr left, Expr right);
+  /// A size that is either 1 or `size`.
+  Expr one_or(Expr size);
+  /// The size that Reshape gives an axis: `target`, or `copied` if that is 0.
+  Expr unless_zero(Expr target, Expr copied);
+  /// What a signed integer of 32 or 64 bits holds after `exact` is stored in it: `exact` itself
+  /// only if that is sure to fit.
+  Expr wrapped(Expr exact, int bits);
 
   /// True only if it can be proved.
   bool is_nonnegative(Expr expr) const;
   bool at_most(Expr left, Expr right) { return is_nonnegative(subtract(right, left)); }
+  bool is_positive(Expr size) const;
+  /// Whether `other` is 0 whenever `size` is.
+  bool vanishes_with(Expr other, Expr size);
+
+  /// Notes that a size is at least 1, because a node that was passed fails on a 0. That holds only
+  /// while the node is sure to run, so a branch takes back what it learned.
+  void learn_positive(Expr size);
+  size_t learned_count() const { return learned_.size(); }
+  void forget_learned_since(size_t count);
+
   /// "12*batch", or "" if it holds an unknown that has no name.
   std::string name(Expr expr) const;
   bool is_valid(Expr expr) const { return expr.formula() <= formulas_.size(); }
@@ -76,6 +94,10 @@ class Expressions {
   struct Unknown {
     std::string name;
     bool nonnegative = false;
+    /// How many times larger than a tensor's size it can be.
+    double scale = 1;
+    /// If there are any, it is positive exactly when all of these are.
+    Exprs positive_with;
   };
 
   Polynomial polynomial(Expr expr) const;
@@ -84,12 +106,20 @@ class Expressions {
   /// The same unknown for the same operation on the same operands.
   Expr opaque(char operation, Exprs operands, bool nonnegative);
   std::optional<Expr> exact_quotient(Expr left, Expr right);
+  Unknown& unknown_of(Expr single);
+  Expr single(uint32_t unknown) const;
+  double magnitude(Expr expr) const;
+  bool is_positive(uint32_t unknown, int depth) const;
+  bool is_positive(Expr size, int depth) const;
 
   std::vector<Unknown> unknowns_;
   std::vector<const Polynomial*> formulas_;
   std::map<Polynomial, uint32_t> formula_ids_;
   std::map<std::pair<char, Exprs>, Expr> opaque_;
   std::map<Expr, Exprs> broadcast_members_;
+  std::set<Expr> positive_;
+  /// The same, in the order in which they were learned.
+  Exprs learned_;
 };
 
 }  // namespace tare

@@ -41,7 +41,7 @@ enum class Trust : uint8_t {
   /// Only what a runtime enforces. Exporters give one name to sizes that differ, and leave stale
   /// shapes behind, so this is the basis for rewriting.
   proof,
-  /// Also that dimensions of one name have one size.
+  /// Also that dimensions of one name have one size, declared ranks, and that no size is 0.
   names,
   /// Also every declared shape, where inference finds nothing better.
   declarations,

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <charconv>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "core/ir/functions.h"
 #include "core/ir/limits.h"
@@ -33,6 +34,12 @@ class Inference {
     return std::move(*this).run();
   }
 
+  /// While a runtime loads a model it believes declared ranks, and refuses nodes that do not fit.
+  std::vector<InferenceProblem> problems_on_loading() && {
+    believes_ranks_ = true;
+    return std::move(*this).run().problems;
+  }
+
   Facts run() && {
     progress_.begin("Inferring shapes", model_.node_count());
     walk(main_graph, {});
@@ -47,6 +54,13 @@ class Inference {
       keep_facts(function.body, final_facts);
     }
     if (!model_.functions().empty()) facts_.by_value = std::move(final_facts);
+    if (doubted_ranks_) {
+      std::unordered_set<NodeId> known;
+      for (const InferenceProblem& problem : facts_.problems) known.insert(problem.node);
+      for (auto& problem : Inference(model_, options_, progress_).problems_on_loading()) {
+        if (!known.contains(problem.node)) facts_.problems.push_back(std::move(problem));
+      }
+    }
     return std::move(facts_);
   }
 
@@ -68,13 +82,9 @@ class Inference {
   std::vector<Fact> walk(GraphId id, std::vector<Fact> inputs) {
     const Graph& graph = model_.graph(id);
     inputs.resize(graph.inputs->size());
-    for (size_t i = 0; i < inputs.size(); ++i) {
-      const ValueInfo& input = (*graph.inputs)[i];
-      const bool is_fed =
-          id == main_graph || (graph.owner && needs_equal_captures(model_.node(graph.owner)));
-      fact(input.value) = is_fed ? input_fact(input.value, *input.type)
-                                 : with_declaration(std::move(inputs[i]), input.value);
-    }
+    for (size_t i = 0; i < inputs.size(); ++i)
+      fact((*graph.inputs)[i].value) = graph_input_fact(id, i, std::move(inputs[i]));
+    const size_t learned_outside = math_.learned_count();
     for (const ValueId weight : model_.initializers(id)) {
       if (!is_overridable(model_, weight)) fact(weight) = weight_fact(weight);
     }
@@ -83,9 +93,32 @@ class Inference {
       progress_.advance(callers_.empty() ? 1 : 0);
       visit(node, opset);
     }
+    if (id != main_graph) math_.forget_learned_since(learned_outside);
     std::vector<Fact> outputs;
     for (const ValueInfo& output : *graph.outputs) outputs.push_back(fact(output.value));
     return outputs;
+  }
+
+  /// `passed` is what the graph's owner or caller is known to pass.
+  Fact graph_input_fact(GraphId id, size_t index, Fact passed) {
+    const Graph& graph = model_.graph(id);
+    const ValueInfo& input = (*graph.inputs)[index];
+    const bool is_searched = graph.owner && needs_equal_captures(model_.node(graph.owner));
+    Fact result = id == main_graph || is_searched
+                      ? input_fact(input.value, *input.type)
+                      : with_declaration(std::move(passed), input.value);
+    if (options_.trust != Trust::proof || believes_ranks_ || !result.dims) return result;
+    // ONNX Runtime takes an input that is declared without dimensions in any shape. It checks none
+    // of a nested graph's, but a search operator feeds fixed ranks.
+    const bool is_unchecked = id == main_graph && result.dims->empty();
+    const bool is_loop_condition = graph.owner && model_.node(graph.owner).is("Loop") && index == 1;
+    if (is_unchecked || is_loop_condition) {
+      result.dims.reset();
+      doubted_ranks_ = true;
+    } else if (is_searched) {
+      std::ranges::generate(*result.dims, [&] { return math_.unknown_size(); });
+    }
+    return result;
   }
 
   Fact weight_fact(ValueId weight) {
@@ -163,6 +196,7 @@ class Inference {
       ShapeRuleResult rule = apply_shape_rule(view, math_, options_.trust);
       problem = std::move(rule.problem);
       if (rule.dims) outputs[0].dims = std::move(rule.dims);
+      if (options_.trust == Trust::proof) doubt_empty_reduction(view, math_, outputs[0]);
       outputs[0].items = evaluate_items(view, outputs[0], math_);
     }
     if (!problem.empty() && callers_.empty()) facts_.problems.push_back({id, std::move(problem)});
@@ -210,7 +244,7 @@ class Inference {
     inputs.reserve(node.inputs.size());
     for (const ValueId input : node.inputs) inputs.push_back(facts_[input]);
     const auto [seen, is_first] = call_inputs_.try_emplace(body, inputs);
-    if (!is_first) seen->second = either(seen->second, inputs);
+    if (!is_first) seen->second = at_both_calls(seen->second, inputs);
 
     callers_.push_back({&node, body});
     std::vector<Fact> outputs = walk(body, std::move(inputs));
@@ -223,6 +257,17 @@ class Inference {
     node.attributes =
         bind_attributes(node.attributes, *caller.node, *function_of(model_, caller.body));
     return node;
+  }
+
+  /// Unlike the branches of an If, two calls of a function need not agree on a type.
+  std::vector<Fact> at_both_calls(const std::vector<Fact>& left, const std::vector<Fact>& right) {
+    std::vector<Fact> merged = either(left, right);
+    for (size_t i = 0; i < merged.size(); ++i) {
+      if (left[i].element != right[i].element ||
+          describe(*left[i].other) != describe(*right[i].other))
+        merged[i] = {};
+    }
+    return merged;
   }
 
   /// What holds whichever of the two a value is.
@@ -287,6 +332,12 @@ class Inference {
   Fact with_declaration(Fact inferred, ValueId value) {
     const Shared<Type>& type = model_.value(value).type;
     if (!type || (inferred.is_known() && options_.trust != Trust::declarations)) return inferred;
+    if (options_.trust == Trust::proof && !believes_ranks_) {
+      doubted_ranks_ |= type->shape.has_value();
+      // A runtime checks the declared type when it loads a graph, but not a function's body.
+      if (root_graph(model_, model_.value(value).graph) != main_graph) return inferred;
+      return to_fact(without_shapes(*type), [](const Dim&) { return Expr(); });
+    }
     Fact declared = to_fact(*type, [&](const Dim& dim) {
       return options_.trust == Trust::declarations ? declared_dim(dim) : math_.unknown_size();
     });
@@ -356,6 +407,9 @@ class Inference {
   size_t call_budget_;
   bool missed_calls_ = false;
   bool one_batch_ = false;
+  bool believes_ranks_ = false;
+  /// Whether that would have made a difference.
+  bool doubted_ranks_ = false;
 };
 
 }  // namespace

@@ -34,11 +34,16 @@ class ItemRules {
     if (op_ == "Expand")
       return data_.items->size() == 1 ? Exprs(count_, data_.items->front()) : data_.items;
     if (op_ == "ReduceProd")
-      return count_ == 1 ? MaybeItems({math_.product(*data_.items)}) : std::nullopt;
+      return count_ == 1 ? MaybeItems({stored(math_.product(*data_.items))}) : std::nullopt;
     return elementwise();
   }
 
  private:
+  /// Formulas are exact, and the output's type wraps around.
+  Expr stored(Expr exact) {
+    return math_.wrapped(exact, output_.element == ElementType::int32 ? 32 : 64);
+  }
+
   MaybeItems shape() const {
     if (!data_.dims) return std::nullopt;
     const int64_t rank = std::ssize(*data_.dims);
@@ -112,9 +117,14 @@ class ItemRules {
       }
       const MaybeExpr item = element(operands);
       if (!item) return std::nullopt;
-      items.push_back(*item);
+      const bool is_copy = std::ranges::count(operands, *item) > 0 && (op_ != "Cast" || !narrows());
+      items.push_back(is_copy || op_ == "Min" || op_ == "Max" ? *item : stored(*item));
     }
     return items;
+  }
+
+  bool narrows() const {
+    return data_.element == ElementType::int64 && output_.element == ElementType::int32;
   }
 
   MaybeExpr element(const Exprs& operands) {
@@ -133,8 +143,7 @@ class ItemRules {
       const MaybeExpr is_zero = compare_equal(value, 0);
       return is_zero ? MaybeExpr(*is_zero == 0 ? 1 : 0) : std::nullopt;
     }
-    const bool wraps = output_.element == ElementType::int32 && value.number();
-    return wraps ? static_cast<int32_t>(*value.number()) : value;
+    return value;
   }
 
   MaybeExpr binary(Expr left, Expr right) {
@@ -197,13 +206,7 @@ std::optional<Exprs> evaluate_items(const NodeView& view, const Fact& output,
     return std::nullopt;
   }
   MaybeItems items = ItemRules(view, output, *count, expressions).evaluate();
-  if (items && items->size() == *count) {
-    // Arithmetic here is in 64 bits, so a narrower result that would have wrapped is not known.
-    const auto wrapped = [](Expr item) {
-      return !std::in_range<int32_t>(item.number().value_or(0));
-    };
-    if (output.element != ElementType::int32 || std::ranges::none_of(*items, wrapped)) return items;
-  }
+  if (items && items->size() == *count) return items;
   if (!is_integer || dims->size() > 1) return std::nullopt;
   // Unknown elements still get names, so that the known ones beside them survive a Concat.
   Exprs unknowns(*count);

@@ -17,7 +17,7 @@ const std::set<std::string_view>& operators_with_plain_sizes() {
       "Abs", "Acos", "Add", "And", "Asin", "Atan", "Cast", "CastLike", "Ceil", "Celu", "Clip", "Cos",
       "Cosh", "DequantizeLinear", "Div", "Dropout", "DynamicQuantizeLinear", "Elu", "Equal", "Erf",
       "Exp", "Floor", "Gelu", "Greater", "HardSigmoid", "HardSwish", "Identity", "IsInf", "IsNaN",
-      "LeakyRelu", "Less", "Log", "Mish", "Mul", "Neg", "Not", "Or", "Pow", "PRelu",
+      "LeakyRelu", "Less", "Log", "Mish", "Mul", "Neg", "Not", "Or", "Pow",
       "QuantizeLinear", "Reciprocal", "Relu", "Round", "Selu", "Sigmoid", "Sign", "Sin", "Sinh",
       "Softplus", "Softsign", "Sqrt", "Sub", "Swish", "Tan", "Tanh", "Xor",
       // Of the shape of their first input.
@@ -36,7 +36,10 @@ bool has_plain_windows(const NodeView& view) {
   const Attribute* dilations = view.node.attribute("dilations");
   const bool dilates =
       dilations && std::ranges::any_of(dilations->integers, [](int64_t each) { return each != 1; });
-  const bool pads_itself = view.text("auto_pad", "NOTSET").starts_with("SAME");
+  const std::string_view auto_pad = view.text("auto_pad", "NOTSET");
+  // Given both, inference follows `pads` and ONNX Runtime follows `auto_pad`.
+  if (auto_pad != "NOTSET" && view.node.attribute("pads")) return false;
+  const bool pads_itself = auto_pad.starts_with("SAME");
   if (view.node.is("ConvTranspose")) return !pads_itself && !view.node.attribute("output_shape");
   return view.integer("ceil_mode", 0) == 0 && !(pads_itself && dilates);
 }
@@ -47,7 +50,8 @@ bool resizes_exactly(const Model& model, const NodeView& view) {
       view.text("coordinate_transformation_mode", "") == "tf_crop_and_resize") {
     return false;
   }
-  if (view.node.input(3)) return true;
+  // An empty list of sizes counts as omitted.
+  if (view.input(3).fixed_dims().value_or(Dims{0}) != Dims{0}) return true;
   const TensorPtr scales = constant_tensor(model, view.node.input(view.opset >= 11 ? 2 : 1));
   return scales && scales->type == ElementType::float32 && scales->bytes() <= small_tensor_bytes &&
          std::ranges::all_of(read_numbers(*scales),
@@ -59,6 +63,8 @@ bool resizes_exactly(const Model& model, const NodeView& view) {
 Reliability inference_reliability(const Model& model, const NodeView& view) {
   const std::string& op = view.node.op_type;
   if (!view.node.is_standard() || !view.node.subgraphs().empty()) return Reliability::type;
+  // ONNX Runtime broadcasts PRelu's input to its slope too.
+  if (op == "PRelu") return Reliability::type;
   if (op == "Squeeze" || op.starts_with("Reduce")) {
     // An empty list of axes means all of them to one, and none to the other.
     const Attribute* listed = view.node.attribute("axes");
@@ -73,6 +79,24 @@ Reliability inference_reliability(const Model& model, const NodeView& view) {
   if (op == "Resize" || op == "Upsample") reliable = resizes_exactly(model, view);
   if (op == "Range") reliable = view.input(0).items.has_value();
   return reliable ? Reliability::sizes : Reliability::rank;
+}
+
+void doubt_empty_reduction(const NodeView& view, Expressions& math, Fact& output) {
+  const std::string& op = view.node.op_type;
+  const bool picks = op == "ArgMax" || op == "ArgMin";
+  const auto& input = view.input(0).dims;
+  if ((!picks && !op.starts_with("Reduce")) || !output.dims) return;
+  if (input && std::ranges::all_of(*input, [&](Expr size) { return math.is_positive(size); }))
+    return;
+  const auto given = picks ? Exprs{view.integer("axis", 0)}
+                           : view.operand("axes", 1, view.node.input(1) ? 0 : INT64_MAX);
+  const auto axes = given ? numbers_of(*given) : std::nullopt;
+  if (axes && std::ranges::none_of(*axes, [](int64_t axis) { return axis < 0; })) return;
+  if (!axes || !input || input->size() != output.dims->size()) return output.dims.reset();
+  for (const int64_t axis : *axes) {
+    const auto place = normalized_axis(axis, input->size());
+    if (place && axis < 0) (*output.dims)[*place] = math.one_or((*input)[*place]);
+  }
 }
 
 }  // namespace tare

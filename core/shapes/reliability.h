@@ -12,4 +12,8 @@ enum class Reliability : uint8_t { type, rank, sizes };
 
 Reliability inference_reliability(const Model& model, const NodeView& view);
 
+/// ONNX Runtime 1.24 does not reduce a negative axis of an empty input. Takes from the output of a
+/// reduction what would then be untrue.
+void doubt_empty_reduction(const NodeView& view, Expressions& math, Fact& output);
+
 }  // namespace tare

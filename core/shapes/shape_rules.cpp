@@ -26,14 +26,14 @@ class ShapeRules {
     static const std::set<std::string_view> broadcasting{
         "Add",   "Sub", "Mul",   "Div",  "Pow",     "Mod",         "And",
         "Or",    "Xor", "Equal", "Less", "Greater", "LessOrEqual", "GreaterOrEqual",
-        "Where", "Max", "Min",   "Sum",  "Mean"};
+        "Where", "Max", "Min",   "Sum",  "Mean",    "PRelu"};
     const std::string& op = view_.node.op_type;
     if (broadcasting.contains(op)) return view_.opset >= 7 ? elementwise() : std::nullopt;
     if (op == "Reshape") return reshape();
     if (op == "ConstantOfShape") return sizes_in(0);
     if (op == "Range") return range();
     if (!data_) return std::nullopt;
-    if (op == "MatMul") return matmul();
+    if (op == "MatMul" || op == "MatMulInteger") return matmul();
     if (op == "Einsum") return einsum();
     if (op == "Expand") return broadcast(data_, sizes_in(1));
     if (op == "Slice") return slice();
@@ -73,6 +73,13 @@ class ShapeRules {
     if (!right || right->size() < 2 || data_->size() < 2) return std::nullopt;
     MaybeDims dims =
         broadcast(Exprs(data_->begin(), data_->end() - 2), Exprs(right->begin(), right->end() - 2));
+    // When there is nothing to sum, ONNX Runtime 1.24 keeps the left operand's batch as it is.
+    const bool sums = math_.is_positive(data_->back()) || math_.is_positive(right->end()[-2]);
+    if (trust_ == Trust::proof && !sums && data_->size() >= right->size()) {
+      for (size_t axis = 0; axis < dims->size(); ++axis) {
+        if ((*dims)[axis] != (*data_)[axis]) (*dims)[axis] = math_.unknown_size();
+      }
+    }
     dims->insert(dims->end(), {data_->end()[-2], right->back()});
     return dims;
   }
@@ -110,24 +117,71 @@ class ShapeRules {
     return sizes && std::ranges::any_of(*sizes, is_negative) ? std::nullopt : sizes;
   }
 
-  MaybeDims reshape() {
-    MaybeDims dims = view_.opset >= 5 ? list_in(1) : std::nullopt;
-    if (!dims) return std::nullopt;
-    const bool zero_copies = view_.integer("allowzero", 0) == 0;
-    for (size_t i = 0; i < dims->size(); ++i) {
-      Expr& dim = (*dims)[i];
-      if (dim == 0 && zero_copies) {
-        dim = data_ && i < data_->size() ? (*data_)[i] : math_.unknown_size();
-      } else if (dim != -1 && !math_.is_nonnegative(dim)) {
-        dim = math_.unknown_size();
+  bool zero_copies() const { return view_.integer("allowzero", 0) == 0; }
+
+  /// The sizes that a Reshape's target stands for, with its -1 still in place.
+  Exprs resolved(Exprs target) {
+    for (size_t axis = 0; axis < target.size(); ++axis) {
+      Expr& size = target[axis];
+      if (size == -1) continue;
+      if (!math_.is_nonnegative(size)) {
+        size = math_.unknown_size();
+      } else if (!zero_copies() || math_.is_positive(size) ||
+                 (trust_ != Trust::proof && size != 0)) {
+        continue;
+      } else if (!data_) {
+        size = math_.unknown_size();
+      } else if (axis < data_->size()) {
+        size = math_.unless_zero(size, (*data_)[axis]);
+      } else {
+        // There is no size to copy, so a 0 would stop the run.
+        math_.learn_positive(size);
       }
+    }
+    return target;
+  }
+
+  bool is_filled(const Exprs& dims) const {
+    return std::ranges::all_of(dims, [&](Expr size) { return math_.is_positive(size); });
+  }
+
+  /// What a Reshape to these sizes proves by not failing.
+  void learn_from_reshape(const Exprs& dims) {
+    const auto learn = [&](const Exprs& sizes) {
+      for (const Expr size : sizes) math_.learn_positive(size);
+    };
+    // Beside an empty axis, a -1 has no value.
+    const bool has_rest = zero_copies() && std::ranges::count(dims, Expr(-1)) > 0;
+    if (has_rest || (data_ && is_filled(*data_))) learn(dims);
+    if (data_ && is_filled(dims)) learn(*data_);
+  }
+
+  /// With `allowzero`, newer runtimes work out a -1 beside an empty axis from the axes that are not
+  /// empty. That is the plain quotient only if the same axes are empty on both sides.
+  bool has_one_rest(Exprs others) const {
+    if (trust_ != Trust::proof || zero_copies() || is_filled(others)) return true;
+    Exprs before = *data_;
+    for (Exprs* sizes : {&before, &others})
+      std::erase_if(*sizes, [&](Expr size) { return math_.is_positive(size); });
+    return std::ranges::is_permutation(before, others);
+  }
+
+  MaybeDims reshape() {
+    const MaybeDims target = view_.opset >= 5 ? list_in(1) : std::nullopt;
+    if (!target) return std::nullopt;
+    MaybeDims dims = resolved(*target);
+    if (trust_ == Trust::proof) {
+      const size_t learned = math_.learned_count();
+      learn_from_reshape(*dims);
+      if (math_.learned_count() > learned) dims = resolved(*target);
     }
     const auto rest = std::ranges::find(*dims, Expr(-1));
     if (std::ranges::count(*dims, Expr(-1)) > 1) return std::nullopt;
     if (rest != dims->end()) {
       *rest = 1;
-      *rest =
-          data_ ? math_.divide(math_.product(*data_), math_.product(*dims)) : math_.unknown_size();
+      *rest = data_ && has_one_rest(*dims)
+                  ? math_.divide(math_.product(*data_), math_.product(*dims))
+                  : math_.unknown_size();
     }
     const auto before = data_ ? math_.product(*data_).number() : std::nullopt;
     const auto after = math_.product(*dims).number();
@@ -178,24 +232,41 @@ class ShapeRules {
     return dims;
   }
 
+  /// The parts whose sizes a Concat may take for its other axes. ONNX Runtime looks at no empty
+  /// part, unless all are empty: then it takes the first.
+  std::vector<const Exprs*> deciding_parts(const std::vector<const Exprs*>& parts) const {
+    std::vector<const Exprs*> possible{parts[0]};
+    for (const Exprs* part : parts) {
+      if (is_filled(*part)) return {part};
+      if (std::ranges::count(*part, Expr(0)) == 0) possible.push_back(part);
+    }
+    return possible;
+  }
+
   MaybeDims concat() {
     const auto axis = normalized_axis(view_.integer("axis", 1), data_->size());
     if (!axis) return std::nullopt;
-    Exprs dims = *data_;
-    for (size_t input = 1; input < view_.node.inputs.size(); ++input) {
-      const MaybeDims& other = view_.input(input).dims;
-      if (!other || other->size() != dims.size()) return std::nullopt;
-      for (size_t i = 0; i < dims.size(); ++i) {
-        if (i == *axis) {
-          dims[i] = math_.add(dims[i], (*other)[i]);
-        } else if ((*other)[i].number()) {
-          dims[i] = (*other)[i];
-        } else if (trust_ == Trust::proof && !dims[i].number() && dims[i] != (*other)[i]) {
-          // Runtimes do not look at the other sizes of an input that is empty.
+    std::vector<const Exprs*> parts;
+    Expr length = 0;
+    for (size_t input = 0; input < view_.node.inputs.size(); ++input) {
+      const MaybeDims& part = view_.input(input).dims;
+      if (!part || part->size() != data_->size()) return std::nullopt;
+      parts.push_back(&*part);
+      length = math_.add(length, (*part)[*axis]);
+    }
+    if (trust_ == Trust::proof) parts = deciding_parts(parts);
+    Exprs dims = *parts[0];
+    for (size_t i = 0; i < dims.size(); ++i) {
+      for (const Exprs* part : parts) {
+        if (i == *axis || (*part)[i] == dims[i]) continue;
+        if (trust_ == Trust::proof) {
           dims[i] = math_.unknown_size();
+          break;
         }
+        if ((*part)[i].number()) dims[i] = (*part)[i];
       }
     }
+    dims[*axis] = length;
     return dims;
   }
 

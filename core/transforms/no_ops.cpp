@@ -63,7 +63,7 @@ ValueId passed_on(const Rewriter& rewriter, NodeId id, const NodeView& view) {
 }
 
 /// The one input of a Concat that is not empty along its axis.
-ValueId only_part(const NodeView& view) {
+ValueId only_part(const Rewriter& rewriter, const NodeView& view) {
   ValueId part;
   for (size_t index = 0; view.node.is("Concat") && index < view.node.inputs.size(); ++index) {
     const auto& dims = view.input(index).dims;
@@ -72,14 +72,18 @@ ValueId only_part(const NodeView& view) {
     if (part) return {};
     part = view.node.input(index);
   }
-  return part;
+  // If that one is empty too, the result has the other sizes of the first.
+  const auto& dims = rewriter.facts[part].dims;
+  const bool decides_shape =
+      part == view.node.input(0) || (dims && dims == rewriter.facts[view.node.output(0)].dims);
+  return decides_shape ? part : ValueId{};
 }
 
 void run_no_ops(const PassContext& context) {
   Rewriter rewriter(context);
   rewriter.for_each_node([&](NodeId id, const NodeView& view) {
     ValueId input = passed_on(rewriter, id, view);
-    if (!input) input = only_part(view);
+    if (!input) input = only_part(rewriter, view);
     if (input) rewriter.forward(id, input, "it passes its input on unchanged");
   });
 }

@@ -15,13 +15,16 @@ void rewrite_target(Rewriter& rewriter, NodeId id, const NodeView& view) {
   const Fact& result = rewriter.facts[view.node.output(0)];
   if (!view.input(1).items || result.rank() != view.input(1).items->size()) return;
 
-  // The result's dimensions say what each 0 means, but a -1 of the model's own may stay.
+  // The result's dimensions say what each 0 means, but a -1 of the model's own may stay. With
+  // `allowzero` it has a value beside an empty axis, which it would lose.
   Exprs wanted = *result.dims;
   auto target = constant_target(view.input(0).dims, wanted);
   for (size_t axis = 0; !target && axis < wanted.size(); ++axis) {
     if ((*view.input(1).items)[axis] != -1) continue;
     wanted[axis] = -1;
     target = constant_target(view.input(0).dims, wanted);
+    if (target && view.integer("allowzero", 0) != 0 && std::ranges::count(*target, 0) > 0)
+      target.reset();
   }
   if (!target)
     return rewriter.editor.skip(id, "its target holds sizes that 0 and -1 cannot safely stand for");

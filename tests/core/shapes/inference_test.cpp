@@ -80,7 +80,7 @@ TEST(Inference, AProofDoesNotRestOnDeclaredShapes) {
       opset(21) +
       "g (float[n] x) => (float[1] y) <float[1] a> { a = com.microsoft.Odd(x) y = Neg(a) }";
   EXPECT_EQ(type_of(text, "y"), "float32 1");
-  EXPECT_EQ(type_of(text, "y", Trust::proof), "float32 ?");
+  EXPECT_EQ(type_of(text, "y", Trust::proof), "float32");
 }
 
 TEST(Inference, ReportsANodeThatDoesNotFitAndGoesOn) {

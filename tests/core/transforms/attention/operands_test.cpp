@@ -67,7 +67,7 @@ TEST_P(AttentionTest, FindsTheScaleWhereverItIs) {
   }
   EXPECT_EQ(fuse({.product = turn + "less = Mul(q, mild)  scaled = MatMul(less, kt)"}),
             "its scale is not a positive number");
-  EXPECT_THAT(fuse({.inputs = ", float heat",
+  EXPECT_THAT(fuse({.inputs = ", float[1] heat",
                     .product = turn + "raw = MatMul(q, kt)  scaled = Mul(raw, heat)"}),
               HasSubstr("nothing like the Mul before"));
 }
