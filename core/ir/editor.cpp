@@ -47,6 +47,19 @@ void drop_stray_infos(ModelBuilder& builder, std::span<const ValueId> exposed) {
   }
 }
 
+void drop_shapes(ModelBuilder& builder, const std::unordered_set<ValueId>& values) {
+  const Model& model = builder.model();
+  const auto is_meant = [&](const ValueInfo& info) { return values.contains(info.value); };
+  for (const GraphId graph : model.graphs()) {
+    if (std::ranges::none_of(*model.graph(graph).value_infos, is_meant)) continue;
+    std::vector<ValueInfo> infos = *model.graph(graph).value_infos;
+    for (ValueInfo& info : infos) {
+      if (is_meant(info)) info.type = model.value(info.value).type;
+    }
+    builder.edit(graph).value_infos = std::move(infos);
+  }
+}
+
 }  // namespace
 
 bool can_hold_initializers(const Model& model, GraphId graph) {
@@ -68,6 +81,7 @@ Edit Editor::finish() && {
   settle_value_names(builder_, exposed_);
   settle_node_names(builder_, added_);
   if (!exposed_.empty()) drop_stray_infos(builder_, exposed_);
+  if (!forgotten_shapes_.empty()) drop_shapes(builder_, forgotten_shapes_);
   declare_captures(builder_);
   return {builder_.snapshot(), std::move(changes_), std::move(notes_)};
 }
@@ -158,7 +172,9 @@ void Editor::set_inputs(NodeId node, const std::vector<ValueId>& values) {
 
 void Editor::replace_uses(ValueId from, ValueId to) {
   if (from == to) return;
-  if (!model().value(to).type && model().value(from).type) set_type(to, model().value(from).type);
+  const Shared<Type> declared = model().value(from).type;
+  if (!model().value(to).type && declared && declared->kind == Type::Kind::tensor)
+    set_type(to, Type{declared->kind, declared->element});
   while (!model().value(from).uses.empty()) {
     const Use use = model().value(from).uses.back();
     set_input(use.node, use.input, to);
@@ -317,6 +333,12 @@ void Editor::set_value_infos(GraphId graph, std::vector<ValueInfo> infos) {
 
 void Editor::set_type(ValueId value, Shared<Type> type) {
   edit().edit(value).type = std::move(type);
+}
+
+void Editor::forget_shape(ValueId value) {
+  const Shared<Type> declared = model().value(value).type;
+  set_type(value, Type{declared->kind, declared->element});
+  forgotten_shapes_.insert(value);
 }
 
 void Editor::note(std::string sentence) {

@@ -91,6 +91,8 @@ class Editor {
   void set_outputs(GraphId graph, std::vector<ValueInfo> outputs);
   void set_value_infos(GraphId graph, std::vector<ValueInfo> infos);
   void set_type(ValueId value, Shared<Type> type);
+  /// Leaves only the element type in each value_info about an inner tensor.
+  void forget_shape(ValueId value);
 
   /// A sentence that the user should read, such as that the model now needs another runtime.
   void note(std::string sentence);
@@ -118,6 +120,7 @@ class Editor {
   std::vector<ValueId> exposed_;
   /// Nodes whose names are new.
   std::vector<NodeId> added_;
+  std::unordered_set<ValueId> forgotten_shapes_;
   bool edited_ = false;
   bool constant_inputs_changed_ = false;
 };

@@ -14,6 +14,7 @@
 #include "core/runtime/worker_backend.h"
 #include "core/shapes/facts.h"
 #include "core/tensor/loss.h"
+#include "core/transforms/declarations.h"
 #include "core/transforms/rewriting.h"
 
 namespace tare {
@@ -98,9 +99,14 @@ class PassRunner {
       file_changes(edit, report);
       return false;
     }
-    WritePlan plan = plan_write(edit.model, outcome_.plan.target, options_);
     // A pass that used facts runs again, so these are needed anyway.
     const FactsPtr facts_after = facts_used_ ? proofs_of(*edit.model) : nullptr;
+    if (facts_after) {
+      Editor editor(edit.model);
+      forget_doubtful_shapes(editor, *facts_after, progress_);
+      edit.model = std::move(editor).finish().model;
+    }
+    WritePlan plan = plan_write(edit.model, outcome_.plan.target, options_);
     if (const char* reason = objection(pass, plan, facts_after.get())) {
       report.skips = {{.action = Change::Action::skipped,
                        .graph = main_graph,

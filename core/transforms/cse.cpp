@@ -8,6 +8,7 @@
 #include "core/analysis/determinism.h"
 #include "core/ir/attribute_key.h"
 #include "core/ir/queries.h"
+#include "core/transforms/declarations.h"
 #include "core/transforms/rewriting.h"
 
 namespace tare {
@@ -39,21 +40,27 @@ std::string computation_key(const Node& node) {
 
 void merge_twin(const PassContext& context, NodeId twin, NodeId original) {
   const Model& model = context.model;
-  if (!may_touch(context, twin)) return;
+  if (!may_restructure(context, twin) || !may_restructure(context, original)) return;
   if (const std::string_view why = why_unrepeatable(model, twin); !why.empty()) {
     return context.editor.skip(twin, std::string(why));
   }
   const std::vector<ValueId> from = model.node(twin).outputs;
   const std::vector<ValueId> to = model.node(original).outputs;
   int64_t cost = 0;
+  std::vector<ValueId> doubtful;
   for (size_t index = 0; index < from.size(); ++index) {
     if (!from[index]) continue;
     if (model.value(from[index]).is_output())
       return context.editor.skip(twin, "it produces an output");
     cost += renaming_cost(model, from[index], to[index]);
+    if (is_declaration_harmless(context, from[index], to[index], {})) continue;
+    if (!may_forget_shape(model, to[index]))
+      return context.editor.skip(twin, doubtful_shape_reason);
+    doubtful.push_back(to[index]);
   }
   if (cost > least_node_bytes(model, twin)) return context.editor.skip(twin, longer_name_reason);
 
+  for (const ValueId value : doubtful) context.editor.forget_shape(value);
   for (size_t index = 0; index < from.size(); ++index) {
     if (from[index]) context.editor.replace_uses(from[index], to[index]);
   }

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "core/analysis/duplicates.h"
+#include "core/analysis/quantized_graphs.h"
 #include "core/ir/queries.h"
 #include "core/ir/scopes.h"
 #include "core/onnx/schemas.h"
@@ -22,7 +23,12 @@ class CopyMerger {
 
   void merge_group(const DuplicateGroup& group) {
     Copies copies = group.copies;
-    std::erase_if(copies, [&](ValueId copy) { return !may_touch(context_, copy); });
+    std::erase_if(copies, [&](ValueId copy) {
+      if (!may_touch(context_, copy)) return true;
+      const bool is_parameter = is_quantization_parameter(model_, copy);
+      if (is_parameter) editor_.skip(copy, quantized_reason);
+      return is_parameter;
+    });
     if (group.tensor->bytes() <= small_tensor_bytes) {
       merge_parts(
           copies, [&](ValueId copy) { return graph_of(copy); },

@@ -38,8 +38,11 @@ class Folder {
     try {
       if (context_.backend == nullptr) throw BackendMissing("there is no runtime to compute it");
       evaluation_ = evaluate(model_, nodes, *context_.backend, context_.progress);
-    } catch (const BackendMissing& missing) {
-      for (const NodeId node : nodes) context_.editor.skip(node, missing.what());
+    } catch (const Cancelled&) {
+      throw;
+    } catch (const Error& failure) {
+      // The nodes are as right unfolded, so no trouble with the runtime stops the run.
+      for (const NodeId node : nodes) context_.editor.skip(node, failure.what());
       return;
     }
     for (const auto& [node, reason] : evaluation_.refusals)
@@ -95,7 +98,7 @@ class Folder {
     if (obstacle.empty()) obstacle = size_obstacle(node);
     if (!obstacle.empty()) context_.editor.skip(id, std::string(obstacle));
     return obstacle.empty() && std::ranges::all_of(node.outputs, is_tensor) &&
-           may_touch(context_, id) && rewriter_.may_reveal(id);
+           may_restructure(context_, id) && rewriter_.may_reveal(id);
   }
 
   const char* size_obstacle(const Node& node) const {

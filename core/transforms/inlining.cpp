@@ -31,7 +31,10 @@ class GraphCopier {
       const ValueId result = (*source.outputs)[i].value;
       if (!caller_.output(i)) continue;
       const bool is_own = model_.value(result).producer && model_.value(result).graph == source_;
-      if (!is_own || !copies_.emplace(result, caller_.output(i)).second)
+      // The caller's declared shape may be stale, and the body's nodes never saw it.
+      const bool would_spread =
+          model_.value(caller_.output(i)).type->shape && !model_.value(result).uses.empty();
+      if (!is_own || would_spread || !copies_.emplace(result, caller_.output(i)).second)
         indirect.emplace_back(result, caller_.output(i));
       editor_.expose(caller_.output(i));
     }

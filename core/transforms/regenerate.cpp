@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "core/analysis/patterns.h"
+#include "core/analysis/quantized_graphs.h"
 #include "core/ir/queries.h"
 #include "core/transforms/rewriting.h"
 
@@ -126,6 +127,8 @@ void run_regenerate(const PassContext& context) {
       context.editor.skip(weight, obstacle);
     } else if (has_custom_reader(model, weight)) {
       context.editor.skip(weight, custom_reader_reason);
+    } else if (feeds_quantization(model, weight)) {
+      context.editor.skip(weight, quantized_reason);
     } else {
       Regenerator(context.editor, weight).replace_by(*pattern);
     }

@@ -97,7 +97,7 @@ bool Rewriter::replace(std::span<const NodeId> nodes, Replacement replacement,
     editor.skip(nodes[0], why);
     return false;
   };
-  if (!std::ranges::all_of(nodes, [&](NodeId node) { return may_touch(context, node); }))
+  if (!std::ranges::all_of(nodes, [&](NodeId node) { return may_restructure(context, node); }))
     return false;
   const GraphId graph = model.node(nodes[0]).graph;
   const ValueId output = model.node(nodes[0]).output(0);

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/analysis/quantized_graphs.h"
 #include "core/base/varint.h"
 #include "core/ir/limits.h"
 #include "core/ir/queries.h"
 #include "core/ir/scopes.h"
+#include "core/transforms/declarations.h"
 
 namespace tare {
 namespace {
@@ -75,15 +77,35 @@ bool may_touch(const PassContext& context, NodeId node) {
                              [&](ValueId output) { return !output || may_touch(context, output); });
 }
 
+bool may_restructure(const PassContext& context, NodeId node) {
+  if (!may_touch(context, node)) return false;
+  // Runtimes drop an Identity before they choose kernels, but this one keeps two scales apart.
+  const Node& record = context.model.node(node);
+  const bool matters = record.is("Identity")
+                           ? is_quantization_parameter(context.model, record.output(0))
+                           : is_part_of_quantization(context.model, node);
+  if (matters) context.editor.skip(node, quantized_reason);
+  return !matters;
+}
+
 bool forward_value(const PassContext& context, NodeId node, ValueId input, std::string reason) {
   const Model& model = context.model;
-  if (!may_touch(context, node)) return false;
+  if (!may_restructure(context, node)) return false;
   const ValueId output = model.node(node).output(0);
   if (const char* obstacle = forwarding_obstacle(context, node, input)) {
     context.editor.skip(node, obstacle);
     return false;
   }
-  if (model.value(output).is_output()) {
+  const bool keeps_output = model.value(output).is_output();
+  const ValueId survivor = keeps_output ? output : input;
+  if (!is_declaration_harmless(context, keeps_output ? input : output, survivor, node)) {
+    if (!may_forget_shape(model, survivor)) {
+      context.editor.skip(node, doubtful_shape_reason);
+      return false;
+    }
+    context.editor.forget_shape(survivor);
+  }
+  if (keeps_output) {
     context.editor.produce_instead(input, output);
   } else {
     context.editor.replace_uses(output, input);

@@ -17,6 +17,8 @@ std::vector<NodeId> editable_nodes(const Model& model);
 bool may_touch(const PassContext& context, ValueId id);
 /// The same for a node and all its outputs.
 bool may_touch(const PassContext& context, NodeId node);
+/// The same for merging, folding or fusing a node, which a quantized graph does not allow.
+bool may_restructure(const PassContext& context, NodeId node);
 
 /// Removes a node whose first output is known to equal `input`, and whose others are not used.
 /// Records the skip, and returns false, if the node has to stay.
@@ -38,6 +40,8 @@ std::vector<GraphId> reading_graphs(const Model& model, std::span<const ValueId>
 inline constexpr const char* larger_file_reason = "the file would grow";
 inline constexpr const char* longer_name_reason =
     "its readers would spell out a longer name, and the file would grow";
+inline constexpr const char* quantized_reason =
+    "it is part of the quantization, by whose structure runtimes choose their kernels";
 inline constexpr const char* custom_reader_reason =
     "a custom operator reads it, and may need it stored";
 inline constexpr const char* unequal_capture_reason =

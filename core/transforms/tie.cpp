@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "core/analysis/quantized_graphs.h"
 #include "core/analysis/transposes.h"
 #include "core/ir/queries.h"
 #include "core/ir/scopes.h"
@@ -18,6 +19,8 @@ const char* tie_obstacle(const Model& model, ValueId source, ValueId derived) {
   const GraphId home = common_graph(model, model.value(source).graph, graph);
   if (!home) return "a function cannot see values outside itself";
   if (has_custom_reader(model, derived)) return custom_reader_reason;
+  if (feeds_quantization(model, derived) || is_quantization_parameter(model, source))
+    return quantized_reason;
   if (!operator_accepts(model, graph, "Transpose", 0, stored_tensor(model, derived)->type)) {
     return "Transpose does not take its type at this opset";
   }

@@ -19,13 +19,14 @@ struct Scope {
 
 class RandomModel {
  public:
-  explicit RandomModel(uint32_t seed) : random_(seed) {}
+  RandomModel(uint32_t seed, bool has_traps) : random_(seed), has_traps_(has_traps) {}
 
   std::string text() {
     Scope scope{{"x"}};
     grow(scope, 6 + below(14));
     const std::string first = result(scope);
     const std::string second = result(scope);
+    if (has_traps_) return text_with_traps(scope, first, second);
     return fmt::format(R"(<ir_version: 10, opset_import: ["": {0}, "local": 1, "spare": 1]>
         main (float[n,32] x, bool flag) => (float[n,32] {1}, float[n,32] {2}) {3}
         <domain: "local", opset_import: ["": {0}]> Scale <slope> (a) => (b) {{
@@ -36,6 +37,21 @@ class RandomModel {
   }
 
  private:
+  std::string text_with_traps(Scope& scope, const std::string& first, const std::string& second) {
+    const std::string stale = op(scope, "Identity({})", any(scope));
+    const std::string sum = op(scope, "Sum({})", fmt::join(scope.visible, ", "));
+    return fmt::format(R"(<ir_version: 10, opset_import: ["": {0}, "local": 1]>
+        main (float[n,32] x, bool flag, int64[1] seed, float samples)
+          => (float[n,32] {1}, float[n,32] {2}, float[1,32] {3}, float[n,32] {4}) {5}
+        <domain: "local", opset_import: ["": {0}]> Scale <slope> (a) => (b) {{
+          b = LeakyRelu<alpha: float = @slope>(a)
+        }}
+        <domain: "local", opset_import: ["": {0}]> Halve (a) => (b) {{
+          half = Constant<value = float {{0.5}}>()  typed = CastLike(half, a)  b = Mul(a, typed)
+        }})",
+                       18 + below(4), first, second, stale, sum, body(scope));
+  }
+
   int below(size_t limit) { return static_cast<int>(random_() % limit); }
   std::string fresh() { return fmt::format("v{}", names_++); }
   std::string any(const Scope& scope) {
@@ -81,6 +97,7 @@ class RandomModel {
   }
 
   std::string next(Scope& scope, const std::string& x) {
+    if (has_traps_ && below(2) == 0) return trap(scope, x);
     switch (below(scope.depth < 2 ? 16 : 13)) {
       case 0:
       case 1:
@@ -112,6 +129,95 @@ class RandomModel {
       default:
         return branches(scope);
     }
+  }
+
+  std::string trap(Scope& scope, const std::string& x) {
+    switch (below(9)) {
+      case 0:
+        return plus(scope, x, stale_twin(scope, x));
+      case 1:
+        return plus(scope, x, op(scope, "Size(samples)"));
+      case 2:
+        return plus(scope, x, size_of(scope, joined_with_nothing(scope, x), 0));
+      case 3:
+        return plus(scope, x, size_of(scope, reshaped_by_zero(scope, x), 0));
+      case 4:
+        return plus(scope, x, wrapped(scope, below(2) == 0 ? "seed" : size_of(scope, x, 0)));
+      case 5:
+        return plus(scope, op(scope, "local.Halve({})", x),
+                    op(scope, "local.Halve({})", op(scope, "Cast<to = 11>({})", x)));
+      case 6:
+        return plus(scope, x, size_of(scope, pooled_with_idle_pads(scope), 2));
+      case 7:
+        return normalized_flat_rows(scope, x);
+      default:
+        return op(scope, "Add({}, {})", quantized(scope, x), quantized(scope, x));
+    }
+  }
+
+  std::string plus(Scope& scope, const std::string& x, const std::string& number) {
+    return op(scope, "Add({}, {})", x, op(scope, "Cast<to = 1>({})", number));
+  }
+  std::string list(Scope& scope, const std::vector<int64_t>& values) {
+    return constant(scope, fmt::format("int64[{}]", values.size()).c_str(),
+                    fmt::format("{}", fmt::join(values, ", ")));
+  }
+  std::string size_of(Scope& scope, const std::string& value, int axis) {
+    return op(scope, "Gather({}, {})", op(scope, "Shape({})", value), list(scope, {axis}));
+  }
+
+  /// The rows of a value, measured on the twin of one that is declared to have a single row.
+  std::string stale_twin(Scope& scope, const std::string& x) {
+    const std::string stale = op(scope, "Cos({})", x);
+    scope.initializers.push_back("float[1,32] " + stale);
+    const std::string rows = size_of(scope, op(scope, "Cos({})", x), 0);
+    return plus(scope, op(scope, "ReduceMax<keepdims = 0>({})", stale), rows);
+  }
+
+  std::string joined_with_nothing(Scope& scope, const std::string& x) {
+    const std::string nothing = op(scope, "ConstantOfShape({})", list(scope, {1, 0}));
+    return op(scope, "Concat<axis = 1>({}, {})", nothing, x);
+  }
+
+  /// With one row in `x`, the target starts with a computed 0.
+  std::string reshaped_by_zero(Scope& scope, const std::string& x) {
+    const std::string later_rows =
+        op(scope, "Slice({}, {}, {})", x, list(scope, {1}), list(scope, {INT64_MAX}));
+    const std::string target =
+        op(scope, "Concat<axis = 0>({}, {})", size_of(scope, later_rows, 0), list(scope, {-1}));
+    return op(scope, "Reshape({}, {})", op(scope, "Transpose({})", later_rows), target);
+  }
+
+  std::string wrapped(Scope& scope, const std::string& number) {
+    const std::string large = op(scope, "Mul({}, {})", number, list(scope, {1103515245}));
+    const std::string wide = op(scope, "Cast<to = 7>({})", op(scope, "Cast<to = 6>({})", large));
+    return op(scope, "Mod({}, {})", wide, list(scope, {7}));
+  }
+
+  std::string pooled_with_idle_pads(Scope& scope) {
+    const std::string line = op(scope, "Reshape({}, {})", bias(scope), list(scope, {1, 1, 32}));
+    return op(scope, "MaxPool<kernel_shape = [3], auto_pad = \"VALID\", pads = [1, 1]>({})", line);
+  }
+
+  std::string normalized_flat_rows(Scope& scope, const std::string& x) {
+    const std::string flat =
+        op(scope, "Add({}, {})", op(scope, "Sub({}, {})", x, x), constant(scope, "float", "32.0"));
+    const auto mean = [&](const std::string& value) {
+      return op(scope, "ReduceMean({}, {})", value, list(scope, {-1}));
+    };
+    const std::string centred = op(scope, "Sub({}, {})", flat, mean(flat));
+    const std::string variance = mean(op(scope, "Mul({}, {})", centred, centred));
+    const std::string padded =
+        op(scope, "Add({}, {})", variance, constant(scope, "float", "0.001"));
+    return plus(scope, x, op(scope, "Div({}, {})", centred, op(scope, "Sqrt({})", padded)));
+  }
+
+  /// Of the model's input, since the rounding of earlier nodes could tip a value to the next level.
+  std::string quantized(Scope& scope, const std::string& x) {
+    const std::string scale = constant(scope, "float", "0.03");
+    const std::string zero = constant(scope, "uint8", "128");
+    const std::string levels = op(scope, "QuantizeLinear(x, {}, {})", scale, zero);
+    return plus(scope, x, op(scope, "DequantizeLinear({}, {}, {})", levels, scale, zero));
   }
 
   std::string linear(Scope& scope, const std::string& x) {
@@ -163,13 +269,18 @@ class RandomModel {
   }
 
   std::mt19937 random_;
+  bool has_traps_;
   int names_ = 0;
 };
 
 }  // namespace
 
 std::string random_model_text(uint32_t seed) {
-  return RandomModel(seed).text();
+  return RandomModel(seed, false).text();
+}
+
+std::string random_model_with_traps(uint32_t seed) {
+  return RandomModel(seed, true).text();
 }
 
 }  // namespace tare::testing

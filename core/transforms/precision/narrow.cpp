@@ -3,10 +3,12 @@
 
 #include <algorithm>
 
+#include "core/analysis/quantized_graphs.h"
 #include "core/onnx/schemas.h"
 #include "core/tensor/narrowing.h"
 #include "core/tensor/recipes.h"
 #include "core/transforms/precision/converter.h"
+#include "core/transforms/rewriting.h"
 
 namespace tare {
 namespace {
@@ -17,6 +19,10 @@ void run_narrow(const PassContext& context) {
     const Tensor& tensor = *weight.tensor;
     const std::vector<ElementType> types = exact_narrower_types(tensor, context.progress);
     if (types.empty() || !converter.may_compute(weight.value)) continue;
+    if (feeds_quantization(context.model, weight.value)) {
+      context.editor.skip(weight.value, quantized_reason);
+      continue;
+    }
     const auto castable = std::ranges::find_if(types, [&](ElementType type) {
       return operator_accepts(context.model, context.model.value(weight.value).graph, "Cast", 0,
                               type);

@@ -6,10 +6,12 @@ namespace tare::testing {
 namespace {
 
 TEST(Identity, GoesAndOutputsKeepTheirNames) {
-  EXPECT_EQ(after("identity",
-                  "g (float x) => (float y, float z) { a = Identity(x) b = Relu(a) z = Neg(b) y = "
-                  "Identity(b) }"),
-            "y = Relu(x); z = Neg(y)");
+  EXPECT_EQ(
+      after(
+          "identity",
+          "g (float[n] x) => (float[n] y, float[n] z) { a = Identity(x) b = Relu(a) z = Neg(b) y = "
+          "Identity(b) }"),
+      "y = Relu(x); z = Neg(y)");
 }
 
 TEST(Identity, StaysBetweenPortsAndAtTheEdgeOfASubgraph) {
@@ -24,7 +26,7 @@ TEST(Identity, StaysBetweenPortsAndAtTheEdgeOfASubgraph) {
 }
 
 TEST(Identity, AnOutputNameThatMovesUpDoesNotClashWithAnInnerOne) {
-  EXPECT_EQ(after("identity", R"(g (float x, bool c) => (float y, float z) { t = Neg(x)
+  EXPECT_EQ(after("identity", R"(g (float[n] x, bool c) => (float[n] y, float[n] z) { t = Neg(x)
       z = If(c) <then_branch = p () => (float a) { y = Abs(t) a = Add(y, t) }, else_branch = q () => (float b) { b = Abs(x) }>
       y = Identity(t) })"),
             "y = Neg(x); z = If(c){y_1 = Abs(y); a = Add(y_1, y)}{b = Abs(x)}");
