@@ -123,13 +123,11 @@ class ShapeRules {
   Exprs resolved(Exprs target) {
     for (size_t axis = 0; axis < target.size(); ++axis) {
       Expr& size = target[axis];
-      if (size == -1) continue;
-      if (!math_.is_nonnegative(size)) {
-        size = math_.unknown_size();
-      } else if (!zero_copies() || math_.is_positive(size) ||
-                 (trust_ != Trust::proof && size != 0)) {
-        continue;
-      } else if (!data_) {
+      const bool is_size = math_.is_nonnegative(size);
+      const bool may_copy =
+          zero_copies() && (trust_ == Trust::proof ? !math_.is_positive(size) : size == 0);
+      if (size == -1 || (is_size && !may_copy)) continue;
+      if (!is_size || !data_) {
         size = math_.unknown_size();
       } else if (axis < data_->size()) {
         size = math_.unless_zero(size, (*data_)[axis]);
