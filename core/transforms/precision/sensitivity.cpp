@@ -77,10 +77,24 @@ class NeedTracer {
     for (const FlowPoint point : points) add(point, needs);
   }
 
+  /// Inside a function that is called with several types, only this call's arguments tell.
+  ElementType type_of(FlowPoint point) const {
+    const Facts& facts = context_.facts();
+    for (int hops = 0; hops < 64 && !facts[flow_[point].value].is_known(); ++hops) {
+      const FlowStep* step = flow_[point].producer;
+      if (step == nullptr || step->kind == OperatorKind::other || !step->node->is_standard() ||
+          point != step->output() || step->is_any({"DequantizeLinear", "QuantizeLinear"})) {
+        break;
+      }
+      if (step->is("Cast")) return cast_target(*step->node);
+      point = step->input(step->is_any({"CastLike", "Where"}) ? 1 : 0);
+    }
+    return facts[flow_[point].value].element;
+  }
+
   void start_at(const FlowStep& step) {
     if (step.is_any({"Cast", "CastLike"})) {
-      const ElementType to = step.is("Cast") ? cast_target(*step.node)
-                                             : context_.facts()[flow_[step.input(1)].value].element;
+      const ElementType to = step.is("Cast") ? cast_target(*step.node) : type_of(step.input(1));
       if (!is_floating(to))
         add(step.input(0), to == ElementType::boolean ? for_comparison : for_integers);
     } else if (step.is_any({"Ceil", "Floor", "OneHot", "Round"})) {

@@ -130,7 +130,7 @@ constexpr const char* small_functions = R"(
     <domain: "local", opset_import: ["": 21]> Decibels (p) => (q) { q = Log(p) }
     <domain: "local", opset_import: ["": 21]> Size (p) => (q) { q = Abs(p) }
     <domain: "local", opset_import: ["": 21]> Convert <type> (p) => (q) { q = Cast<to: int = @type>(p) }
-    <domain: "local", opset_import: ["": 21]> Like (p, other) => (q) { q = CastLike(p, other) }
+    <domain: "local", opset_import: ["": 21]> Like (p, other) => (q) { n = Neg(other)  q = CastLike(p, n) }
     <domain: "local", opset_import: ["": 21]> Over (p, d) => (q) { q = Div(p, d) })";
 
 TEST_P(LossyPass, JudgesEachCallOfAFunctionByItself) {
