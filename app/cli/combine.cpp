@@ -2,32 +2,37 @@
 
 #include "core/pipeline/combine.h"
 
-#include <algorithm>
-
 #include "app/cli/commands.h"
 #include "app/cli/values.h"
 #include "core/base/error.h"
+#include "core/io/target_rules.h"
 #include "core/report/combine_report.h"
 
 namespace tare::cli {
 namespace {
 
-ExitStatus finish(const Combination& combination, const OutputArguments& arguments,
+ExitStatus finish(const Combination& combination, const OutputArguments& arguments, const Job& job,
                   const VerifyOptions& trial, Console& console) {
-  require_storable(combination.outcomes[0].plan);
-  CombineReport report{combination, {.notes = combination.notes}};
-  if (!arguments.dry_run) {
-    report.result =
-        save_combination(combination, console.progress(), arguments.verify ? &trial : nullptr);
-  } else if (arguments.verify) {
-    report.result.verifications = verify_combination(combination, trial, console.progress());
+  CombineReport report{combination, {.notes = combination.notes}, arguments.dry_run};
+  CombinedSave& result = report.result;
+  const std::string error = refusal_of([&] {
+    require_storable(combination.outcomes[0].plan);
+    if (!arguments.dry_run) {
+      for (const Outcome& outcome : combination.outcomes)
+        require_unread(outcome.plan, job.files_read);
+      result = save_combination(combination, console.progress(),
+                                arguments.verify ? &trial : nullptr, job.overwrite);
+    } else if (arguments.verify) {
+      result.verifications = verify_combination(combination, trial, console.progress());
+      result.refusal = difference_among(combination, result.verifications);
+    }
+  });
+  if (!error.empty()) result.refusal = error;
+  if (!result.refusal.empty()) {
+    if (arguments.json) console.print_if_possible(to_json(report));
+    throw Error(result.refusal);
   }
-  for (size_t index = 0; index < report.result.verifications.size(); ++index) {
-    const Verification& found = report.result.verifications[index];
-    if (found.verdict != Verification::Verdict::different) continue;
-    fail("nothing was written. Compared with {}: {}",
-         combination.sources[index]->origin().path.filename().string(), summarize(found));
-  }
+  if (result.saved) console.note_saved();
   console.print(arguments.json ? to_json(report) : to_text(report));
   return done;
 }
@@ -43,9 +48,10 @@ ExitStatus run_merge_decoders(const MergeArguments& arguments, Console& console)
   const std::filesystem::path target = arguments.output.path.empty()
                                            ? "decoder_model_merged.onnx"
                                            : std::filesystem::path(arguments.output.path);
+  if (!arguments.output.dry_run) check_target_early(job, target, *models[0]);
   return finish(
       plan_merge(models[0], models[1], job.recipe, target, console.progress(), job.storage),
-      arguments.output, trial, console);
+      arguments.output, job, trial, console);
 }
 
 ExitStatus run_share(const ShareArguments& arguments, Console& console) {
@@ -56,7 +62,7 @@ ExitStatus run_share(const ShareArguments& arguments, Console& console) {
   const std::filesystem::path folder =
       arguments.output.path.empty() ? "shared" : std::filesystem::path(arguments.output.path);
   return finish(plan_share(models, job.recipe, folder, console.progress(), job.storage),
-                arguments.output, trial, console);
+                arguments.output, job, trial, console);
 }
 
 }  // namespace tare::cli

@@ -10,7 +10,7 @@
 
 namespace tare::cli {
 
-enum ExitStatus : int { done = 0, failed = 1, wrong_usage = 2, different = 3 };
+enum ExitStatus : int { done = 0, failed = 1, wrong_usage = 2, different = 3, partly_saved = 4 };
 
 /// How models are run for verification.
 struct TrialArguments {
@@ -41,6 +41,7 @@ struct OutputArguments {
   std::optional<std::string> data_file_size;
   TrialArguments trial;
   bool verify = false;
+  bool overwrite = false;
   bool dry_run = false;
   bool json = false;
 };

@@ -26,6 +26,10 @@ std::string bar_text(const Progress::Status& status, size_t frame) {
 
 }  // namespace
 
+void print_error(const std::string& text) {
+  std::fputs(text.c_str(), stderr);
+}
+
 Console::Console() {
   if (standard_error_is_terminal()) {
     painter_ = std::jthread([this](const std::stop_token& stop) { draw_until(stop); });
@@ -66,15 +70,18 @@ std::vector<Snapshot> Console::open_all(const std::vector<std::string>& paths) {
 void Console::warn(std::string_view message) {
   const std::lock_guard lock(mutex_);
   erase_bar();
-  fmt::print(stderr, "tare: warning: {}\n", printable(message));
+  print_error(fmt::format("tare: warning: {}\n", printable(message)));
 }
 
 void Console::print(std::string_view result) {
+  print_if_possible(result);
+  if (std::ferror(stdout) != 0) fail("cannot write to standard output");
+}
+
+void Console::print_if_possible(std::string_view result) {
   painter_ = {};
-  if (std::fwrite(result.data(), 1, result.size(), stdout) != result.size() ||
-      std::fflush(stdout) != 0) {
-    fail("cannot write to standard output");
-  }
+  std::fwrite(result.data(), 1, result.size(), stdout);
+  std::fflush(stdout);
 }
 
 }  // namespace tare::cli

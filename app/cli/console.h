@@ -14,6 +14,9 @@
 
 namespace tare::cli {
 
+/// Writes to standard error. If that fails there is nobody left to tell.
+void print_error(const std::string& text);
+
 /// While one exists, Ctrl+C and SIGTERM cancel its progress. There is one at a time.
 class Console {
  public:
@@ -29,6 +32,12 @@ class Console {
   void warn(std::string_view message);
   /// Ends the progress bar and prints the command's result. Throws if that cannot be written.
   void print(std::string_view result);
+  /// The same for a command that is about to fail, whose own error matters more.
+  void print_if_possible(std::string_view result);
+
+  /// Says that files have changed. From then on the command cannot fail: an error is a warning.
+  void note_saved() { has_saved_ = true; }
+  bool has_saved() const { return has_saved_; }
 
  private:
   void draw_until(const std::stop_token& stop);
@@ -39,6 +48,7 @@ class Console {
   std::mutex mutex_;
   std::condition_variable_any stopped_;
   bool bar_shown_ = false;
+  bool has_saved_ = false;
   std::jthread painter_;
 };
 

@@ -14,7 +14,9 @@ ExitStatus run_extract(const ExtractArguments& arguments, Console& console) {
   outcome.before = measure(plan_write(model, arguments.output));
   outcome.before.file_bytes = model->origin().file_bytes();
   outcome.after = measure(outcome.plan);
-  console.print(to_text(OptimizeReport{outcome, false, save(outcome.plan, console.progress())}));
+  const OptimizeReport report{outcome, false, save(outcome.plan, console.progress())};
+  console.note_saved();
+  console.print(to_text(report));
   return done;
 }
 

@@ -12,7 +12,10 @@ ExitStatus run_inspect(const InspectArguments& arguments, Console& console) {
   Progress& progress = console.progress();
   if (arguments.html) check_report_target(*arguments.html, model->origin(), progress);
   const InspectReport report = inspect(model, sizes, progress);
-  if (arguments.html) write_report(*arguments.html, to_html(report), model->origin(), progress);
+  if (arguments.html) {
+    write_report(*arguments.html, to_html(report), model->origin(), progress);
+    console.note_saved();
+  }
   console.print(arguments.json ? to_json(report) : to_text(report));
   return done;
 }

@@ -7,9 +7,12 @@
 #include "app/cli/manual.h"
 #include "core/base/allocator.h"
 #include "core/base/error.h"
+#include "core/base/scratch_folder.h"
 #include "core/base/signals.h"
+#include "core/base/terminal.h"
 #include "core/base/text.h"
 #include "core/base/version.h"
+#include "core/io/writer.h"
 
 namespace tare::cli {
 namespace {
@@ -108,6 +111,7 @@ void add_output(CLI::App* command, OutputArguments& given, const char* name, con
       command->add_flag("--verify", given.verify,
                         "Run the original and the result, and write nothing if they differ");
   for (CLI::Option* option : add_trial(command, given.trial)) option->needs(verify);
+  command->add_flag("--overwrite", given.overwrite, "Let a lossy result replace its source");
   command->add_flag("--dry-run", given.dry_run, "Report the exact result, and write no model");
   add_json(command, given.json);
 }
@@ -183,16 +187,31 @@ void declare_duplicates(CLI::App& app, Command& chosen) {
 }
 
 ExitStatus complain(std::string_view message, ExitStatus status) {
-  fmt::print(stderr, "tare: {}\n", printable(message));
-  if (status == wrong_usage) fmt::print(stderr, "Run \"tare --help\" for the usage.\n");
+  print_error(fmt::format("tare: {}\n", printable(message)));
+  if (status == wrong_usage) print_error("Run \"tare --help\" for the usage.\n");
   return status;
+}
+
+/// Scripts take a failure to mean that no file has changed.
+ExitStatus run_command(const Command& command) {
+  Console console;
+  remove_abandoned_scratch();
+  try {
+    return command(console);
+  } catch (const std::exception& error) {
+    if (!console.has_saved()) throw;
+    console.warn(fmt::format("the result is saved, but after that: {}", error.what()));
+    return done;
+  }
 }
 
 ExitStatus run(int argc, char** argv) {
   CLI::App app("Inspect and optimize ONNX models.", "tare");
   app.set_version_flag("--version", fmt::format("tare {}", version()));
   app.require_subcommand(0, 1);
-  app.footer("Exit status: 0 done, 1 refused or failed, 2 wrong usage, 3 the models differ.");
+  app.footer(
+      "Exit status: 0 done, 1 refused or failed with no file changed, 2 wrong usage, "
+      "3 the models differ, 4 a failing disk left a save half done.");
 
   Command chosen;
   declare_optimize(app, chosen);
@@ -230,24 +249,26 @@ ExitStatus run(int argc, char** argv) {
     return complain(error.what(), wrong_usage);
   }
   if (!chosen) {
-    fmt::print(stderr, "{}", app.help());
+    print_error(app.help());
     return wrong_usage;
   }
-  Console console;
-  return chosen(console);
+  return run_command(chosen);
 }
 
 }  // namespace
 }  // namespace tare::cli
 
-int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only if stderr is closed
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only without memory
   using namespace tare::cli;
   tare::tune_allocator();
   tare::survive_file_size_limit();
+  tare::survive_closed_streams();
   try {
     return run(argc, argv);
   } catch (const tare::UsageError& error) {
     return complain(error.what(), wrong_usage);
+  } catch (const tare::PartlySaved& error) {
+    return complain(error.what(), partly_saved);
   } catch (const tare::Cancelled&) {
     return complain("cancelled; nothing was written", failed);
   } catch (const std::bad_alloc&) {

@@ -8,6 +8,7 @@
 #include "core/base/staging_folder.h"
 #include "core/io/report_file.h"
 #include "core/io/storage.h"
+#include "core/io/target_rules.h"
 #include "core/io/writer.h"
 #include "core/pipeline/recipe_file.h"
 #include "core/report/optimize_report.h"
@@ -15,14 +16,17 @@
 namespace tare::cli {
 namespace {
 
-/// Asked before the model is saved, so that a refusal leaves nothing behind.
-void check_recipe_target(const std::filesystem::path& path, const WritePlan& plan,
-                         Progress& progress) {
-  check_report_target(path, plan.model->origin(), progress);
+/// Written aside before the model is saved, so that a refusal or a full disk changes nothing.
+std::unique_ptr<StagedReport> stage_recipe(const OptimizeArguments& arguments, const Recipe& recipe,
+                                           const Model& model, const WritePlan& plan,
+                                           Progress& progress) {
+  const std::filesystem::path path = *arguments.save_recipe;
+  require_unread(path, input_paths(arguments.output.trial));
   for (const ListedFile& file : list_files(plan)) {
     if (same_entry(path, folder_of(plan.target) / file.name))
       fail("cannot write the recipe to {}: the model goes there", path.string());
   }
+  return std::make_unique<StagedReport>(path, recipe_json(recipe, model), model.origin(), progress);
 }
 
 /// Freeing a deep graph takes a seventh of the run, and the process is about to end. But a source
@@ -36,19 +40,28 @@ void leave_unfreed(const Snapshot& model, Outcome outcome) {
   [[maybe_unused]] static const void* volatile kept = new std::pair(model, std::move(outcome));
 }
 
-OptimizeReport carry_out(const OutputArguments& arguments, const Snapshot& model,
-                         const Outcome& outcome, const VerifyOptions& trial, Progress& progress) {
-  OptimizeReport report{outcome, arguments.dry_run, outcome.plan.notes};
+/// Verifies and saves as asked. `report` has what was found out, also if this throws.
+void carry_out(const OutputArguments& arguments, const Job& job, const Snapshot& model,
+               const VerifyOptions& trial, OptimizeReport& report, Progress& progress) {
+  const Outcome& outcome = report.outcome;
+  if (!arguments.dry_run) require_unread(outcome.plan, job.files_read);
   if (arguments.verify && arguments.dry_run) {
     report.verification = verify(model, outcome, trial, progress);
   } else if (arguments.verify) {
-    VerifiedSave result = save_verified(model, outcome, trial, progress);
-    report.notes = std::move(result.notes);
-    report.verification = std::move(result.verification);
+    try {
+      VerifiedSave result = save_verified(model, outcome, trial, progress, job.overwrite);
+      if (result.saved) report.notes = std::move(result.notes);
+      report.verification = std::move(result.verification);
+    } catch (const VerdictMissing& refusal) {
+      report.verification = *refusal.verification;
+      throw;
+    }
   } else if (!arguments.dry_run) {
+    SaveRules(model, outcome).check(job.overwrite);
     report.notes = save(outcome.plan, progress);
   }
-  return report;
+  if (report.verification && report.verification->verdict == Verification::Verdict::different)
+    fail("nothing was written. {}", summarize(*report.verification));
 }
 
 }  // namespace
@@ -62,18 +75,27 @@ ExitStatus run_optimize(const OptimizeArguments& arguments, Console& console) {
   const VerifyOptions trial = verify_options(output.trial, {&model, 1});
   const std::filesystem::path target =
       output.path.empty() ? optimized_path(arguments.model) : std::filesystem::path(output.path);
+  if (!output.dry_run) check_target_early(job, target, *model);
   Outcome outcome = optimize(model, job.recipe, target, progress, job.storage);
-  require_storable(outcome.plan);
-  if (arguments.save_recipe) check_recipe_target(*arguments.save_recipe, outcome.plan, progress);
 
-  const OptimizeReport report = carry_out(output, model, outcome, trial, progress);
-  if (report.verification && report.verification->verdict == Verification::Verdict::different) {
-    fail("nothing was written. {}", summarize(*report.verification));
+  OptimizeReport report{outcome, output.dry_run, outcome.plan.notes};
+  std::unique_ptr<StagedReport> recipe;
+  report.error = refusal_of([&] {
+    require_storable(outcome.plan);
+    if (arguments.save_recipe)
+      recipe = stage_recipe(arguments, job.recipe, *model, outcome.plan, progress);
+    carry_out(output, job, model, trial, report, progress);
+    if (recipe && output.dry_run) recipe->commit();
+  });
+  if (!report.error.empty()) {
+    if (output.json) console.print_if_possible(to_json(report));
+    throw Error(report.error);
   }
-  // The model is in place by now, so a Ctrl+C comes too late.
-  Progress uninterrupted;
-  if (arguments.save_recipe)
-    write_recipe(*arguments.save_recipe, job.recipe, *model, uninterrupted);
+  if (recipe || !output.dry_run) console.note_saved();
+  if (recipe && !output.dry_run) {
+    const std::string error = refusal_of([&] { recipe->commit(); });
+    if (!error.empty()) console.warn("the model is saved, but not the recipe: " + error);
+  }
   console.print(output.json ? to_json(report) : to_text(report));
   leave_unfreed(model, std::move(outcome));
   return done;

@@ -7,6 +7,8 @@
 #include "core/base/error.h"
 #include "core/io/npy.h"
 #include "core/io/storage.h"
+#include "core/io/target_rules.h"
+#include "core/io/writer.h"
 #include "core/pipeline/options.h"
 #include "core/pipeline/recipe_file.h"
 #include "core/transforms/name_lists.h"
@@ -39,7 +41,28 @@ void require_open_somewhere(InputSizes sizes, std::span<const Snapshot> models) 
   require_open_dimensions(*models[0], sizes);
 }
 
+struct InputFile {
+  /// The input that it is for, if the argument says so.
+  std::optional<std::string> input;
+  std::filesystem::path path;
+};
+
+InputFile parse_input_file(const std::string& text) {
+  std::error_code ignored;
+  const size_t equals = std::filesystem::exists(text, ignored) ? std::string::npos : text.find('=');
+  if (equals == std::string::npos) return {.path = text};
+  return {text.substr(0, equals), text.substr(equals + 1)};
+}
+
 }  // namespace
+
+std::vector<std::filesystem::path> input_paths(const TrialArguments& arguments) {
+  std::vector<std::filesystem::path> paths;
+  paths.reserve(arguments.input_files.size());
+  for (const std::string& text : arguments.input_files)
+    paths.push_back(parse_input_file(text).path);
+  return paths;
+}
 
 Job prepare(const RecipeArguments& recipe, const OutputArguments& output) {
   if (output.path.empty() && !output.dry_run)
@@ -48,6 +71,9 @@ Job prepare(const RecipeArguments& recipe, const OutputArguments& output) {
   job.recipe.measures_loss = output.dry_run || output.verify;
   if (output.data_file_size) job.storage.data_file_bytes = parse_size(*output.data_file_size);
   require_consistent(job.storage);
+  job.overwrite = output.overwrite ? Overwrite::yes : Overwrite::no;
+  job.files_read = input_paths(output.trial);
+  if (recipe.file) job.files_read.emplace_back(*recipe.file);
   return job;
 }
 
@@ -60,6 +86,28 @@ void warn_of_unmatched(KeepList keep, std::span<const Snapshot> models, Console&
 void require_storable(const WritePlan& plan) {
   if (const std::string problem = storage_problem(plan); !problem.empty())
     fail("cannot save {}: {}", plan.target.string(), problem);
+}
+
+void check_target_early(const Job& job, const std::filesystem::path& target, const Model& source) {
+  require_unread(target, job.files_read);
+  check_model_target(target, source.origin().path);
+}
+
+std::string refusal_of(const std::function<void()>& save) {
+  try {
+    save();
+    return "";
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const PartlySaved&) {
+    throw;
+  } catch (const UsageError&) {
+    throw;
+  } catch (const OverwriteRefused& refusal) {
+    return fmt::format("{}. Choose another name with -o, or add --overwrite", refusal.what());
+  } catch (const Error& error) {
+    return error.what();
+  }
 }
 
 InputSizes parse_sizes(const std::vector<std::string>& assignments) {
@@ -83,13 +131,11 @@ VerifyOptions verify_options(const TrialArguments& arguments, std::span<const Sn
   if (!std::isfinite(options.tolerance.value_or(0)) || options.tolerance.value_or(0) < 0)
     fail<UsageError>("--tolerance takes a number from 0");
   for (const std::string& text : arguments.input_files) {
-    std::error_code ignored;
-    const size_t equals =
-        std::filesystem::exists(text, ignored) ? std::string::npos : text.find('=');
-    if (equals == std::string::npos) {
-      std::ranges::move(read_arrays(text), std::back_inserter(options.inputs));
+    const InputFile file = parse_input_file(text);
+    if (file.input) {
+      options.inputs.emplace_back(*file.input, read_npy(file.path));
     } else {
-      options.inputs.emplace_back(text.substr(0, equals), read_npy(text.substr(equals + 1)));
+      std::ranges::move(read_arrays(file.path), std::back_inserter(options.inputs));
     }
   }
   return options;

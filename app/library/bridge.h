@@ -5,19 +5,27 @@
 
 #include "core/base/error.h"
 #include "core/ir/model.h"
+#include "core/pipeline/history.h"
 #include "core/transforms/pass.h"
 
 namespace tare::api {
 
 struct Model::State {
   Snapshot snapshot;
+  /// The way from the opened file to the snapshot, through any number of previews.
+  History history;
+  /// Owns the caller's passes that the history points to.
+  std::shared_ptr<const void> passes;
 };
 
 struct Bridge {
-  static Model wrap(Snapshot snapshot) {
-    return Model(std::make_shared<const Model::State>(Model::State{std::move(snapshot)}));
+  static Model wrap(Snapshot snapshot) { return wrap(History(std::move(snapshot)), nullptr); }
+  static Model wrap(const History& history, std::shared_ptr<const void> passes) {
+    return Model(std::make_shared<const Model::State>(
+        Model::State{history.model(), history, std::move(passes)}));
   }
   static const Snapshot& unwrap(const Model& model) { return model.state_->snapshot; }
+  static const History& history_of(const Model& model) { return model.state_->history; }
   static void run(const Pass& pass, const PassContext& context);
 };
 

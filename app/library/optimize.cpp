@@ -29,18 +29,35 @@ struct AdoptedPass : tare::Pass {
   api::Pass own;
 };
 
+/// Runs `work` with the rules for saving this history's model, if they allow it.
+template <typename Work>
+auto under_rules(const History& history, const WritePlan& plan, Overwrite overwrite, Work work) {
+  return guarded([&] {
+    const SavedModel source(history.opened());
+    const SaveRules rules(history, plan, {&source, 1});
+    try {
+      rules.check(static_cast<tare::Overwrite>(overwrite));
+    } catch (const OverwriteRefused& refusal) {
+      fail("{}. Choose another target, or pass Overwrite::yes", refusal.what());
+    }
+    return work(rules);
+  });
+}
+
 }  // namespace
 
 struct Preview::State {
-  Snapshot original;
+  explicit State(Model model) : original(std::move(model)) {}
+
+  Model original;
   /// The outcome points to them.
   std::deque<AdoptedPass> passes;
   Outcome outcome;
+  History history;
 };
 
 Preview::Preview(const Model& model, const Recipe& recipe, const std::filesystem::path& target) {
-  const auto state = std::make_shared<State>();
-  state->original = Bridge::unwrap(model);
+  const auto state = std::make_shared<State>(model);
   guarded([&] {
     tare::Recipe chosen{.keep = {.globs = recipe.keep}, .measures_loss = true};
     for (const Pass& pass : recipe.passes)
@@ -49,14 +66,15 @@ Preview::Preview(const Model& model, const Recipe& recipe, const std::filesystem
     chosen.passes.insert(chosen.passes.end(), built_in.begin(), built_in.end());
     chosen.options = parse_options(recipe.set, built_in);
     Progress progress;
-    state->outcome = optimize(state->original, chosen, target, progress);
+    state->outcome = optimize(Bridge::unwrap(model), chosen, target, progress);
     validate(*state->outcome.model);
+    state->history = Bridge::history_of(model).after(state->outcome);
   });
   state_ = state;
 }
 
 Model Preview::model() const {
-  return Bridge::wrap(state_->outcome.model);
+  return Bridge::wrap(state_->history, state_);
 }
 
 uint64_t Preview::bytes_before() const {
@@ -75,21 +93,26 @@ std::string Preview::report_json() const {
   return to_json(OptimizeReport{state_->outcome, true, state_->outcome.plan.notes});
 }
 
-void Preview::save() const {
+std::vector<std::string> Preview::save(Overwrite overwrite) const {
   Progress progress;
-  guarded([&] { tare::save(state_->outcome.plan, progress); });
+  const WritePlan& plan = state_->outcome.plan;
+  return under_rules(state_->history, plan, overwrite,
+                     [&](const SaveRules&) { return tare::save(plan, progress); });
 }
 
-Verification Preview::save_verified() const {
+Verification Preview::save_verified(Overwrite overwrite) const {
   Progress progress;
-  const tare::Verification found = guarded([&] {
-    return tare::save_verified(state_->original, state_->outcome, {}, progress).verification;
+  const WritePlan& plan = state_->outcome.plan;
+  const VerifiedSave saved = under_rules(state_->history, plan, overwrite, [&](const SaveRules&) {
+    return tare::save_verified(Bridge::unwrap(state_->original), state_->outcome, {}, progress,
+                               static_cast<tare::Overwrite>(overwrite));
   });
+  const tare::Verification& found = saved.verification;
   using Found = tare::Verification::Verdict;
   return {found.verdict == Found::passed      ? Verdict::passed
           : found.verdict == Found::different ? Verdict::different
                                               : Verdict::not_verified,
-          summarize(found)};
+          summarize(found), saved.notes};
 }
 
 }  // namespace tare::api

@@ -1,10 +1,26 @@
 // Answers one request from Tare with ONNX Runtime; see core/runtime/messages.h.
 
 #include <cstdio>
+#include <system_error>
 
 #include "app/worker/session.h"
 #include "core/base/child_process.h"
+#include "core/base/descriptor.h"
+#include "core/base/signals.h"
 #include "core/runtime/messages.h"
+#include "core/runtime/worker_backend.h"
+
+namespace {
+
+bool is_shortage(const std::exception& error) {
+  // This is how a thread fails to start when there is no memory for its stack.
+  const auto* system = dynamic_cast<const std::system_error*>(&error);
+  if (system != nullptr) return system->code() == std::errc::resource_unavailable_try_again;
+  return dynamic_cast<const std::bad_alloc*>(&error) != nullptr ||
+         dynamic_cast<const tare::OutOfResources*>(&error) != nullptr;
+}
+
+}  // namespace
 
 int main(int argc, char** argv) {
   if (argc != 2 || argv[1][0] == '-') {
@@ -12,8 +28,9 @@ int main(int argc, char** argv) {
                stderr);
     return 2;
   }
-  tare::exit_with_parent();
+  tare::survive_file_size_limit();
   try {
+    tare::exit_with_parent();
     try {
       tare::write_reply(argv[1], tare::run_with_onnx_runtime(tare::read_request(argv[1])));
     } catch (const tare::ModelRejected& rejection) {
@@ -21,7 +38,7 @@ int main(int argc, char** argv) {
     }
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
-    return 1;
+    return is_shortage(error) ? tare::worker_exhausted_status : 1;
   }
   return 0;
 }

@@ -1,18 +1,20 @@
 #include "core/base/child_process.h"
 
+#include <array>
 #include <cerrno>
 #include <csignal>
+#include <cstdlib>
 #include <fstream>
+#include <optional>
 #include <thread>
 
 #include <fcntl.h>
 #include <spawn.h>
-#include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "core/base/descriptor.h"
-#include "core/base/folder_removal.h"
 
 namespace tare {
 namespace {
@@ -25,9 +27,13 @@ class Child {
     arguments.insert(arguments.begin(), program);
     std::vector<char*> pointers(arguments.size() + 1);
     for (size_t i = 0; i < arguments.size(); ++i) pointers[i] = arguments[i].data();
+    std::array<int, 2> ends{};
+    if (::pipe2(ends.data(), O_CLOEXEC) != 0) fail_with_errno("start", program);
+    const Descriptor childs_end(ends[0]);
+    lifeline_.emplace(ends[1]);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_adddup2(&actions, childs_end.get(), STDIN_FILENO);
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT,
                                      0600);
     posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
@@ -67,6 +73,8 @@ class Child {
   bool has_ended(int& status) { return ended_ = ::waitpid(id_, &status, WNOHANG) != 0; }
 
  private:
+  /// The only writing end of the child's standard input.
+  std::optional<Descriptor> lifeline_;
   pid_t id_ = 0;
   bool ended_ = false;
 };
@@ -90,7 +98,14 @@ ChildExit run_child(const std::filesystem::path& program, const std::vector<std:
 }
 
 void exit_with_parent() {
-  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+  // PR_SET_PDEATHSIG would miss a parent that is gone already, and fire when only its thread ends.
+  struct stat input{};
+  if (::fstat(STDIN_FILENO, &input) != 0 || !S_ISFIFO(input.st_mode)) return;
+  std::thread([] {
+    char byte = 0;
+    while (::read(STDIN_FILENO, &byte, 1) < 0 && errno == EINTR) continue;
+    ::_exit(EXIT_FAILURE);
+  }).detach();
 }
 
 uint64_t peak_resident_bytes() {
@@ -101,16 +116,6 @@ uint64_t peak_resident_bytes() {
     if (word == "VmHWM:") status >> kibibytes;
   }
   return kibibytes << 10;
-}
-
-ScratchFolder::ScratchFolder() {
-  std::string name = std::filesystem::temp_directory_path() / "tare-XXXXXX";
-  if (::mkdtemp(name.data()) == nullptr) fail_with_errno("create", name);
-  path_ = name;
-}
-
-ScratchFolder::~ScratchFolder() {
-  remove_folder(path_);
 }
 
 }  // namespace tare

@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "core/base/scratch_folder.h"
+
 namespace tare {
 
 struct ChildExit {
@@ -18,27 +20,16 @@ struct ChildExit {
 };
 
 /// Runs a program to its end, with its output in the file `log`. It is killed when the time is up,
-/// or when `poll`, which is called many times a second, throws.
+/// or when `poll`, which is called many times a second, throws. Its standard input is a pipe
+/// that carries nothing, and closes when this program ends.
 ChildExit run_child(const std::filesystem::path& program, const std::vector<std::string>& arguments,
                     const std::filesystem::path& log, std::chrono::seconds limit,
                     const std::function<void()>& poll);
 
-/// For a child to call, so that it does not outlive a parent that is killed.
+/// For a program that run_child() started: ends it as soon as its parent has ended, in whatever
+/// way, also if that happened before this call.
 void exit_with_parent();
 /// The most memory that this program has held.
 uint64_t peak_resident_bytes();
-/// A private folder among the system's temporary files, removed with all that it holds.
-class ScratchFolder {
- public:
-  ScratchFolder();
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder();
-
-  const std::filesystem::path& path() const { return path_; }
-
- private:
-  std::filesystem::path path_;
-};
 
 }  // namespace tare

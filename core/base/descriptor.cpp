@@ -1,5 +1,7 @@
 #include "core/base/descriptor.h"
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <system_error>
 
@@ -20,12 +22,16 @@ Descriptor::Descriptor(const std::filesystem::path& path, int flags, std::string
 }
 
 Descriptor::~Descriptor() {
-  ::close(number_);
+  if (number_ >= 0) ::close(number_);
 }
 
 void fail_with_errno(std::string_view action, const std::filesystem::path& path) {
-  const std::string reason = std::generic_category().message(errno);
-  fail("cannot {} {}: {}", action, path.string(), reason);
+  constexpr std::array shortages{ENOSPC, EDQUOT, EFBIG, ENOMEM, EMFILE, ENFILE, EAGAIN};
+  const int number = errno;
+  const std::string message = fmt::format("cannot {} {}: {}", action, path.string(),
+                                          std::generic_category().message(number));
+  if (std::ranges::count(shortages, number) > 0) throw OutOfResources(message);
+  throw Error(message);
 }
 
 }  // namespace tare

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <exception>
 #include <mutex>
+#include <system_error>
 #include <thread>
 #include <vector>
 
@@ -27,7 +28,11 @@ void parallel_for(size_t count, const std::function<void(size_t)>& work) {
   };
   {
     std::vector<std::jthread> helpers;
-    for (size_t i = 1; i < std::min({count, cores, most_threads}); ++i) helpers.emplace_back(drain);
+    try {
+      while (helpers.size() + 1 < std::min({count, cores, most_threads}))
+        helpers.emplace_back(drain);
+    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads do it too
+    }
     drain();
   }
   if (failure) std::rethrow_exception(failure);

@@ -1,5 +1,6 @@
 #include "core/base/signals.h"
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstring>
@@ -27,6 +28,11 @@ StopSignals::~StopSignals() {
 
 void survive_file_size_limit() {
   std::signal(SIGXFSZ, SIG_IGN);
+}
+
+bool comes_from_outside(int signal) {
+  constexpr std::array signals{SIGKILL, SIGTERM, SIGINT, SIGQUIT, SIGHUP, SIGXCPU, SIGXFSZ};
+  return std::ranges::count(signals, signal) > 0;
 }
 
 std::string signal_name(int signal) {

@@ -20,6 +20,10 @@ class StopSignals {
 /// Makes a write past a limit on file size fail with an error, and not end the program.
 void survive_file_size_limit();
 
+/// Whether a program gets this signal from a user or from a limit, and not through a fault of its
+/// own. The kernel sends SIGKILL when memory runs out.
+bool comes_from_outside(int signal);
+
 /// "Segmentation fault", "Killed".
 std::string signal_name(int signal);
 

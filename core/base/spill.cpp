@@ -7,8 +7,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "core/base/child_process.h"
 #include "core/base/descriptor.h"
+#include "core/base/scratch_folder.h"
 
 namespace tare {
 namespace {
@@ -23,14 +23,22 @@ int spill_file() {
   return file->get();
 }
 
+bool has_spill_file() {
+  try {
+    spill_file();
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 template <typename Byte, typename Transfer>
 void transfer_all(Transfer transfer, uint64_t offset, std::span<Byte> bytes) {
   while (!bytes.empty()) {
     const ssize_t done =
         transfer(spill_file(), bytes.data(), bytes.size(), static_cast<off_t>(offset));
     if (done < 0 && errno == EINTR) continue;
-    if (done <= 0)
-      fail_with_errno("use a temporary file in", std::filesystem::temp_directory_path());
+    if (done <= 0) fail_with_errno("use a temporary file in", temporary_folder());
     bytes = bytes.subspan(done);
     offset += done;
   }
@@ -40,11 +48,10 @@ void transfer_all(Transfer transfer, uint64_t offset, std::span<Byte> bytes) {
 
 Spill::Spill(uint64_t size, uint64_t memory_bytes) : size_(size) {
   if (size == 0) return;
-  if (spilled_to_memory + size <= memory_bytes) {
+  if (spilled_to_memory + size <= memory_bytes || !has_spill_file()) {
     memory_.resize(size);
     spilled_to_memory += size;
   } else {
-    spill_file();
     file_offset_ = spilled_to_file.fetch_add(size);
   }
 }

@@ -8,7 +8,8 @@
 
 namespace tare {
 
-/// In memory while all of them together take little, and past that in one nameless temporary file.
+/// In memory while all of them together take little, and past that in one nameless temporary file,
+/// if one can be made.
 /// Threads may write to ranges that do not overlap.
 class Spill {
  public:

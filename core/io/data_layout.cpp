@@ -21,6 +21,8 @@ struct Block {
   PayloadPtr bytes;
   std::vector<std::pair<const Tensor*, uint64_t>> tensor_offsets;
   int element_bytes = 1;
+  /// Where the number of parts is fixed.
+  size_t part = 0;
 
   bool is_large() const { return bytes->size() >= aligned_from_bytes; }
   void add(const Tensor& tensor, uint64_t offset) {
@@ -103,6 +105,46 @@ void join_overlapping(std::vector<Block>& blocks, uint64_t most_bytes) {
   std::erase_if(blocks, [](const Block& block) { return !block.bytes; });
 }
 
+/// Leaves a part empty only if there are too few blocks, and then the last ones.
+void spread_over_parts(std::vector<Block>& blocks, const DataLayout& layout) {
+  struct Part {
+    std::vector<Block*> blocks;
+    uint64_t bytes = 0;
+
+    void add(Block* block) {
+      blocks.push_back(block);
+      bytes += block->bytes->size();
+    }
+    size_t count() const { return blocks.size(); }
+  };
+  std::vector<Part> parts(layout.part_count);
+  std::vector<Block*> fresh;
+  for (Block& block : blocks) {
+    const FileSpan* span = block.bytes->file_span();
+    const auto home = layout.source_parts.find(span ? span->file.get() : nullptr);
+    if (home == layout.source_parts.end()) {
+      fresh.push_back(&block);
+    } else {
+      parts.at(home->second).add(&block);
+    }
+  }
+  std::ranges::stable_sort(fresh, std::greater(),
+                           [](const Block* block) { return block->bytes->size(); });
+  for (Block* block : fresh) std::ranges::min_element(parts, {}, &Part::bytes)->add(block);
+
+  for (Part& part : parts) {
+    if (part.count() > 0) continue;
+    Part& fullest = *std::ranges::max_element(parts, {}, &Part::count);
+    if (fullest.count() < 2) break;
+    part.blocks.push_back(fullest.blocks.back());
+    fullest.blocks.pop_back();
+  }
+  std::erase_if(parts, [](const Part& part) { return part.count() == 0; });
+  for (size_t index = 0; index < parts.size(); ++index) {
+    for (Block* block : parts[index].blocks) block->part = index;
+  }
+}
+
 /// Returns the size of all files.
 uint64_t place_blocks(std::span<WritePlan> plans, std::vector<Block> blocks,
                       const DataLayout& layout, bool aligned) {
@@ -111,18 +153,23 @@ uint64_t place_blocks(std::span<WritePlan> plans, std::vector<Block> blocks,
     return aligned && block.is_large() ? 0 : -block.element_bytes;
   });
   std::vector<PlannedFile> files;
+  const auto add_file = [&] { files.push_back({.name = layout.name_of(files.size())}); };
+  while (files.size() < layout.part_count) add_file();
   Placements placements;
   for (const Block& block : blocks) {
+    if (files.empty()) add_file();
+    size_t part = layout.part_count > 0 ? block.part : files.size() - 1;
     const uint64_t step = aligned && block.is_large() ? mapping_alignment : 1;
-    uint64_t start = files.empty() ? 0 : (files.back().size + step - 1) / step * step;
-    if (files.empty() || start + block.bytes->size() > layout.part_bytes.value_or(UINT64_MAX)) {
-      files.push_back({.name = layout.name_of(files.size())});
+    uint64_t start = (files[part].size + step - 1) / step * step;
+    if (start > 0 && start + block.bytes->size() > layout.part_bytes.value_or(UINT64_MAX)) {
+      part = files.size();
       start = 0;
+      add_file();
     }
     for (const auto& [tensor, offset] : block.tensor_offsets)
-      placements[tensor] = {static_cast<uint32_t>(files.size() - 1), start + offset};
-    files.back().pieces.push_back({start, block.bytes});
-    files.back().size = start + block.bytes->size();
+      placements[tensor] = {static_cast<uint32_t>(part), start + offset};
+    files[part].pieces.push_back({start, block.bytes});
+    files[part].size = start + block.bytes->size();
   }
 
   uint64_t total = 0;
@@ -156,6 +203,7 @@ void lay_out_data(std::span<WritePlan> plans, const DataLayout& layout) {
   const uint64_t part_bytes = layout.part_bytes.value_or(UINT64_MAX);
   std::vector<Block> blocks = blocks_of(plans, layout);
   join_overlapping(blocks, part_bytes);
+  if (layout.part_count > 0) spread_over_parts(blocks, layout);
   const uint64_t source_bytes = layout.source_bytes.value_or(UINT64_MAX);
   // Alignment is not worth growing a model for, unless it moves to a data file and grows anyway.
   if (place_blocks(plans, blocks, layout, true) > source_bytes &&

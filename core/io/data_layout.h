@@ -26,6 +26,10 @@ struct DataLayout {
   Reach reach = Reach::as_stored;
   /// The most that one file holds, unless a single tensor is larger.
   std::optional<uint64_t> part_bytes;
+  /// If not 0, there are exactly this many files. Bytes that are unchanged stay in the part that
+  /// `source_parts` gives for their file, and new ones go where there are fewest.
+  size_t part_count = 0;
+  std::unordered_map<const SourceFile*, size_t> source_parts;
   std::function<std::string(size_t part)> name_of;
   /// The size that padding should not take the files past, if there is one.
   std::optional<uint64_t> source_bytes;

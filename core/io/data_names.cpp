@@ -1,10 +1,11 @@
 #include "core/io/data_names.h"
 
 #include <algorithm>
+#include <charconv>
 
 #include <fmt/format.h>
 
-#include "core/base/staging_folder.h"
+#include "core/io/file_kinds.h"
 
 namespace tare {
 namespace {
@@ -37,15 +38,43 @@ std::string normal_location(const DataFile& data) {
 
 }  // namespace
 
-std::string data_file_name(const Origin& origin, const std::filesystem::path& target) {
-  const std::string model = target.filename();
+std::string data_file_name(const std::filesystem::path& model) {
+  return model.filename().string() + ".data";
+}
+
+std::string chunk_name(const std::filesystem::path& model, size_t chunk) {
+  const std::string first = model.filename().string() + "_data";
+  return chunk == 0 ? first : fmt::format("{}_{}", first, chunk);
+}
+
+std::optional<size_t> chunk_number(const Origin& origin, const DataFile& data) {
+  // Each number up to the highest gets a file, so a vast one is not believed.
+  const size_t most_chunks = std::max<size_t>(100, origin.data_files.size());
+  constexpr std::string_view ending = "_data";
+  const std::string location = normal_location(data);
+  const std::string_view name = without_number(location, interim_mark);
+  const std::string_view first = without_number(name, "_");
+  if (!first.ends_with(ending)) return std::nullopt;
+  const std::filesystem::path model = first.substr(0, first.size() - ending.size());
+  if (!has_onnx_extension(model) && model != origin.path.filename()) return std::nullopt;
+  size_t number = 0;
+  if (first != name)
+    std::from_chars(name.data() + first.size() + 1, name.data() + name.size(), number);
+  if (number >= most_chunks || chunk_name(model, number) != name) return std::nullopt;
+  return number;
+}
+
+size_t chunk_count(const Origin& origin) {
+  size_t count = 0;
   for (const DataFile& data : origin.data_files) {
-    if (without_number(normal_location(data), interim_mark) == model + "_data" &&
-        same_entry(origin.path, target)) {
-      return model + "_data";
-    }
+    if (const auto number = chunk_number(origin, data)) count = std::max(count, *number + 1);
   }
-  return model + ".data";
+  if (count == 0 || origin.path.empty()) return count;
+  std::error_code missing;
+  while (std::filesystem::file_size(origin.path.parent_path() / chunk_name(origin.path, count),
+                                    missing) == 0)
+    ++count;
+  return count;
 }
 
 std::string part_name(const std::filesystem::path& model, size_t part) {
@@ -64,7 +93,7 @@ std::string interim_name(std::string_view data_name, int attempt) {
 bool is_own_data_name(const std::filesystem::path& model, std::string_view name) {
   const std::string_view final_name = without_number(name, interim_mark);
   const std::string file = model.filename();
-  return final_name == file + ".data" || final_name == file + "_data" ||
+  return final_name == file + ".data" || without_number(final_name, "_") == file + "_data" ||
          stem_of_part(name, part_ending(model)) == model.stem().string();
 }
 

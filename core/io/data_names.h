@@ -10,8 +10,14 @@
 
 namespace tare {
 
-/// NAME.onnx.data, or NAME.onnx_data when saving over a model that has that.
-std::string data_file_name(const Origin& origin, const std::filesystem::path& target);
+/// NAME.onnx.data.
+std::string data_file_name(const std::filesystem::path& model);
+/// NAME.onnx_data, NAME.onnx_data_1 and so on: the "chunks" that Transformers.js fetches by name.
+std::string chunk_name(const std::filesystem::path& model, size_t chunk);
+/// Which chunk a data file of `origin` is, if it is named as one. Its model may have been renamed.
+std::optional<size_t> chunk_number(const Origin& origin, const DataFile& data);
+/// How many chunks the model has, with empty ones that it does not read; 0 if it has none.
+size_t chunk_count(const Origin& origin);
 /// NAME_<part>.onnx.data.
 std::string part_name(const std::filesystem::path& model, size_t part);
 /// shared.data or shared_<part>.data; for the second set in a folder, shared-2.data and so on.
@@ -19,7 +25,7 @@ std::string shared_data_name(size_t set, std::optional<size_t> part);
 /// The name that a data file has for a moment while it replaces another.
 std::string interim_name(std::string_view data_name, int attempt);
 
-/// NAME.onnx.data, NAME.onnx_data, NAME_<n>.onnx.data, or an interim name of one of those.
+/// NAME.onnx.data, NAME_<n>.onnx.data, a chunk's name, or an interim name of one of those.
 bool is_own_data_name(const std::filesystem::path& model, std::string_view name);
 /// One that shared_data_name() gives, or an interim name of one.
 bool is_shared_data_name(std::string_view name);

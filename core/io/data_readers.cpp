@@ -4,6 +4,7 @@
 
 #include "core/base/error.h"
 #include "core/base/staging_folder.h"
+#include "core/io/file_kinds.h"
 #include "core/io/reader.h"
 
 namespace tare {
@@ -32,8 +33,7 @@ void DataReaders::add_neighbours() {
     const auto is_sibling = [&](const fs::path& model) {
       return same_entry(sibling, model) || same_entry(fs::canonical(sibling, ignored), model);
     };
-    if (sibling.path().extension() != ".onnx" || std::ranges::any_of(ignored_, is_sibling))
-      continue;
+    if (!holds_model(sibling) || std::ranges::any_of(ignored_, is_sibling)) continue;
     try {
       add(read_model(sibling, progress_, {.allow_missing_data = true})->origin());
     } catch (const Error&) {

@@ -13,8 +13,8 @@ namespace tare {
 
 class DataReaders {
  public:
-  /// Speaks for the .onnx files of `folder`, but for those at `ignored`. They are opened when
-  /// first needed.
+  /// Speaks for the models in `folder`, whatever their names, but for those at `ignored`. They are
+  /// opened when first needed.
   DataReaders(std::filesystem::path folder, std::vector<std::filesystem::path> ignored,
               Progress& progress)
       : folder_(std::move(folder)), ignored_(std::move(ignored)), progress_(progress) {}

@@ -2,12 +2,16 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "core/base/error.h"
 #include "core/base/staging_folder.h"
 #include "core/base/text.h"
 #include "core/io/data_names.h"
+#include "core/io/file_kinds.h"
 #include "core/io/reader.h"
 #include "core/io/storage.h"
+#include "core/io/target_rules.h"
 
 namespace tare {
 namespace {
@@ -22,6 +26,17 @@ std::string left_in_place_note(const std::vector<std::string>& names) {
   return fmt::format(
       "{} and {} were left in place. This model no longer needs them, but another one may.",
       names[0], counted(names.size() - 1, "more data file"));
+}
+
+std::string replacement_note(const std::vector<std::string>& models,
+                             const std::vector<std::string>& removed) {
+  const std::string note = fmt::format("This replaced the {} at {}",
+                                       models.size() == 1 ? "model that was" : "models that were",
+                                       fmt::join(models, ", "));
+  if (removed.empty()) return note + ".";
+  if (removed.size() == 1) return fmt::format("{}, and removed {}.", note, removed[0]);
+  return fmt::format("{}, and removed {} and {}.", note, removed[0],
+                     counted(removed.size() - 1, "more data file"));
 }
 
 }  // namespace
@@ -66,7 +81,9 @@ void Destination::note_replaced_data(const WritePlan& plan) {
   if (source.file && same_entry(source.path, plan.target) && source.file->is_at(plan.target) &&
       !source.file->changed_on_disk())
     return note(source);
-  if (!entry_exists(plan.target)) return;
+  if (!holds_model(plan.target)) return;
+  if (std::error_code missing; !fs::equivalent(source.path, plan.target, missing))
+    other_models_.push_back(plan.target.filename());
   try {
     note(read_model(plan.target, progress_, {.allow_missing_data = true})->origin());
   } catch (const Error&) {
@@ -86,20 +103,18 @@ void Destination::check() {
       fail("cannot save {}: the folder {} does not exist", target, folder_.string());
   }
   for (const ListedFile& file : list_files(plans_)) check_entry(file.name);
+  for (const WritePlan& plan : plans_) check_model_target(plan.target, plan.model->origin().path);
 }
 
 void Destination::check_entry(const std::string& name) {
-  std::error_code ignored;
   const fs::path entry = plans_[0].target.parent_path() / name;
-  const fs::file_status status = fs::symlink_status(entry, ignored);
-  if (!fs::exists(status)) return;
-  if (!fs::is_regular_file(status) && !fs::is_symlink(status)) {
-    fail("cannot save {}: it is {}, not a file", entry.string(),
-         fs::is_directory(status) ? "a folder" : "a pipe or a device");
-  }
-  // A model that was copied or renamed still reads the data file of its old name.
-  const std::string reader = entry.extension() == ".onnx" ? bystanders_.added_reader_of(name)
-                                                          : bystanders_.reader_of(name);
+  if (!entry_exists(entry)) return;
+  require_replaceable(entry);
+  // A model that was copied or renamed still reads the data file of its old name. Opening the
+  // neighbours is spared where the entry is no data file.
+  const bool is_model = has_onnx_extension(entry) && holds_model(entry);
+  const std::string reader =
+      is_model ? bystanders_.added_reader_of(name) : bystanders_.reader_of(name);
   if (!reader.empty()) {
     fail("cannot save {}: that would overwrite {}, which {} still needs. Choose another name",
          plans_[0].target.string(), name, reader);
@@ -127,6 +142,7 @@ Destination::OldData Destination::old_data() {
     if (!entry_exists(folder_ / name)) continue;
     (is_own(name) && bystanders_.reader_of(name).empty() ? old.needless : left).push_back(name);
   }
+  if (!other_models_.empty()) old.notes.push_back(replacement_note(other_models_, old.needless));
   if (!left.empty()) old.notes.push_back(left_in_place_note(left));
   return old;
 }

@@ -23,7 +23,8 @@ class Destination {
   struct OldData {
     /// The replaced models' own data files that nothing will read, and interim files.
     std::vector<std::string> needless;
-    /// Sentences about those that stay, since they may serve another model.
+    /// Sentences about models other than the sources that are replaced, and about data files that
+    /// stay since they may serve another model.
     std::vector<std::string> notes;
   };
   OldData old_data();
@@ -43,6 +44,8 @@ class Destination {
   DataReaders bystanders_;
   /// The locations that the models now at the targets read.
   std::set<std::string> replaced_data_;
+  /// The targets that hold a model which is not the source of their plan.
+  std::vector<std::string> other_models_;
 };
 
 std::vector<std::filesystem::path> targets_of(std::span<const WritePlan> plans);

@@ -4,6 +4,7 @@
 
 #include "core/base/error.h"
 #include "core/base/staging_folder.h"
+#include "core/io/file_kinds.h"
 
 namespace tare {
 
@@ -15,8 +16,8 @@ std::vector<fs::path> models_in(const fs::path& folder) {
   for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
        entry.increment(error)) {
     std::error_code ignored;
-    if (entry->path().extension() == ".onnx" &&
-        !entry->path().filename().string().starts_with('.') && entry->is_regular_file(ignored))
+    if (has_onnx_extension(entry->path()) && !entry->path().filename().string().starts_with('.') &&
+        entry->is_regular_file(ignored))
       models.push_back(entry->path());
   }
   if (error) fail("cannot read the folder {}: {}", folder.string(), error.message());

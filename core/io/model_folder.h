@@ -5,8 +5,8 @@
 
 namespace tare {
 
-/// The .onnx files of a folder by name, without hidden ones. Opens none of them. Throws an Error
-/// if the folder cannot be read.
+/// The .onnx files of a folder, in any letter case and without hidden ones, sorted by name. Opens
+/// none of them. Throws an Error if the folder cannot be read.
 std::vector<std::filesystem::path> models_in(const std::filesystem::path& folder);
 
 /// The paths, with each folder replaced by its models, or by those of its "onnx" folder if it has

@@ -5,6 +5,7 @@
 #include "core/base/error.h"
 #include "core/base/staging_folder.h"
 #include "core/io/data_readers.h"
+#include "core/io/file_kinds.h"
 #include "core/io/piece_writer.h"
 
 namespace tare {
@@ -24,6 +25,12 @@ bool is_part_of(const Origin& origin, const std::filesystem::path& path) {
   return is_here(origin.file) || std::ranges::any_of(origin.data_files, is_here, &DataFile::file);
 }
 
+std::filesystem::path checked_target(const std::filesystem::path& path, const Origin& origin,
+                                     Progress& progress) {
+  check_report_target(path, origin, progress);
+  return behind_links(path);
+}
+
 }  // namespace
 
 void check_report_target(const std::filesystem::path& path, const Origin& origin,
@@ -41,19 +48,32 @@ void check_report_target(const std::filesystem::path& path, const Origin& origin
     fail("cannot write {}: it is {}, not a file", path.string(),
          std::filesystem::is_directory(status) ? "a folder" : "a pipe or a device");
   }
-  if (is_part_of(origin, target) || path.extension() == ".onnx" || target.extension() == ".onnx" ||
+  if (is_part_of(origin, target) || has_onnx_extension(path) || has_onnx_extension(target) ||
+      holds_model(target) ||
       !DataReaders(folder_of(target), {}, progress).reader_of(target.filename()).empty()) {
     fail("cannot write {}: that would overwrite a model or its weights. Choose another name",
          path.string());
   }
 }
 
+StagedReport::StagedReport(const std::filesystem::path& path, std::string text,
+                           const Origin& origin, Progress& progress)
+    : target_(checked_target(path, origin, progress)), folder_(target_) {
+  const PayloadPtr bytes = memory_payload(std::move(text));
+  progress.begin("Writing", bytes->size());
+  write_pieces({target_.filename(), bytes->size(), {{0, bytes}}}, folder_.path(), path, progress);
+}
+
+void StagedReport::commit() const {
+  SourceFile::pin(target_);
+  replace_file(folder_.path() / target_.filename(), target_);
+}
+
 void write_report(const std::filesystem::path& path, std::string text, const Origin& origin,
                   Progress& progress) {
-  check_report_target(path, origin, progress);
-  const std::filesystem::path target = behind_links(path);
-  const PayloadPtr bytes = memory_payload(std::move(text));
-  write_atomically({target.filename(), bytes->size(), {{0, bytes}}}, target, path, progress);
+  const StagedReport report(path, std::move(text), origin, progress);
+  progress.commit();
+  report.commit();
 }
 
 }  // namespace tare

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/base/progress.h"
+#include "core/base/staging_folder.h"
 #include "core/ir/model.h"
 
 namespace tare {
@@ -13,6 +14,20 @@ namespace tare {
 /// of this model or of one beside it.
 void check_report_target(const std::filesystem::path& path, const Origin& origin,
                          Progress& progress);
+
+/// A report that is written beside its target, so that little can fail once other files are saved.
+class StagedReport {
+ public:
+  /// Checks the target.
+  StagedReport(const std::filesystem::path& path, std::string text, const Origin& origin,
+               Progress& progress);
+
+  void commit() const;
+
+ private:
+  std::filesystem::path target_;
+  StagingFolder folder_;
+};
 
 /// Checks the target and replaces it atomically. A symlink stays, and leads to the new file.
 void write_report(const std::filesystem::path& path, std::string text, const Origin& origin,

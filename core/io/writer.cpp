@@ -6,6 +6,7 @@
 #include "core/base/descriptor_cache.h"
 #include "core/base/error.h"
 #include "core/base/folder_lock.h"
+#include "core/base/renames.h"
 #include "core/base/staging_folder.h"
 #include "core/io/data_names.h"
 #include "core/io/destination.h"
@@ -127,22 +128,31 @@ void StagedSave::write_files(Progress& progress) const {
 
 void StagedSave::switch_to(const fs::path& source,
                            const std::vector<std::string>& data_names) const {
-  // Until a model refers to them, these would only be litter.
-  std::vector<std::string> unread;
+  Renames renames(source);
   try {
     for (size_t file = 0; file < data_files().size(); ++file) {
       const std::string& name = data_files()[file].name;
-      const std::string& entry = data_names.empty() ? name : data_names[file];
-      replace_file(source / name, target_folder_ / entry);
-      unread.push_back(entry);
+      renames.replace(source / name,
+                      target_folder_ / (data_names.empty() ? name : data_names[file]));
     }
-    for (const WritePlan& plan : plans_) {
-      replace_file(source / plan.target.filename(), plan.target);
-      unread.clear();
-    }
-  } catch (const Error&) {
-    remove_files(target_folder_, unread);
-    throw;
+    for (const WritePlan& plan : plans_)
+      renames.replace(source / plan.target.filename(), plan.target);
+  } catch (const Error& error) {
+    if (renames.undo()) throw;
+    fail<PartlySaved>("{}. Some files were replaced before that; each model is whole, old or new",
+                      error.what());
+  }
+}
+
+void StagedSave::give_final_names() {
+  try {
+    switch_to(staging_->path(), {});
+    remove_files(target_folder_, interim_names_);
+  } catch (const Error& error) {
+    notes_.push_back(fmt::format(
+        "The result is saved, but reads its weights from {} and the like until it is saved again: "
+        "{}.",
+        interim_names_[0], error.what()));
   }
 }
 
@@ -158,17 +168,18 @@ std::vector<std::string> StagedSave::commit(Progress& progress) {
   for (const std::string& name : loose_ends) going.push_back(target_folder_ / name);
   pin_files(going, staging_key(plans_));
 
-  if (!interim_names_.empty()) {
+  if (interim_names_.empty()) {
+    switch_to(staging_->path(), {});
+  } else {
     for (const PlannedFile& data : data_files()) {
       link_or_copy(staging_->path() / data.name, interim_folder() / data.name);
       // A private model must not be readable by others for a moment.
       copy_permissions(target_folder_ / data.name, interim_folder() / data.name);
     }
     switch_to(interim_folder(), interim_names_);
+    give_final_names();
   }
-  switch_to(staging_->path(), {});
 
-  remove_files(target_folder_, interim_names_);
   remove_files(target_folder_, needless_);
   staging_.reset();
   return notes_;

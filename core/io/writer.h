@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/base/error.h"
 #include "core/base/progress.h"
 #include "core/io/write_plan.h"
 
@@ -13,6 +14,13 @@ namespace tare {
 
 class StagingFolder;
 class TargetStamps;
+
+/// A save failed among its renames, and so did taking them back. Each model is whole, but some
+/// files are new. Every other error of a save leaves the files as they were.
+class PartlySaved : public Error {
+ public:
+  using Error::Error;
+};
 
 /// A save that is written and synced in a temporary folder beside the target, where it can be
 /// tried out. Destroying it without commit() leaves no trace.
@@ -36,9 +44,12 @@ class StagedSave {
   /// Looks at what the folder holds, and makes the staging folder.
   void prepare(Progress& progress);
   void write_files(Progress& progress) const;
-  /// Moves the data files in `source`, then its models, to the target's folder.
+  /// Moves the data files in `source`, then its models, to the target's folder: all or none.
   void switch_to(const std::filesystem::path& source,
                  const std::vector<std::string>& data_names) const;
+  /// Goes from the interim files to the final ones. The new models are in place by then, so a
+  /// failure only gives a note.
+  void give_final_names();
 
   std::vector<WritePlan> plans_;
   std::filesystem::path target_folder_;

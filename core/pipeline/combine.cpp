@@ -8,6 +8,7 @@
 #include "core/base/new_folder.h"
 #include "core/base/staging_folder.h"
 #include "core/edits/merge_decoders.h"
+#include "core/io/data_names.h"
 #include "core/io/reader.h"
 #include "core/io/shared_plan.h"
 #include "core/io/writer.h"
@@ -104,6 +105,15 @@ std::vector<Verification> verify_results(const Combination& combination,
   return found;
 }
 
+std::string missing_verdict(const SaveRules& rules, std::span<const Verification> verifications) {
+  try {
+    for (const Verification& verification : verifications) rules.check(verification);
+  } catch (const VerdictMissing& refusal) {
+    return refusal.what();
+  }
+  return "";
+}
+
 }  // namespace
 
 std::filesystem::path Combination::folder() const {
@@ -158,6 +168,12 @@ Combination plan_share(std::span<const Snapshot> models, const Recipe& recipe,
   };
   if (std::ranges::none_of(groups, is_shared))
     combination.notes.emplace_back("The models have no weight over 1 KiB in common.");
+  const auto has_chunks = [](const Snapshot& model) { return chunk_count(model->origin()) > 0; };
+  if (std::ranges::any_of(models, has_chunks)) {
+    combination.notes.emplace_back(
+        "Transformers.js looks for NAME.onnx_data, and does not find a shared data file by "
+        "itself.");
+  }
   sum_up(combination);
   return combination;
 }
@@ -170,8 +186,20 @@ std::vector<Verification> verify_combination(const Combination& combination,
   return verify_results(combination, results, options, progress);
 }
 
+std::string difference_among(const Combination& combination,
+                             std::span<const Verification> verifications) {
+  const auto found =
+      std::ranges::find(verifications, Verification::Verdict::different, &Verification::verdict);
+  if (found == verifications.end()) return "";
+  const Origin& source = combination.sources[found - verifications.begin()]->origin();
+  return fmt::format("nothing was written. Compared with {}: {}", source.path.filename().string(),
+                     summarize(*found));
+}
+
 CombinedSave save_combination(const Combination& combination, Progress& progress,
-                              const VerifyOptions* verification) {
+                              const VerifyOptions* verification, Overwrite overwrite) {
+  const SaveRules rules(combination);
+  rules.check(overwrite);
   std::optional<NewFolder> folder;
   if (combination.kind == Combination::Kind::share) folder.emplace(combination.folder());
   StagedSave staged(plans_of(combination), progress);
@@ -182,8 +210,9 @@ CombinedSave save_combination(const Combination& combination, Progress& progress
       written[index] = read_model(staged.staged_model(index), progress);
     result.verifications = verify_results(combination, written, *verification, progress);
   }
-  result.saved = std::ranges::count(result.verifications, Verification::Verdict::different,
-                                    &Verification::verdict) == 0;
+  result.refusal = difference_among(combination, result.verifications);
+  if (result.refusal.empty()) result.refusal = missing_verdict(rules, result.verifications);
+  result.saved = result.refusal.empty();
   if (!result.saved) return result;
   for (std::string& note : staged.commit(progress)) {
     if (std::ranges::count(result.notes, note) == 0) result.notes.push_back(std::move(note));

@@ -49,15 +49,24 @@ std::vector<Verification> verify_combination(const Combination& combination,
 struct CombinedSave {
   /// One for each source, or none if that was not asked for.
   std::vector<Verification> verifications;
-  /// False, with the files as they were, if any outputs differ.
+  /// False, with the files as they were, if any outputs differ, or if a lossy result would replace
+  /// its source without a verdict.
   bool saved = false;
   /// The combination's notes, and the save's own.
   std::vector<std::string> notes;
+  /// Why it was not saved, as an error's message.
+  std::string refusal;
 };
 
+/// Why these verdicts, one for each source, forbid saving the result anywhere; or "".
+std::string difference_among(const Combination& combination,
+                             std::span<const Verification> verifications);
+
 /// With `verification`, runs the written files before they are put in place. Killed at any
-/// instant, each model's path holds the whole old model or the whole new one.
+/// instant, each model's path holds the whole old model or the whole new one. Throws
+/// OverwriteRefused as SaveRules says.
 CombinedSave save_combination(const Combination& combination, Progress& progress,
-                              const VerifyOptions* verification = nullptr);
+                              const VerifyOptions* verification = nullptr,
+                              Overwrite overwrite = Overwrite::no);
 
 }  // namespace tare

@@ -66,9 +66,10 @@ void SaveRules::check(Overwrite overwrite) const {
 
 void SaveRules::check(const Verification& verification) const {
   if (!at_risk_ || verification.verdict != Verification::Verdict::not_verified) return;
-  fail(
-      "nothing was written: a lossy result that is not verified does not replace its source {}. {}",
-      at_risk_->filename().string(), summarize(verification));
+  throw VerdictMissing(fmt::format("nothing was written: a lossy result that is not verified does "
+                                   "not replace its source {}. {}",
+                                   at_risk_->filename().string(), summarize(verification)),
+                       std::make_shared<const Verification>(verification));
 }
 
 }  // namespace tare

@@ -29,6 +29,15 @@ class OverwriteRefused : public Error {
   using Error::Error;
 };
 
+/// The save needs a verdict, and the verification gave none.
+class VerdictMissing : public Error {
+ public:
+  VerdictMissing(const std::string& message, std::shared_ptr<const Verification> found)
+      : Error(message), verification(std::move(found)) {}
+
+  std::shared_ptr<const Verification> verification;
+};
+
 /// A state of a model that is on disk: the file that was opened, or an earlier save.
 struct SavedModel {
   /// The files that the model was read from.
@@ -56,7 +65,7 @@ class SaveRules {
 
   /// Throws OverwriteRefused if a source is at risk and the user has not agreed.
   void check(Overwrite overwrite) const;
-  /// Throws an Error if a source is at risk and the verdict is "not verified".
+  /// Throws VerdictMissing if a source is at risk and the verdict is "not verified".
   void check(const Verification& verification) const;
 
  private:

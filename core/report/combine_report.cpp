@@ -94,7 +94,9 @@ std::string to_json(const CombineReport& report) {
   for (const Outcome& outcome : combination.outcomes) models.push_back(result_json(outcome));
   return json_text({{"input_bytes", combination.before.file_bytes},
                     {"output_bytes", combination.after.file_bytes},
-                    {"dry_run", !report.result.saved},
+                    {"dry_run", report.dry_run},
+                    {"saved", report.result.saved},
+                    {"error", report.result.refusal.empty() ? Json() : Json(report.result.refusal)},
                     {"files", files},
                     {"notes", report.result.notes},
                     {"sources", sources},

@@ -9,8 +9,8 @@ namespace tare {
 
 struct CombineReport {
   const Combination& combination;
-  /// Not saved in a dry run.
   CombinedSave result;
+  bool dry_run = false;
 };
 
 std::string to_text(const CombineReport& report);

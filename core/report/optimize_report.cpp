@@ -216,6 +216,8 @@ std::string to_json(const OptimizeReport& report) {
       {{"input_bytes", outcome.before.file_bytes},
        {"output_bytes", outcome.after.file_bytes},
        {"dry_run", report.dry_run},
+       {"saved", !report.dry_run && report.error.empty()},
+       {"error", report.error.empty() ? Json() : Json(report.error)},
        {"files", files},
        {"before", totals_json(outcome.before)},
        {"after", totals_json(outcome.after)},

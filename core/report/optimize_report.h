@@ -14,6 +14,8 @@ struct OptimizeReport {
   /// The save's notes, or the plan's.
   std::vector<std::string> notes;
   std::optional<Verification> verification;
+  /// Why the command failed although it has a result, or "". Only the JSON has it.
+  std::string error;
 };
 
 /// The pass's own, and one for each weight whose values it had to limit.

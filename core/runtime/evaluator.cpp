@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "core/base/child_process.h"
+#include "core/base/scratch_folder.h"
 #include "core/ir/model_builder.h"
 #include "core/ir/queries.h"
 #include "core/ir/scopes.h"
@@ -54,6 +54,7 @@ class Evaluator {
   }
 
   void run_or_split(std::span<const NodeId> wanted) {
+    constexpr int most_crashes = 32;
     const std::vector<NodeId> nodes = runnable(wanted);
     if (nodes.empty()) return;
     std::string reason;
@@ -63,9 +64,12 @@ class Evaluator {
       reason = rejection.what();
     } catch (const BackendCrashed& crash) {
       // One node can do this, such as a division by zero in a branch that never runs. Not all can.
-      constexpr int most_crashes = 32;
       if (++crashes_ > most_crashes) throw;
       reason = crash.what();
+    } catch (const BackendExhausted& shortage) {
+      // Fewer nodes at a time may fit.
+      if (++crashes_ > most_crashes) throw;
+      reason = shortage.what();
     }
     if (nodes.size() == 1) {
       result_.refusals[nodes[0]] = refused_operators_[signature(nodes[0])] = reason;
@@ -159,7 +163,13 @@ class Evaluator {
 
 Evaluation evaluate(const Model& model, std::span<const NodeId> nodes, Backend& backend,
                     Progress& progress) {
-  return Evaluator(model, backend, progress).run(nodes);
+  try {
+    return Evaluator(model, backend, progress).run(nodes);
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const Error& error) {
+    throw BackendMissing(error.what());
+  }
 }
 
 }  // namespace tare

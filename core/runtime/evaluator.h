@@ -19,6 +19,8 @@ struct Evaluation {
 
 /// `nodes` are in running order, have no subgraphs, and read only constants and each other. They
 /// go in batches of bounded size, and one that the runtime refuses does not stop the others.
+/// Throws BackendMissing, with the cause, if the runtime cannot be asked at all: when the worker is
+/// absent or broken, or there is no temporary folder.
 Evaluation evaluate(const Model& model, std::span<const NodeId> nodes, Backend& backend,
                     Progress& progress);
 

@@ -1,10 +1,14 @@
 #include "core/runtime/worker_backend.h"
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <fstream>
 
 #include "core/base/child_process.h"
+#include "core/base/descriptor.h"
 #include "core/base/own_code.h"
+#include "core/base/scratch_folder.h"
 #include "core/base/signals.h"
 #include "core/base/text.h"
 #include "core/runtime/messages.h"
@@ -38,6 +42,28 @@ std::string last_words(const std::filesystem::path& log) {
   return last;
 }
 
+/// The loader and the C and C++ libraries end a program themselves when they get no memory, and
+/// their message is all that tells why.
+bool tell_of_no_memory(std::string_view words) {
+  constexpr std::array signs{"bad_alloc", "annot allocate memory", "failed to map segment",
+                             "cannot map zero-fill pages", "out of memory"};
+  return std::ranges::any_of(
+      signs, [&](const char* sign) { return words.find(sign) != std::string_view::npos; });
+}
+
+void require_success(const ChildExit& exit, const std::filesystem::path& log) {
+  if (exit.signal == 0 && exit.status == 0) return;
+  const std::string words = last_words(log);
+  if (exit.status == worker_exhausted_status || tell_of_no_memory(words))
+    fail<BackendExhausted>("the worker lacked memory or disk space{}", words);
+  if (exit.signal == 0) fail("the worker failed with status {}{}", exit.status, words);
+  if (comes_from_outside(exit.signal)) {
+    fail<BackendExhausted>("the worker was stopped from outside, as when memory runs out ({})",
+                           signal_name(exit.signal));
+  }
+  fail<BackendCrashed>("the worker crashed ({}){}", signal_name(exit.signal), words);
+}
+
 }  // namespace
 
 WorkerBackend::WorkerBackend() : WorkerBackend(default_worker(), default_limit()) {}
@@ -50,6 +76,16 @@ RunResult WorkerBackend::run(const RunRequest& request, Progress& progress) {
     fail<BackendMissing>("the worker that runs models is missing: there is no {}",
                          program_.string());
   }
+  try {
+    return ask(request, progress);
+  } catch (const OutOfResources& error) {
+    throw BackendExhausted(error.what());
+  } catch (const std::bad_alloc&) {
+    throw BackendExhausted("there is not enough memory for the worker's request or reply");
+  }
+}
+
+RunResult WorkerBackend::ask(const RunRequest& request, Progress& progress) const {
   const ScratchFolder folder;
   write_request(folder.path(), request, progress);
   const std::filesystem::path log = folder.path() / "log";
@@ -61,10 +97,7 @@ RunResult WorkerBackend::run(const RunRequest& request, Progress& progress) {
     fail("the worker gave no answer in {} and was stopped; TARE_WORKER_TIMEOUT sets this limit",
          counted(limit_.count(), "second"));
   }
-  if (exit.signal != 0)
-    fail<BackendCrashed>("the worker crashed or was killed ({}){}", signal_name(exit.signal),
-                         last_words(log));
-  if (exit.status != 0) fail("the worker failed with status {}{}", exit.status, last_words(log));
+  require_success(exit, log);
   return read_reply(folder.path());
 }
 

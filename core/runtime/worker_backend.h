@@ -9,6 +9,9 @@
 
 namespace tare {
 
+/// The worker's exit status when it lacked memory or disk space even to reply.
+inline constexpr int worker_exhausted_status = 75;
+
 class WorkerBackend final : public Backend {
  public:
   /// Uses $TARE_WORKER, or else the tare-worker beside the running program. A request may take
@@ -19,6 +22,8 @@ class WorkerBackend final : public Backend {
   RunResult run(const RunRequest& request, Progress& progress) override;
 
  private:
+  RunResult ask(const RunRequest& request, Progress& progress) const;
+
   std::filesystem::path program_;
   std::chrono::seconds limit_;
 };

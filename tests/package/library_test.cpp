@@ -79,6 +79,22 @@ TEST_F(Library, RunsALossyPassOnce) {
   EXPECT_EQ(result.save_verified().verdict, api::Verdict::passed);
 }
 
+TEST_F(Library, ALossyResultReplacesItsSourceOnlyWhenToldTo) {
+  const std::filesystem::path source = folder / "in.onnx";
+  const std::string before = read_file(source);
+  const api::Model nudged =
+      preview(api::Fidelity::lossy, [&](api::Editor& editor) {
+        editor.set_constant(editor.model().weights()[0], bytes_of({2, 4.01F}), "nudged");
+      }).model();
+  // The loss lies in an earlier preview, which is gone by now.
+  const api::Preview result(nudged, {}, source);
+  EXPECT_THAT([&] { result.save(); }, ThrowsMessage<api::Error>(HasSubstr("Overwrite::yes")));
+  EXPECT_THROW(result.save_verified(), api::Error);
+  EXPECT_EQ(read_file(source), before);
+  EXPECT_EQ(result.save_verified(api::Overwrite::yes).verdict, api::Verdict::passed);
+  EXPECT_NE(read_file(source), before);
+}
+
 TEST_F(Library, RefusesWithItsOwnError) {
   EXPECT_THAT([&] { api::Model::open(folder / "none.onnx"); },
               ThrowsMessage<api::Error>(HasSubstr("none.onnx")));

@@ -192,6 +192,7 @@ TEST_F(SaveFaults, AnErrorThatComesBeforeTheFinalSyncIsNotLost) {
 
 TEST_F(SaveFaults, AReadOnlyFolderIsNamed) {
   const std::string error = harmless_error([&](const Action& action) {
+    fs::permissions(folder.path().parent_path(), fs::perms{0755});
     fs::permissions(folder.path(), fs::perms{0555});
     std::string message = error_without_privilege(action);
     fs::permissions(folder.path(), fs::perms::owner_all);
@@ -204,7 +205,7 @@ TEST_F(SaveFaults, ASourceThatCannotBeReadIsNamed) {
   store(old_model, target, in_one_file);
   const Snapshot model = open_model(target);
   const auto before = folder_contents(folder);
-  EXPECT_THAT(error_with_failing({Calls::read}, EIO, [&] { save_model(model, target); }),
+  EXPECT_THAT(error_with_failing({Calls::read}, EIO, [&] { save_model(model, folder / "o.onnx"); }),
               AllOf(HasSubstr("cannot read"), HasSubstr("m.onnx.data: Input/output error")));
   EXPECT_TRUE(folder_contents(folder) == before);
 }
@@ -242,6 +243,38 @@ TEST_F(SaveFaults, AnErrorHalfwayThroughTheRenamesLeavesAWholeModel) {
   EXPECT_THAT(error_of([&] { staged.commit(progress); }), HasSubstr("m_1.onnx.data"));
   EXPECT_TRUE(all_weights(open_model(target)) == all_weights(old_model));
   EXPECT_FALSE(fs::exists(folder / "m_0.onnx.data"));
+}
+
+TEST_F(SaveFaults, AnErrorAtTheSecondOfTwoModelsPutsTheFirstBack) {
+  store(old_model, target, {});
+  const std::string before = read_file(target);
+  Progress progress;
+  StagedSave staged({plan_write(new_model, target), plan_write(new_model, folder / "n.onnx")},
+                    progress);
+  fs::create_directories(folder / "n.onnx/in the way");
+  EXPECT_THAT(error_of([&] { staged.commit(progress); }), HasSubstr("n.onnx"));
+  EXPECT_TRUE(read_file(target) == before);
+}
+
+TEST_F(SaveFaults, RenamesThatCannotBeTakenBackAreNoOrdinaryFailure) {
+  store(old_model, target, {});
+  Progress progress;
+  StagedSave staged({plan_write(new_model, target), plan_write(new_model, folder / "n.onnx")},
+                    progress);
+  fs::create_directories(folder / "n.onnx/in the way");
+  EXPECT_THAT(error_with_failing({Calls::link}, EOPNOTSUPP, [&] { staged.commit(progress); }),
+              HasSubstr("Some files were replaced"));
+  EXPECT_TRUE(all_weights(open_model(target)) == all_weights(new_model));
+}
+
+TEST_F(SaveFaults, AnErrorOnceTheNewModelIsInPlaceIsOnlyANote) {
+  store(old_model, target, in_one_file);
+  Progress progress;
+  StagedSave staged(plan_write(new_model, target, in_one_file), progress);
+  fs::remove(folder / "m.onnx.data");
+  fs::create_directories(folder / "m.onnx.data/in the way");
+  EXPECT_THAT(staged.commit(progress), ::testing::Contains(HasSubstr("m.onnx.data.tare-1")));
+  EXPECT_TRUE(all_weights(open_model(target)) == all_weights(new_model));
 }
 
 TEST_F(SaveFaults, ACancelCountsUntilTheCommit) {

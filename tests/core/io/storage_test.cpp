@@ -119,12 +119,81 @@ TEST_F(Storage, ASplitSourceStaysSplit) {
   EXPECT_EQ(data_files(open_model(target), "o.onnx", {}), "o.onnx.data=12288 ");
 }
 
+class Chunks : public Storage {
+ protected:
+  /// A model with one weight in each of these files, which may repeat.
+  Snapshot stored_in(const std::vector<std::string>& files) {
+    std::vector<StoredWeight> weights;
+    for (const std::string& file : files) {
+      write_file(folder / file, counting_floats(1024 * files.size()));
+      weights.push_back({file, 4096 * weights.size()});
+    }
+    write_external_model(target, weights);
+    return open_model(target);
+  }
+};
+
+TEST_F(Chunks, KeepTheirStyleAndTheirWeightsUnderAnyName) {
+  const Snapshot model = stored_in({"m.onnx_data_1", "m.onnx_data", "m.onnx_data_1"});
+  for (const StorageStyle style : {StorageStyle::keep, StorageStyle::external}) {
+    EXPECT_EQ(data_files(model, "o.onnx", {.storage = style}),
+              "o.onnx_data=4096 o.onnx_data_1=8192 ");
+  }
+  EXPECT_THAT(saved(model, {}), IsEmpty());
+  EXPECT_THAT(folder.names(), ElementsAre("m.onnx", "m.onnx_data", "m.onnx_data_1"));
+  for (const char* name : {"w0", "w1", "w2"})
+    EXPECT_EQ(weight_data(open_model(target), name), weight_data(model, name));
+
+  std::filesystem::rename(target, folder / "renamed.onnx");
+  EXPECT_EQ(data_files(open_model(folder / "renamed.onnx"), "o.onnx", {}),
+            "o.onnx_data=4096 o.onnx_data_1=8192 ");
+}
+
+TEST_F(Chunks, NewWeightsAreSpreadOverAllOfThem) {
+  const Snapshot model = stored_in({"m.onnx_data", "m.onnx_data", "m.onnx_data_1", "m.onnx_data"});
+  Editor editor(model);
+  for (const ValueId weight : weights(*model))
+    editor.set_initializer(
+        weight, make_tensor(ElementType::float32, {512}, std::vector<float>(512)), nullptr);
+  EXPECT_EQ(data_files(std::move(editor).finish().model, "o.onnx", {}),
+            "o.onnx_data=4096 o.onnx_data_1=4096 ");
+}
+
+TEST_F(Chunks, NoneGoesWhenItsWeightsDo) {
+  const auto without_first = [](const Snapshot& model) {
+    Editor editor(model);
+    editor.set_initializer(value_named(*model, "w0"),
+                           make_tensor(ElementType::float32, {1}, std::vector<float>(1)), nullptr);
+    return std::move(editor).finish().model;
+  };
+  EXPECT_EQ(data_files(without_first(stored_in({"m.onnx_data", "m.onnx_data_1", "m.onnx_data_1"})),
+                       "o.onnx", {}),
+            "o.onnx_data=4096 o.onnx_data_1=4096 ");
+
+  EXPECT_THAT(saved(without_first(stored_in({"m.onnx_data", "m.onnx_data_1"})), {}),
+              ElementsAre(HasSubstr("m.onnx_data_1 is empty")));
+  EXPECT_EQ(read_file(folder / "m.onnx_data_1"), "");
+  EXPECT_EQ(data_files(open_model(target), "o.onnx", {}), "o.onnx_data=4096 o.onnx_data_1=0 ");
+}
+
+TEST_F(Chunks, AnotherNumberIsOnlyOnRequestAndIsNoted) {
+  const Snapshot model = stored_in({"m.onnx_data", "m.onnx_data_1", "m.onnx_data_2"});
+  EXPECT_THAT(saved(model, {.data_file_bytes = 9000}),
+              ElementsAre(HasSubstr("had 3 data files and now has 2")));
+  EXPECT_THAT(folder.names(), ElementsAre("m.onnx", "m.onnx_data", "m.onnx_data_1"));
+}
+
+TEST_F(Chunks, SimilarNamesAreNone) {
+  for (const char* name : {"train_data", "m.onnx_data_0", "m.onnx_data_01", "m.onnx_data_70000"})
+    EXPECT_EQ(data_files(stored_in({name}), "o.onnx", {}), "o.onnx.data=4096 ") << name;
+}
+
 TEST_F(Storage, SavingOverAModelRemovesOnlyItsOwnStaleParts) {
   saved(three, {.data_file_bytes = 4096});
   write_file(folder / "m_7.onnx.data", "not read by m.onnx, so not known to be its own");
   write_external_model(folder / "m_2.onnx", {{"m_2.onnx.data"}});
   EXPECT_THAT(saved(three, {.data_file_bytes = 1 << 20}),
-              ElementsAre(HasSubstr("m_2.onnx.data was left")));
+              ElementsAre(HasSubstr("removed m_1.onnx.data"), HasSubstr("m_2.onnx.data was left")));
   EXPECT_THAT(folder.names(),
               ElementsAre("m.onnx", "m_0.onnx.data", "m_2.onnx", "m_2.onnx.data", "m_7.onnx.data"));
   EXPECT_THAT(error_of([&] { saved(three, {.data_file_bytes = 4096}); }),

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "core/io/reader.h"
+#include "core/io/report_file.h"
 #include "core/ir/queries.h"
 #include "tests/support/passes.h"
 #include "tests/support/random_model.h"
@@ -123,10 +124,69 @@ TEST_F(Writer, RefusesToOverwriteDataThatAnotherModelNeeds) {
 
 TEST_F(Writer, RefusesToBreakACopyOfTheModelThatItReplaces) {
   const Snapshot model = stored("m.onnx", "m.onnx.data");
-  std::filesystem::copy_file(folder / "m.onnx", folder / "backup.onnx");
-  EXPECT_THAT(error_of([&] { save_model(model, folder / "m.onnx"); }),
-              HasSubstr("which backup.onnx still needs"));
-  EXPECT_EQ(weight_data(open_model(folder / "backup.onnx"), "w0"), weight);
+  for (const std::string copy : {"backup.onnx", "m.onnx.bak", "COPY.ONNX", ".old", "m"}) {
+    std::filesystem::copy_file(folder / "m.onnx", folder / copy);
+    EXPECT_THAT(error_of([&] { save_model(model, folder / "m.onnx"); }),
+                HasSubstr("which " + copy + " still needs"));
+    EXPECT_EQ(weight_data(open_model(folder / copy), "w0"), weight);
+    std::filesystem::remove(folder / copy);
+  }
+}
+
+TEST_F(Writer, LeavesTheDataOfABackupWhenTheModelNoLongerNeedsIt) {
+  const Snapshot model = stored("m.onnx", "m.onnx.data");
+  std::filesystem::copy_file(folder / "m.onnx", folder / "m.onnx~");
+  save(plan_write(model, folder / "m.onnx", {.storage = StorageStyle::embedded}), progress);
+  EXPECT_EQ(weight_data(open_model(folder / "m.onnx~"), "w0"), weight);
+}
+
+TEST_F(Writer, RefusesAFileOfAnotherKindWhateverItsName) {
+  const Snapshot model = stored("m.onnx", "w.bin");
+  // The second is a TensorProto with int64_data, which has the field number of a model's graph.
+  for (const std::string& content :
+       {std::string("notes"), std::string("\x08\x01\x10\x07\x3a\x01\x05"), counting_floats(9)}) {
+    for (const char* name : {"out.onnx", "out"}) {
+      write_file(folder / name, content);
+      EXPECT_THAT(error_of([&] { save_model(model, folder / name); }),
+                  HasSubstr("not an ONNX model"));
+      EXPECT_EQ(read_file(folder / name), content);
+    }
+  }
+}
+
+TEST_F(Writer, ReplacesAnEmptyFileOrAModelThatIsCutOff) {
+  const Snapshot model = stored("m.onnx", "w.bin");
+  write_file(folder / "empty", "");
+  EXPECT_THAT(save_model(model, folder / "empty"), ElementsAre());
+  write_file(folder / "cut.onnx", read_file(folder / "m.onnx").substr(0, 30));
+  save_model(model, folder / "cut.onnx");
+  EXPECT_EQ(weight_data(open_model(folder / "cut.onnx"), "w0"), weight);
+}
+
+TEST_F(Writer, RefusesTheExtensionOfAnotherFormatExceptInPlace) {
+  const Snapshot model = stored("m.ort", "w.bin");
+  for (const char* name : {"o.ort", "o.ORT", "o.onnx.gz", "o.json", "o.safetensors"})
+    EXPECT_THAT(error_of([&] { save_model(model, folder / name); }), HasSubstr("stands for"));
+  EXPECT_THAT(folder.names(), ElementsAre("m.ort", "w.bin"));
+  for (const char* name : {"o.pb", "o.onnx.tmp", "o.v1", "o.or", "o", "m.ort"})
+    EXPECT_EQ(error_of([&] { save_model(model, folder / name); }), "no error");
+}
+
+TEST_F(Writer, SaysWhenItReplacesAnotherModel) {
+  const Snapshot model = parse("g () => () {}");
+  stored("other.onnx", "other.onnx.data");
+  EXPECT_THAT(
+      save_model(model, folder / "other.onnx"),
+      ElementsAre("This replaced the model that was at other.onnx, and removed other.onnx.data."));
+  EXPECT_THAT(save_model(open_model(folder / "other.onnx"), folder / "other.onnx"), ElementsAre());
+}
+
+TEST_F(Writer, AReportDoesNotReplaceAModelOfAnyName) {
+  stored("m.bak", "w.bin");
+  for (const char* name : {"m.bak", "w.bin"}) {
+    EXPECT_THAT(error_of([&] { write_report(folder / name, "text", {}, progress); }),
+                HasSubstr("would overwrite a model or its weights"));
+  }
 }
 
 TEST_F(Writer, ReplacesALinkAndNotWhatItPointsTo) {

@@ -143,7 +143,7 @@ TEST_F(Verify, UsesGivenInputsAndNamesOneThatDoesNotFit) {
 
 TEST_F(Verify, ACrashAHangOrAMissingWorkerIsExplained) {
   EXPECT_THAT(with_worker("kill -KILL $$"),
-              HasSubstr("Not verified: the worker crashed or was killed"));
+              HasSubstr("Not verified: the worker was stopped from outside"));
   EXPECT_THAT(with_worker("echo no memory; exit 3"), HasSubstr("status 3: no memory"));
   EXPECT_THAT(with_worker("exec sleep 100", 1), HasSubstr("no answer in 1 second"));
   WorkerBackend missing(folder / "none", std::chrono::seconds(1));

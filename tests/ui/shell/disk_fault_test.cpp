@@ -113,6 +113,7 @@ TEST_F(DiskFaultTest, AReadErrorWhileReloadingKeepsTheOpenModel) {
 
 TEST_F(DiskFaultTest, AReadOnlyFolderIsNamed) {
   using std::filesystem::perms;
+  permissions(folder_.path().parent_path(), perms{0755});
   permissions(folder_.path(),
               perms::all & ~(perms::owner_write | perms::group_write | perms::others_write));
   ASSERT_EQ(testing::error_without_privilege(renew_threads()), "no error");

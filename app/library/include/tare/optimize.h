@@ -23,7 +23,12 @@ enum class Verdict : uint8_t { passed, different, not_verified };
 struct Verification {
   Verdict verdict = Verdict::not_verified;
   std::string summary;
+  /// What save() returns, if the result was saved.
+  std::vector<std::string> notes;
 };
+
+/// Whether a lossy result may replace the files that its model was opened from.
+enum class Overwrite : bool { no, yes };
 
 /// The result of a recipe, laid out to the byte. Making one writes nothing.
 class Preview {
@@ -39,9 +44,12 @@ class Preview {
   std::string report_json() const;
 
   /// Afterwards, or after any failure, the target holds the whole new model or the whole old one.
-  void save() const;
-  /// Runs both models in ONNX Runtime first, and saves unless they are different.
-  Verification save_verified() const;
+  /// Throws for a target that `tare optimize` refuses. Returns sentences for the user, such as that
+  /// another model was replaced.
+  std::vector<std::string> save(Overwrite overwrite = Overwrite::no) const;
+  /// Runs the result and the model as it was opened in ONNX Runtime first, and saves unless they
+  /// are different. Throws if a lossy result that is not verified would replace its source.
+  Verification save_verified(Overwrite overwrite = Overwrite::no) const;
 
  private:
   struct State;
