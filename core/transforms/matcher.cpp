@@ -72,10 +72,15 @@ class Search {
   bool is_scalar(ValueId id, std::optional<double> number) const {
     const TensorPtr tensor = constant_tensor(rewriter_.model, id);
     if (!tensor || !is_numeric(*tensor) || tensor->count() != 1) return false;
+    if (!number) return true;
+    const double given = read_numbers(*tensor)[0];
+    // Every float type holds 0.5, 1, 2 and 3 exactly, and a negative number to the power of 1.999
+    // is NaN.
+    if (2 * *number == std::round(2 * *number)) return given == *number;
     const double rounding = bit_width(tensor->type) > 16           ? 2e-7
                             : tensor->type == ElementType::float16 ? 5e-4
                                                                    : 4e-3;
-    return !number || std::abs(read_numbers(*tensor)[0] - *number) <= rounding * std::abs(*number);
+    return std::abs(given - *number) <= rounding * std::abs(*number);
   }
 
   const Rewriter& rewriter_;

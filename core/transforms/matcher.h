@@ -20,6 +20,7 @@ using Pattern = std::shared_ptr<const Shape>;
 
 Pattern any();
 /// A constant of one element that is this number, to within the rounding of its type.
+/// Whole numbers and halves must be exact.
 Pattern scalar(double value);
 /// A constant of one element.
 Pattern any_scalar();

@@ -75,12 +75,59 @@ TEST(FuseNorms, LayerNormalization) {
   EXPECT_THAT(skips(run_passes(parse(norm("first")), "fuse-norms")), HasSubstr("last axes"));
 }
 
+TEST(FuseNorms, LeavesSpellingsThatTheRuntimeWouldNotFuse) {
+  const std::string fusable = R"(
+      mean = ReduceMean(x, last)
+      centred = Sub(x, mean)
+      square = Pow(centred, two)
+      variance = ReduceMean(square, last)
+      padded = Add(variance, eps)
+      deviation = Sqrt(padded)
+      normal = Div(centred, deviation)
+      scaled = Mul(scale, normal)
+      y = Add(bias, scaled))";
+  ASSERT_EQ(operators_after("fuse-norms", formula(23, fusable)), "LayerNormalization");
+  for (const auto& [usual, other] : std::vector<std::pair<std::string, std::string>>{
+           {"Pow(centred, two)", "Mul(centred, centred)"},
+           {"square = Pow(centred, two)", "n = Constant<value_int = 2>() square = Pow(centred, n)"},
+           {"Add(variance, eps)", "Add(eps, variance)"},
+           {"normal = Div(centred, deviation)",
+            "r = Reciprocal(deviation) normal = Mul(centred, r)"},
+           {"Add(bias, scaled)", "Relu(scaled)"},
+           {"Add(bias, scaled)", "Add(one, scaled)"},
+           {"y = Add(bias, scaled)", "sum = Add(bias, scaled) y = Add(sum, scaled)"},
+       }) {
+    std::string nodes = fusable;
+    nodes.replace(nodes.find(usual), usual.size(), other);
+    const Outcome outcome = run_passes(parse(formula(23, nodes)), "fuse-norms");
+    EXPECT_TRUE(outcome.steps.empty()) << other;
+    EXPECT_THAT(skips(outcome), HasSubstr("less exact")) << other;
+  }
+}
+
+TEST(FuseNorms, TakesNoOtherExponentForASquare) {
+  // 0x3FFF is the float16 just below 2.
+  const auto norm = [](int exponent) {
+    return opset(23) + fmt::format(R"(g (float16[n,2] x, float16[2] scale) => (float16[n,2] y)
+        <float16 two = {{{}}}, float16 eps = {{5145}}, int64[1] last = {{-1}}> {{
+      square = Pow(x, two)
+      mean = ReduceMean(square, last)
+      padded = Add(mean, eps)
+      root = Sqrt(padded)
+      normal = Div(x, root)
+      y = Mul(normal, scale) }})",
+                                   exponent);
+  };
+  EXPECT_EQ(operators(*run_passes(parse(norm(0x4000)), "fuse-norms").model), "RMSNormalization");
+  EXPECT_TRUE(run_passes(parse(norm(0x3FFF)), "fuse-norms").steps.empty());
+}
+
 TEST(FuseNorms, LeavesAScaleThatIsPartOfThePattern) {
   EXPECT_THAT(
       skips(run_passes(
           parse(
-              R"(g (float[8] x) => (float[8] y) <float eps = {0.001}, int64[1] last = {-1}> { m = ReduceMean(x, last) d = Sub(x, m)
-      p = Mul(d, d) v = ReduceMean(p, last) e = Add(v, eps) r = Sqrt(e) q = Div(d, r) y = Mul(q, d) })"),
+              R"(g (float[8] x) => (float[8] y) <float eps = {0.001}, float two = {2}, int64[1] last = {-1}> { m = ReduceMean(x, last) d = Sub(x, m)
+      p = Pow(d, two) v = ReduceMean(p, last) e = Add(v, eps) r = Sqrt(e) q = Div(d, r) s = Mul(q, d) y = Add(s, x) })"),
           "fuse-norms")),
       HasSubstr("needed elsewhere"));
 }
