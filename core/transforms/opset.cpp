@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/transforms/opset_raising.h"
+#include "core/transforms/opset_upgrades.h"
 
 namespace tare {
 namespace {
@@ -14,7 +15,7 @@ constexpr std::array<PassOption, 1> opset_options{{
      .kind = PassOption::Kind::integer,
      .default_value = "21",
      .least = 9,
-     .most = 25},
+     .most = newest_target_opset},
 }};
 
 void run_opset(const PassContext& context) {

@@ -77,16 +77,53 @@ void raise_versions(Editor& editor, int64_t target) {
   editor.set_functions(std::move(functions));
 }
 
+/// The lengths of a Split's equal parts.
+ValueId equal_parts(NodeInserter& nodes, const Node& split, int64_t axis) {
+  const ValueId count = nodes.integers({std::ssize(split.outputs)});
+  const ValueId shape = nodes.add("Shape", {split.input(0)});
+  const ValueId length = nodes.add("Gather", {shape, nodes.integers({axis})});
+  return nodes.add("Expand", {nodes.add("Div", {length, count}), count});
+}
+
+/// Makes a DequantizeLinear the last node of (x - zero) * scale, after adding the others.
+void spell_out_dequantizing(NodeInserter& nodes, Node& node) {
+  const ValueId values = nodes.cast(node.input(0), ElementType::int8, ElementType::float32);
+  const ValueId zero = nodes.cast(node.input(2), ElementType::int8, ElementType::float32);
+  node.op_type = "Mul";
+  node.inputs = {nodes.add("Sub", {values, zero}), node.input(1)};
+  node.attributes.clear();
+}
+
+/// The node that gives a flattened value this shape, after adding those that it needs.
+Node unflatten(NodeInserter& nodes, ValueId flat, ValueId shape, bool may_be_empty,
+               int64_t target) {
+  Node reshape{.op_type = "Reshape", .inputs = {flat, shape}};
+  if (target >= 14) reshape.attributes = {integer_attribute("allowzero", 1)};
+  if (target >= 14 || !may_be_empty) return reshape;
+
+  // Here a 0 would copy a size of the input. So each is 1 at first, and an extra axis in front is
+  // empty if the value is. Summing removes that axis, and Expand turns the ones back into zeros.
+  const ValueId filled = nodes.add("Max", {shape, nodes.integers({1})});
+  const ValueId longer =
+      nodes.add("Concat", {nodes.integers({-1}), filled}, {integer_attribute("axis", 0)});
+  const ValueId stacked = nodes.add("Reshape", {flat, longer});
+  const ValueId sum =
+      nodes.add("ReduceSum", {stacked, nodes.integers({0})}, {integer_attribute("keepdims", 0)});
+  return {.op_type = "Expand", .inputs = {sum, shape}};
+}
+
 void apply_upgrade(Editor& editor, NodeId id, UpgradedNode upgraded, int64_t target) {
   Node& node = upgraded.node;
   NodeInserter nodes(editor, id,
-                     {.value_name = [](const std::string& /*op_type*/) { return "flat"; }});
+                     {.value_name = [](const std::string& /*op_type*/) { return "converted"; }});
   for (auto& [index, tensor] : upgraded.constants) {
     node.inputs.resize(std::max(node.inputs.size(), index + 1));
     node.inputs[index] = nodes.constant(std::move(tensor));
   }
   const ValueId input = node.input(0);
   const ValueId output = node.output(0);
+  if (upgraded.split_at) node.inputs = {input, equal_parts(nodes, node, *upgraded.split_at)};
+  if (upgraded.spelled_out) spell_out_dequantizing(nodes, node);
   if (upgraded.flatten_at) {
     node.inputs = {
         nodes.add("Flatten", {input}, {integer_attribute("axis", *upgraded.flatten_at)})};
@@ -96,10 +133,10 @@ void apply_upgrade(Editor& editor, NodeId id, UpgradedNode upgraded, int64_t tar
   editor.record(Change::Action::changed, id, fmt::format("converted to opset {}", target));
   editor.insert_node(std::move(node), id);
   if (upgraded.flatten_at) {
-    Node restore{
-        .op_type = "Reshape", .inputs = {result, nodes.add("Shape", {input})}, .outputs = {output}};
-    if (target >= 14) restore.attributes = {integer_attribute("allowzero", 1)};
-    nodes.insert(std::move(restore));
+    Node last =
+        unflatten(nodes, result, nodes.add("Shape", {input}), upgraded.may_be_empty, target);
+    last.outputs = {output};
+    nodes.insert(std::move(last));
   }
   editor.drop_node(id);
 }

@@ -7,6 +7,7 @@
 #include "core/shapes/node_view.h"
 #include "core/tensor/numbers.h"
 #include "core/tensor/recipes.h"
+#include "core/transforms/opset_hazards.h"
 #include "core/transforms/rewriter.h"
 
 namespace tare {
@@ -15,7 +16,11 @@ namespace {
 class NodeUpgrader {
  public:
   NodeUpgrader(const Model& model, NodeId id, const Facts& facts)
-      : model_(model), result_{model.node(id)}, node_(result_.node), data_(facts[node_.input(0)]) {}
+      : model_(model),
+        original_{model.node(id), opset_version(model, model.node(id).graph).value_or(0), facts},
+        result_{model.node(id)},
+        node_(result_.node),
+        data_(facts[node_.input(0)]) {}
 
   UpgradedNode run(int64_t from, int64_t to) && {
     for (int64_t version = from + 1; version <= to && result_.obstacle.empty(); ++version)
@@ -28,9 +33,8 @@ class NodeUpgrader {
     return std::ranges::count(ops, node_.op_type) > 0;
   }
 
-  bool is_set(std::string_view flag) const {
-    const Attribute* given = node_.attribute(flag);
-    return given != nullptr && given->integers != std::vector<int64_t>{0};
+  bool uses_second_output() const {
+    return node_.output(1) && model_.value(node_.output(1)).is_used();
   }
 
   void step_to(int64_t version) {
@@ -42,7 +46,7 @@ class NodeUpgrader {
       case 11:
         return to_11();
       case 12:
-        return is({"Dropout"}) ? scalar_to_input("ratio", 1, ElementType::float32) : void();
+        return to_12();
       case 13:
         return to_13();
       case 14:
@@ -55,19 +59,18 @@ class NodeUpgrader {
       case 18:
         return to_18();
       case 19:
-        return refuse_if(is({"AveragePool"}) && is_set("ceil_mode") && is_set("count_include_pad"),
-                         "runtimes then average its last window differently");
-
+        return refuse_if(is({"AveragePool"}) && averages_padding_differently(model_, original_),
+                         "ONNX Runtime then counts its padding differently");
       case 20:
         return to_20();
       case 21:
-        return refuse_if(is({"GroupNormalization"}),
-                         "its scale and bias change from per group to per channel");
+        return to_21();
       case 22:
-        return refuse_if(is({"RoiAlign", "MaxRoiPool", "GlobalLpPool", "LpNormalization",
-                             "Multinomial", "Bernoulli"}) ||
-                             node_.op_type.starts_with("Random"),
-                         "ONNX Runtime 1.24 has no kernel for its newer version");
+        return to_22();
+      case 24:
+        return to_24();
+      case 25:
+        return refuse_if(is({"Attention"}), "ONNX Runtime then treats its hidden rows differently");
       default:
         return;
     }
@@ -92,8 +95,7 @@ class NodeUpgrader {
     } else if (is({"TopK"})) {
       list_to_input("k", 1);
     }
-    refuse_if(is({"Dropout"}) && node_.output(1) && model_.value(node_.output(1)).is_used(),
-              "its mask changes type");
+    refuse_if(is({"Dropout"}) && uses_second_output(), "its mask changes type");
   }
 
   void to_11() {
@@ -123,25 +125,54 @@ class NodeUpgrader {
     if (is_nearest) add(string_attribute("nearest_mode", "floor"));
   }
 
+  void to_12() {
+    if (!is({"Dropout"})) return;
+    scalar_to_input("ratio", 1, ElementType::float32);
+    refuse_if(uses_second_output(), "ONNX Runtime then fills its mask with true, not false");
+  }
+
   void to_13() {
     if (is({"Squeeze", "Unsqueeze", "ReduceSum"})) list_to_input("axes", 1);
     if (is({"Split"})) list_to_input("split", 1);
+    // An empty attribute counts as omitted. An empty input does not.
+    if (is({"Squeeze", "Split"}))
+      std::erase_if(result_.constants, [](const auto& each) { return each.second->count() == 0; });
     const Attribute* mapping = node_.attribute("coordinate_transformation_mode");
     refuse_if(is({"Resize"}) && mapping &&
-                  mapping->strings == std::vector<std::string>{"tf_half_pixel_for_nn"},
+                  (mapping->is_reference() ||
+                   mapping->strings == std::vector<std::string>{"tf_half_pixel_for_nn"}),
               "its coordinate mode was dropped");
-    if (!is({"Softmax", "LogSoftmax", "Hardmax"})) return;
-    // Until now these worked on all axes from `axis` on.
+    refuse_if(is({"Erf"}) && type_name(data_.element).find("int") != std::string::npos,
+              "it no longer takes integers");
+    if (is({"Softmax", "LogSoftmax", "Hardmax"})) softmax_to_13();
+  }
+
+  /// Until now these worked on all axes from `axis` on.
+  void softmax_to_13() {
     const auto given = take("axis");
     const int64_t axis = !given ? 1 : given->integers.empty() ? 0 : given->integers[0];
-    if (axis != -1 && data_.rank() != static_cast<size_t>(axis + 1)) result_.flatten_at = axis;
-    result_.changed |= result_.flatten_at.has_value();
+    if (axis == -1 || data_.rank() == static_cast<size_t>(axis + 1)) return;
+    result_.flatten_at = axis;
+    result_.changed = true;
+    // An empty first axis is safe: its 0 copies the flattened one, which is then empty too.
+    const ptrdiff_t safe_axes = axis > 0 ? 1 : 0;
+    result_.may_be_empty =
+        data_.rank().value_or(0) == 0 ||
+        std::any_of(data_.dims->begin() + safe_axes, data_.dims->end(), may_be_zero);
   }
 
   void to_18() {
     if (node_.op_type.starts_with("Reduce") && !is({"ReduceSum"})) list_to_input("axes", 1);
-    if (is({"Split"}) && !node_.input(1) && !result_.constants.contains(1))
-      add(integer_attribute("num_outputs", std::ssize(node_.outputs)));
+    if (!is({"Split"}) || node_.input(1) || result_.constants.contains(1)) return;
+    refuse_if(std::ranges::any_of(node_.attributes, &Attribute::is_reference),
+              "its axis is its caller's");
+    const int64_t axis = original_.integer("axis", 0);
+    const auto place = normalized_axis(axis, data_.rank().value_or(0));
+    if (place && !may_be_zero((*data_.dims)[*place]))
+      return add(integer_attribute("num_outputs", std::ssize(node_.outputs)));
+    // ONNX Runtime 1.24 does not split an empty axis by `num_outputs`.
+    result_.split_at = axis;
+    result_.changed = true;
   }
 
   void to_20() {
@@ -159,6 +190,37 @@ class NodeUpgrader {
       add(*mode);
     }
   }
+
+  void to_21() {
+    refuse_if(is({"GroupNormalization"}),
+              "its scale and bias change from per group to per channel");
+    if (!is({"DequantizeLinear"}) || !is_signed_before_layout_change(model_, original_)) return;
+    // Behind a QuantizeLinear, it is what runtimes choose their integer kernels by.
+    const NodeId source = model_.value(node_.input(0)).producer;
+    refuse_if((source && model_.node(source).is("QuantizeLinear")) ||
+                  original_.input(1).element != ElementType::float32 ||
+                  (original_.input(1).rank() != 0 && data_.rank().value_or(0) == 0),
+              "ONNX Runtime 1.32 then fails to load int8 values that are rearranged after it");
+    result_.spelled_out = result_.changed = true;
+  }
+
+  void to_22() {
+    refuse_if(is({"RoiAlign", "MaxRoiPool", "GlobalLpPool", "LpNormalization", "Multinomial",
+                  "Bernoulli"}) ||
+                  node_.op_type.starts_with("Random"),
+              "ONNX Runtime 1.24 has no kernel for its newer version");
+    refuse_if(is({"AveragePool", "MaxPool", "LpPool"}) && may_start_window_in_padding(original_),
+              "it then drops a last window that starts beyond its input");
+  }
+
+  void to_24() {
+    const ElementType type = original_.facts[node_.output(0)].element;
+    refuse_if(is({"Cast", "CastLike"}) && original_.integer("saturate", 1) != 0 &&
+                  (type == ElementType::float8e4m3fnuz || type == ElementType::float8e5m2fnuz),
+              "it then turns infinity into the largest number, not into NaN");
+  }
+
+  static bool may_be_zero(Expr size) { return size.number().value_or(0) < 1; }
 
   void refuse_if(bool condition, const char* reason) {
     if (condition) result_.obstacle = reason;
@@ -207,6 +269,8 @@ class NodeUpgrader {
   }
 
   const Model& model_;
+  /// The node before any step.
+  NodeView original_;
   UpgradedNode result_;
   Node& node_;
   const Fact& data_;
