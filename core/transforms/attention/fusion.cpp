@@ -182,7 +182,17 @@ class BlockFusion {
     // does.
     if (plan_.is_standard && may_exceed)
       bias = wiring_.add("Reshape", {bias, wiring_.shape({0, 0, queries(), 0})});
-    return bias;
+    return plan_.is_standard ? lift_hidden_rows(bias) : bias;
+  }
+
+  /// Where no key's bias is above the lowest float, the Attention of ONNX Runtime 1.32 gives zeros,
+  /// while Softmax weighs the keys alike, or gives NaN if all are minus infinity. So such a row is
+  /// lifted a little, or becomes NaN. From all other rows, exactly 0 is subtracted.
+  ValueId lift_hidden_rows(ValueId bias) {
+    constexpr double above_lowest = -3.4e38;
+    const ValueId highest = wiring_.add("ReduceMax", {bias, wiring_.integers({-1})});
+    const ValueId wanted = wiring_.add("Max", {highest, wiring_.scalar(above_lowest, plan_.type)});
+    return wiring_.add("Sub", {bias, wiring_.add("Sub", {highest, wanted})});
   }
 
   ValueId shared_bias() {

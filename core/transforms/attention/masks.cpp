@@ -11,8 +11,17 @@
 namespace tare::attention {
 namespace {
 
-/// The mildest mask in use. Its exponential is 0 beside that of any score that a network gives.
-constexpr double hiding_mask = -1e4;
+/// No score that means anything lies below this: float32 rounds such a one by dozens, and its
+/// exponential by orders of magnitude. Scores do reach -10,000.
+constexpr double below_any_score = -1e9;
+
+/// Whether a key whose score is replaced by the term's number has no weight beside any other key.
+bool fill_hides(const Scene& scene, const Block& block, const MaskTerm& term) {
+  constexpr double lowest_float16 = -65504;
+  const bool is_half = scene.facts[block.query.value].element == ElementType::float16;
+  return term.number <= below_any_score ||
+         (is_half && term.number <= lowest_float16 * std::max(block.scale, 1.0));
+}
 
 MaybeFormula sum_of_masks(Scene& scene, const Block& block) {
   const GraphId graph = scene.model.node(block.softmax).graph;
@@ -33,12 +42,13 @@ MaybeFormula sum_of_masks(Scene& scene, const Block& block) {
 /// Whether it is picked from a stored table of ordinary numbers, as a bias by position is.
 bool is_mild(const Scene& scene, const MaskTerm& term) {
   constexpr uint64_t largest_table = 1 << 22;
+  constexpr double largest_bias = 1000;
   ValueId value = term.value;
   for (int steps = 0; steps < 16; ++steps) {
     if (const TensorPtr table = constant_tensor(scene.model, value)) {
       return is_numeric(*table) && table->count() <= largest_table &&
              std::ranges::all_of(read_numbers(*table), [&](double each) {
-               return std::abs(each * term.number) < -hiding_mask / 10;
+               return std::abs(each * term.number) < largest_bias;
              });
     }
     const NodeId id = scene.producer(value, scene.model.value(value).graph);
@@ -57,8 +67,8 @@ bool is_mild(const Scene& scene, const MaskTerm& term) {
 
 Masking classify_masks(Scene& scene, const Block& block, std::optional<Expr> new_keys) {
   const MaybeFormula sum = sum_of_masks(scene, block);
-  const auto fills_mildly = [](const MaskTerm& term) {
-    return term.fills() && !(term.number <= hiding_mask);
+  const auto fills_mildly = [&](const MaskTerm& term) {
+    return term.fills() && !fill_hides(scene, block, term);
   };
   if (!sum || (*sum->levels)[1] != 0 || std::ranges::any_of(block.terms, fills_mildly))
     return Masking::bias;
@@ -78,7 +88,7 @@ Masking classify_masks(Scene& scene, const Block& block, std::optional<Expr> new
   // To fit the scores, the mask has a column for each key, or just one and then hides nothing.
   if (queries == 1) return Masking::none;
   const bool is_aligned = new_keys.value_or(keys) == queries;
-  return is_aligned && (*sum->levels)[0] <= hiding_mask ? Masking::causal : Masking::bias;
+  return is_aligned && (*sum->levels)[0] <= swallowing_mask ? Masking::causal : Masking::bias;
 }
 
 std::vector<MaskTerm> bias_terms(const Scene& scene, const Block& block) {
@@ -86,7 +96,8 @@ std::vector<MaskTerm> bias_terms(const Scene& scene, const Block& block) {
   for (size_t i = 0; i < terms.size(); ++i) {
     const double fill = block.terms[i].number;
     if (!terms[i].fills() || fill <= swallowing_mask) continue;
-    if (!(fill <= hiding_mask)) throw Refusal("it replaces scores by a number that is no mask");
+    if (!fill_hides(scene, block, block.terms[i]))
+      throw Refusal("it replaces scores by a number that is no mask, since others may be lower");
 
     // A row that is filled throughout weighs all keys alike. So does a bias that swallows the
     // scores, unless another term decides among the keys of such a row.

@@ -128,6 +128,26 @@ TEST_P(AttentionTest, TakesNothingElseForCausal) {
       additive);
 }
 
+TEST_P(AttentionTest, LetsScoresPassAModerateMask) {
+  Parts parts{.product = R"(huge = Constant<value_float = 100000.0>()
+                  kt = Transpose<perm = [0, 1, 3, 2]>(k)
+                  raw = MatMul(q, kt)
+                  scaled = Mul(raw, huge))",
+              .mask = positions + R"(future = Greater(along, down)
+                  extra = Where(future, moderate, zero)
+                  masked = Add(scaled, extra))"};
+  EXPECT_EQ(fuse(parts), additive);
+  parts.mask =
+      positions + "future = Greater(along, down)  masked = Where(future, moderate, scaled)";
+  EXPECT_THAT(fuse(parts), HasSubstr("others may be lower"));
+}
+
+TEST_P(AttentionTest, GivesAttentionNoRowThatIsAllTheLowestFloat) {
+  // Newer runtimes than that of the tests answer such a row with zeros.
+  EXPECT_EQ(fuse(padded("masked = Where(wide, scaled, lowest)")), additive);
+  EXPECT_EQ(remaining().ends_with("ReduceMax Max Sub Sub *"), is_standard()) << remaining();
+}
+
 TEST_P(AttentionTest, DropsAMaskOfZeros) {
   EXPECT_EQ(fuse({.mask = "size = Shape(scaled)  extra = ConstantOfShape(size)"
                           " masked = Add(scaled, extra)"}),
