@@ -6,6 +6,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/edits/cache_pairs.h"
 #include "core/edits/joint_header.h"
 #include "core/edits/type_union.h"
 #include "core/ir/naming.h"
@@ -70,15 +71,15 @@ std::string pairing_problem(const ModelPair& models) {
   return "";
 }
 
-/// Optimum's convention: the first open dimension is 0 and the others are 1. Only a scalar cannot
-/// be empty, and is zero.
-TensorPtr placeholder_for(const Type& type) {
+/// The first open dimension is 0 and the others are 1. Only a scalar cannot be empty, and is zero.
+/// What `may_be_fed` back is 0 in all dimensions, so that the runtime rejects it as an input.
+TensorPtr placeholder_for(const Type& type, bool may_be_fed) {
   const Shape shape = type.shape.value_or(Shape(1));
   Dims dims;
   bool is_empty = false;
   for (const Dim& dim : shape) {
     const bool is_open = dim.size.value_or(-1) < 0;
-    dims.push_back(!is_open ? dim.size.value_or(0) : is_empty ? 1 : 0);
+    dims.push_back(may_be_fed ? 0 : !is_open ? dim.size.value_or(0) : is_empty ? 1 : 0);
     is_empty |= is_open;
   }
   if (!is_empty && !dims.empty()) dims[0] = 0;
@@ -95,6 +96,7 @@ class DecoderMerger {
       : models_(models),
         copiers_{ModelCopier(*models[0], builder_), ModelCopier(*models[1], builder_)},
         types_(*models[0], *models[1]),
+        caches_(pair_caches(models)),
         progress_(progress) {}
 
   Edit run() && {
@@ -177,12 +179,21 @@ class DecoderMerger {
     return condition;
   }
 
+  /// The input that an output of only one model is fed back to, if that is known.
+  const ValueInfo* cache_input(const Port& port) const {
+    const auto found = caches_.find(port.name);
+    return found == caches_.end() ? nullptr : found->second;
+  }
+
   /// A branch's output must come from one of its nodes.
   ValueInfo result_in(size_t side, const Port& port) {
     const GraphId branch = branches_.at(side);
-    if (port.infos.at(side) == nullptr) return placeholder_in(branch, port);
-    ValueInfo info = *port.infos.at(side);
-    const ValueId value = info.value = copiers_.at(side).copy_of(info.value);
+    const ValueInfo* own = port.infos.at(side);
+    if (own == nullptr && cache_input(port) == nullptr) return placeholder_in(branch, port);
+    ValueInfo info = own != nullptr ? *own : ValueInfo{.type = cache_input(port)->type};
+    const ValueId value = info.value = own != nullptr
+                                           ? copiers_.at(side).copy_of(own->value)
+                                           : copiers_[1].copy_of(cache_input(port)->value);
     if (builder_.model().value(value).producer) return info;
     info.value = add_value(branch, port.name, info.type);
     builder_.add_node(
@@ -196,7 +207,7 @@ class DecoderMerger {
       fail("only {} has the output \"{}\", and only a tensor of a known type can be left empty",
            name_in_pair(models_, port.first_side()), port.name);
     }
-    const TensorPtr empty = placeholder_for(wanted);
+    const TensorPtr empty = placeholder_for(wanted, caches_.contains(port.name));
     const Shared<Type> type = tensor_type(empty->type, empty->dims);
     const ValueId value = add_value(branch, port.name, type);
     builder_.add_node({.op_type = "Constant",
@@ -208,9 +219,13 @@ class DecoderMerger {
 
   Shared<Type> output_type(const Port& port) {
     Shared<Type> type = type_of(port, "output");
-    if (port.is_in_both() || type->kind != Type::Kind::tensor || !type->fixed_dims()) return type;
-    return types_.of(port.name, *type, tensor_type(type->element, placeholder_for(*type)->dims))
-        .value_or(*type);
+    if (port.is_in_both() || type->kind != Type::Kind::tensor) return type;
+    if (const ValueInfo* input = cache_input(port))
+      return types_.of(port.name, *type, *input->type).value_or(*type);
+    const bool may_be_fed = caches_.contains(port.name);
+    if (!type->shape || (!may_be_fed && !type->fixed_dims())) return type;
+    const Type empty = tensor_type(type->element, placeholder_for(*type, may_be_fed)->dims);
+    return types_.of(port.name, *type, empty).value_or(*type);
   }
 
   /// For an output with an input's name, which it can only have by being that input.
@@ -241,7 +256,8 @@ class DecoderMerger {
       switched_.push_back(add_value(main_graph, port.name, type));
       infos.push_back({switched_.back(), type, notes});
       for (size_t side = 0; side < 2; ++side) results.at(side).push_back(result_in(side, port));
-      if (!port.is_in_both()) lacking.at(1 - port.first_side()).push_back(port.name);
+      if (!port.is_in_both() && cache_input(port) == nullptr)
+        lacking.at(1 - port.first_side()).push_back(port.name);
     }
     if (switched_.empty()) fail("the models compute no output");
     builder_.set_graph_outputs(main_graph, std::move(infos));
@@ -250,7 +266,7 @@ class DecoderMerger {
       if (lacking.at(side).empty()) continue;
       notes_.push_back(fmt::format(
           "{} lacks {} of the other model, such as \"{}\". While {} is {}, such an output is an "
-          "empty tensor.",
+          "empty tensor, and cannot be fed back.",
           side == 0 ? "The decoder without past" : "The decoder with past",
           counted(lacking.at(side).size(), "output"), lacking.at(side)[0], cache_switch_name,
           side == 1));
@@ -261,6 +277,7 @@ class DecoderMerger {
   ModelBuilder builder_{Model()};
   std::array<ModelCopier, 2> copiers_;
   TypeUnion types_;
+  std::map<std::string, const ValueInfo*> caches_;
   Progress& progress_;
   std::array<GraphId, 2> branches_;
   std::map<std::string, ValueId> inputs_;

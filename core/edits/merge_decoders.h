@@ -14,8 +14,9 @@ namespace tare {
 /// The new input: bool, of shape [1]. True takes the graph with past.
 inline constexpr std::string_view cache_switch_name = "use_cache_branch";
 
-/// Each branch keeps its own weights, for `dedup` to merge. An output that one graph lacks is an
-/// empty tensor there. Throws an Error that says why the two do not fit.
+/// Each branch keeps its own weights, for `dedup` to merge. A cache that one graph does not return
+/// is handed back there as it came in; any other output that it lacks is an empty tensor. Throws an
+/// Error that says why the two do not fit.
 Edit merge_decoders(const Model& no_past, const Model& with_past, Progress& progress);
 
 /// Indices into a list of models.
