@@ -8,9 +8,9 @@
 #include "core/ir/queries.h"
 #include "core/ir/scopes.h"
 #include "core/onnx/node_inference.h"
+#include "core/shapes/attention_facts.h"
 #include "core/shapes/attention_rules.h"
 #include "core/shapes/inference_memo.h"
-#include "core/shapes/one_batch.h"
 #include "core/shapes/reliability.h"
 #include "core/shapes/rules.h"
 
@@ -29,8 +29,11 @@ class Inference {
     facts_.by_value.resize(model.value_limit());
   }
 
-  Facts run_with_one_batch() && {
-    one_batch_ = true;
+  /// `earlier` is null, or the result of a first such run.
+  Facts run_for_attention(bool one_batch, const Facts* earlier) && {
+    one_batch_ = one_batch;
+    believes_searches_ = true;
+    earlier_ = earlier;
     return std::move(*this).run();
   }
 
@@ -84,6 +87,7 @@ class Inference {
     inputs.resize(graph.inputs->size());
     for (size_t i = 0; i < inputs.size(); ++i)
       fact((*graph.inputs)[i].value) = graph_input_fact(id, i, std::move(inputs[i]));
+    if (id == main_graph && earlier_ != nullptr) recall_filled_inputs();
     const size_t learned_outside = math_.learned_count();
     for (const ValueId weight : model_.initializers(id)) {
       if (!is_overridable(model_, weight)) fact(weight) = weight_fact(weight);
@@ -97,6 +101,18 @@ class Inference {
     std::vector<Fact> outputs;
     for (const ValueInfo& output : *graph.outputs) outputs.push_back(fact(output.value));
     return outputs;
+  }
+
+  void recall_filled_inputs() {
+    for (const ValueInfo& input : *model_.graph(main_graph).inputs) {
+      const Fact& before = (*earlier_)[input.value];
+      const Fact& now = fact(input.value);
+      if (!now.dims || before.rank() != now.rank()) continue;
+      for (size_t axis = 0; axis < now.dims->size(); ++axis) {
+        if (earlier_->expressions.is_positive((*before.dims)[axis]))
+          math_.learn_positive((*now.dims)[axis]);
+      }
+    }
   }
 
   /// `passed` is what the graph's owner or caller is known to pass.
@@ -115,7 +131,7 @@ class Inference {
     if (is_unchecked || is_loop_condition) {
       result.dims.reset();
       doubted_ranks_ = true;
-    } else if (is_searched) {
+    } else if (is_searched && !believes_searches_) {
       std::ranges::generate(*result.dims, [&] { return math_.unknown_size(); });
     }
     return result;
@@ -407,6 +423,8 @@ class Inference {
   size_t call_budget_;
   bool missed_calls_ = false;
   bool one_batch_ = false;
+  bool believes_searches_ = false;
+  const Facts* earlier_ = nullptr;
   bool believes_ranks_ = false;
   /// Whether that would have made a difference.
   bool doubted_ranks_ = false;
@@ -418,9 +436,10 @@ Facts infer_facts(const Model& model, const InferenceOptions& options, Progress&
   return Inference(model, options, progress).run();
 }
 
-Facts infer_facts_of_one_batch(const Model& model, Progress& progress) {
+Facts infer_attention_facts(const Model& model, bool one_batch, Progress& progress) {
   const InferenceOptions options{Trust::proof};
-  return Inference(model, options, progress).run_with_one_batch();
+  const Facts first = Inference(model, options, progress).run_for_attention(one_batch, nullptr);
+  return Inference(model, options, progress).run_for_attention(one_batch, &first);
 }
 
 }  // namespace tare

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <array>
 
-#include "core/shapes/one_batch.h"
+#include "core/shapes/attention_facts.h"
 #include "core/transforms/attention/fusion.h"
 #include "core/transforms/rewriting.h"
 
@@ -64,9 +64,8 @@ void run_attention(const PassContext& context) {
 
   Rewriter rewriter(context);
   // Formulas are added to the facts, so these are not the ones that passes share.
-  Facts facts = context.options.at("batch") == "declared"
-                    ? infer_facts_of_one_batch(context.model, context.progress)
-                    : infer_facts(context.model, {Trust::proof}, context.progress);
+  Facts facts = infer_attention_facts(context.model, context.options.at("batch") == "declared",
+                                      context.progress);
   attention::Scene scene(context, facts);
   attention::Fuser fuser(scene, rewriter);
   for (const NodeId softmax : softmaxes) {

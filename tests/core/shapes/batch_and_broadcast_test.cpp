@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "core/shapes/one_batch.h"
+#include "core/shapes/attention_facts.h"
 #include "tests/support/models.h"
 
 namespace tare::testing {
@@ -19,7 +19,7 @@ TEST(OneBatch, OnlyFirstDimensionsOfOneNameAreEqual) {
   const Snapshot model =
       parse("g (float[n,s] a, float[n,s] b, float[m,n] c) => (float[n,s] y) { y = Add(a, b) }");
   Progress progress;
-  const Facts facts = infer_facts_of_one_batch(*model, progress);
+  const Facts facts = infer_attention_facts(*model, true, progress);
   const auto dims = [&](const char* name) { return *facts[value_named(*model, name)].dims; };
   EXPECT_EQ(dims("a")[0], dims("b")[0]);
   EXPECT_NE(dims("a")[1], dims("b")[1]);

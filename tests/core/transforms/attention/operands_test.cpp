@@ -284,6 +284,22 @@ TEST_P(AttentionTest, DoesNotTakeOneNameForOneLength) {
             "1 head of size 8, additive mask");
 }
 
+TEST_P(AttentionTest, KnowsFromALaterReshapeThatTheInputIsNotEmpty) {
+  // A length of 0 would make the first Reshape copy another size, but the -1 of the last rules it
+  // out.
+  EXPECT_EQ(fuse({.query = R"(width = Constant<value_ints = [32]>()
+      rows_shape = Concat<axis = 0>(rest, width)
+      rows = Reshape(x, rows_shape)
+      projected = MatMul(rows, wq)
+      leading = Shape<end = 2>(x)
+      flat_shape = Concat<axis = 0>(leading, width)
+      q_flat = Reshape(projected, flat_shape)
+      heads_shape = Concat<axis = 0>(leading, rest, l8)
+      q_cut = Reshape(q_flat, heads_shape)
+      q = Transpose<perm = [0, 2, 1, 3]>(q_cut))"}),
+            unmasked);
+}
+
 TEST_P(AttentionTest, LeavesScoresInFloat64) {
   EXPECT_EQ(fuse({.mask = "masked = Cast<to = 11>(scaled)",
                   .softmax = "wide = Softmax(masked)  weights = Cast<to = 1>(wide)"}),
