@@ -31,11 +31,7 @@ int main(int argc, char** argv) {
   tare::survive_file_size_limit();
   try {
     tare::exit_with_parent();
-    try {
-      tare::write_reply(argv[1], tare::run_with_onnx_runtime(tare::read_request(argv[1])));
-    } catch (const tare::ModelRejected& rejection) {
-      tare::write_rejection(argv[1], rejection.what());
-    }
+    tare::answer_request(argv[1], tare::run_with_onnx_runtime);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return is_shortage(error) ? tare::worker_exhausted_status : 1;

@@ -1,7 +1,10 @@
 #include "app/worker/session.h"
 
 #include <algorithm>
+#include <atomic>
+#include <cerrno>
 #include <chrono>
+#include <new>
 
 #include <fmt/format.h>
 #include <onnxruntime_cxx_api.h>
@@ -111,15 +114,25 @@ std::string plain_reason(std::string message) {
   return message.erase(message.find_last_not_of(' ') + 1);
 }
 
-}  // namespace
+/// Set by whichever thread first fails to get memory from `new`.
+std::atomic<bool> out_of_memory = false;
 
-RunResult run_with_onnx_runtime(const RunRequest& request) try {
-  Ort::Env environment(ORT_LOGGING_LEVEL_FATAL, "tare");
-  environment.DisableTelemetryEvents();
-  RunResult result;
-  const Clock::time_point start = Clock::now();
-  Ort::Session session(environment, request.model.c_str(), session_options(request));
-  result.measures.load_seconds = seconds_since(start);
+/// Calls the runtime, and throws `Rejection` if it refuses. It reports a lack of memory with the
+/// same codes as a bad model, so that is noticed at its source: in `new`, or in errno, which the
+/// runtime's own allocator and its threads' stacks leave at ENOMEM.
+template <typename Rejection, typename Call>
+auto call_runtime(Call call) {
+  errno = 0;
+  try {
+    return call();
+  } catch (const Ort::Exception& error) {
+    if (!out_of_memory && errno != ENOMEM) throw Rejection(plain_reason(error.what()));
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): reported below
+  }
+  throw BackendExhausted("the worker ran out of memory");
+}
+
+void run_feeds(Ort::Session& session, const RunRequest& request, RunResult& result) {
   for (const NamedArrays& feed : request.feeds) {
     double seconds = 0;
     result.outputs.push_back(run_once(session, feed, seconds));
@@ -130,10 +143,25 @@ RunResult run_with_onnx_runtime(const RunRequest& request) try {
     }
     result.measures.run_seconds += seconds / static_cast<double>(request.feeds.size());
   }
+}
+
+}  // namespace
+
+RunResult run_with_onnx_runtime(const RunRequest& request) {
+  std::set_new_handler([] {
+    out_of_memory = true;
+    throw std::bad_alloc();
+  });
+  Ort::Env environment(ORT_LOGGING_LEVEL_FATAL, "tare");
+  environment.DisableTelemetryEvents();
+  RunResult result;
+  const Clock::time_point start = Clock::now();
+  Ort::Session session = call_runtime<LoadRejected>(
+      [&] { return Ort::Session(environment, request.model.c_str(), session_options(request)); });
+  result.measures.load_seconds = seconds_since(start);
+  call_runtime<ModelRejected>([&] { run_feeds(session, request, result); });
   result.measures.peak_bytes = peak_resident_bytes();
   return result;
-} catch (const Ort::Exception& error) {
-  throw ModelRejected(plain_reason(error.what()));
 }
 
 }  // namespace tare

@@ -4,7 +4,7 @@
 
 namespace tare {
 
-/// Throws ModelRejected with ONNX Runtime's reason.
+/// Throws LoadRejected or ModelRejected with ONNX Runtime's reason, or BackendExhausted.
 RunResult run_with_onnx_runtime(const RunRequest& request);
 
 }  // namespace tare

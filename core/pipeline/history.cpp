@@ -26,8 +26,32 @@ Fidelity History::fidelity() const {
   return loosest;
 }
 
+std::vector<const Pass*> History::lossy_passes() const {
+  std::vector<const Pass*> passes;
+  for (const Step& step : steps_) {
+    if (step.pass != nullptr && step.pass->fidelity == Fidelity::lossy &&
+        std::ranges::count(passes, step.pass) == 0)
+      passes.push_back(step.pass);
+  }
+  return passes;
+}
+
 bool History::has_edits() const {
   return std::ranges::count(steps_, nullptr, &Step::pass) > 0;
+}
+
+std::vector<History> History::between_edits() const {
+  std::vector<History> parts{History(opened_)};
+  for (const Step& step : steps_) {
+    if (step.pass == nullptr) {
+      parts.emplace_back(step.model);
+    } else {
+      parts.back().steps_.push_back(step);
+      parts.back().model_ = step.model;
+    }
+  }
+  std::erase_if(parts, [](const History& part) { return part.steps_.empty(); });
+  return parts;
 }
 
 bool History::is_lossier_than(const History& other) const {

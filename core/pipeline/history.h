@@ -29,7 +29,11 @@ class History {
 
   /// The loosest among the passes; edits by hand do not count.
   Fidelity fidelity() const;
+  /// In order, each once.
+  std::vector<const Pass*> lossy_passes() const;
   bool has_edits() const;
+  /// Each run of passes that no edit interrupts, as a history of its own.
+  std::vector<History> between_edits() const;
   /// Whether a lossy pass made model() that had no part in `other`'s model.
   bool is_lossier_than(const History& other) const;
 

@@ -28,6 +28,14 @@ SavedModel::SavedModel(const Snapshot& opened) : history(opened) {
 SavedModel::SavedModel(History saved, const WritePlan& plan)
     : files(files_written_by(plan)), history(std::move(saved)) {}
 
+void record_save(std::vector<SavedModel>& on_disk, SavedModel saved) {
+  std::erase_if(on_disk, [&](const SavedModel& earlier) {
+    std::error_code missing;
+    return !earlier.files.empty() && equivalent(earlier.files[0], saved.files[0], missing);
+  });
+  on_disk.push_back(std::move(saved));
+}
+
 SaveRules::SaveRules(const Snapshot& source, const Outcome& outcome) {
   if (fidelity_of(outcome) == Fidelity::lossy) look_for_risk(outcome.plan, SavedModel(source));
 }
@@ -65,7 +73,7 @@ void SaveRules::check(Overwrite overwrite) const {
 }
 
 void SaveRules::check(const Verification& verification) const {
-  if (!at_risk_ || verification.verdict != Verification::Verdict::not_verified) return;
+  if (!at_risk_ || verification.verdict_for_saving() != Verification::Verdict::not_verified) return;
   throw VerdictMissing(fmt::format("nothing was written: a lossy result that is not verified does "
                                    "not replace its source {}. {}",
                                    at_risk_->filename().string(), summarize(verification)),

@@ -50,6 +50,9 @@ struct SavedModel {
   History history;
 };
 
+/// Adds a finished save to the states on disk, in place of the one that it replaced.
+void record_save(std::vector<SavedModel>& on_disk, SavedModel saved);
+
 class SaveRules {
  public:
   /// For saving what optimize() made of `source`.

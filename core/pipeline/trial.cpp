@@ -1,6 +1,7 @@
 #include "core/pipeline/trial.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "core/analysis/matching.h"
@@ -25,6 +26,35 @@ const Tensor* array_named(const NamedArrays& arrays, const std::string& name) {
   return found == arrays.end() ? nullptr : found->second.get();
 }
 
+std::vector<OutputComparison> compare_runs(
+    const RunResult& reference, const RunResult& found,
+    const std::function<Tolerance(const std::string&)>& tolerance_of, Progress& progress) {
+  std::vector<OutputComparison> outputs;
+  std::map<std::string, size_t> places;
+  const auto entry = [&](const std::string& name) -> OutputComparison& {
+    const auto [place, is_new] = places.try_emplace(name, outputs.size());
+    return is_new ? outputs.emplace_back(OutputComparison{name}) : outputs[place->second];
+  };
+  for (size_t run = 0; run < reference.outputs.size(); ++run) {
+    for (const auto& [name, expected] : reference.outputs[run]) {
+      const Tensor* value = array_named(found.outputs.at(run), name);
+      entry(name).merge(value ? compare_outputs(*expected, *value, tolerance_of(name), progress)
+                              : OutputComparison{.mismatch = "it is missing", .close = false});
+    }
+    for (const auto& extra : found.outputs.at(run)) {
+      if (!array_named(reference.outputs[run], extra.first))
+        entry(extra.first).merge({.mismatch = "the original does not have it", .close = false});
+    }
+  }
+  return outputs;
+}
+
+std::map<std::string, OutputComparison> by_name(const std::vector<OutputComparison>& outputs) {
+  std::map<std::string, OutputComparison> named;
+  for (const OutputComparison& output : outputs) named.emplace(output.name, output);
+  return named;
+}
+
 }  // namespace
 
 RunResult Trial::run(const std::filesystem::path& model, bool twice) {
@@ -40,34 +70,57 @@ RunResult Trial::run(const Snapshot& model, bool twice) {
   return run(folder.path() / "model.onnx", twice);
 }
 
-std::vector<OutputComparison> Trial::compare(const RunResult& reference,
+std::optional<std::string> Trial::fault_in(const std::function<void()>& run) {
+  try {
+    run();
+    return std::nullopt;
+  } catch (const ModelRejected& error) {
+    return error.what();
+  } catch (const BackendCrashed& error) {
+    return error.what();
+  } catch (const BackendHung& error) {
+    return error.what();
+  }
+}
+
+std::vector<OutputComparison> Trial::compare(const OriginalOutputs& reference,
                                              const RunResult& found) const {
-  std::vector<OutputComparison> outputs;
-  std::map<std::string, size_t> places;
-  const auto entry = [&](const std::string& name) -> OutputComparison& {
-    const auto [place, is_new] = places.try_emplace(name, outputs.size());
-    return is_new ? outputs.emplace_back(OutputComparison{name}) : outputs[place->second];
+  if (!reference.optimized)
+    return compare_runs(reference.plain, found, [&](const auto&) { return tolerance_; }, progress_);
+
+  // Asking for a cosine has token ids and the like reported as a mismatch, and not as a distance.
+  const auto any_cosine = [](const auto&) { return Tolerance{.least_cosine = 1e-9}; };
+  auto drifts = by_name(compare_runs(reference.plain, *reference.optimized, any_cosine, progress_));
+  const auto is_bounded = [&](const std::string& name) {
+    return drifts[name].mismatch.empty() && std::isfinite(drifts[name].max_absolute);
   };
-  for (size_t run = 0; run < reference.outputs.size(); ++run) {
-    for (const auto& [name, expected] : reference.outputs[run]) {
-      const Tensor* value = array_named(found.outputs.at(run), name);
-      entry(name).merge(value ? compare_outputs(*expected, *value, tolerance_, progress_)
-                              : OutputComparison{.mismatch = "it is missing", .close = false});
-    }
-    for (const auto& extra : found.outputs.at(run)) {
-      if (!array_named(reference.outputs[run], extra.first))
-        entry(extra.first).merge({.mismatch = "the original does not have it", .close = false});
+  const auto tolerance = [&](const std::string& name) {
+    return is_bounded(name) ? widened(tolerance_, drifts[name]) : tolerance_;
+  };
+  const auto matches = [](const OutputComparison& output) {
+    return output.close && output.mismatch.empty();
+  };
+
+  auto outputs = compare_runs(*reference.optimized, found, tolerance, progress_);
+  if (std::ranges::all_of(outputs, matches)) return outputs;
+  const auto to_plain = by_name(compare_runs(reference.plain, found, tolerance, progress_));
+  for (OutputComparison& output : outputs) {
+    const auto other = to_plain.find(output.name);
+    if (matches(output) || other == to_plain.end()) continue;
+    if (matches(other->second)) {
+      output = other->second;
+    } else if (!is_bounded(output.name) && output.new_nans == 0) {
+      output.close = true;
+      output.mismatch = "the optimizations change the original too, in another way";
     }
   }
   return outputs;
 }
 
-bool Trial::differs(const RunResult& reference, const Snapshot& model) {
-  try {
-    return !std::ranges::all_of(compare(reference, run(model)), &OutputComparison::close);
-  } catch (const ModelRejected&) {
-    return true;
-  }
+bool Trial::differs(const OriginalOutputs& reference, const Snapshot& model) {
+  RunResult found;
+  return fault_in([&] { found = run(model); }) ||
+         !std::ranges::all_of(compare(reference, found), &OutputComparison::close);
 }
 
 std::string Trial::first_diverging_value(const Snapshot& reference, const Snapshot& found) {

@@ -37,19 +37,32 @@ struct Verification {
   /// The sizes of the inputs, and how many sets of them were run.
   InputSizes sizes;
   size_t runs = 0;
-  /// Each with its worst figures over all runs.
+  /// Each with its worst figures over all runs. They are with the runtime's optimizations off,
+  /// unless the outputs differ only with them on.
   std::vector<OutputComparison> outputs;
+  /// The largest absolute difference with them on, if that was compared and is no fault.
+  std::optional<double> optimized_difference;
   std::optional<RunMeasures> original;
   std::optional<RunMeasures> result;
   /// For a difference, where it could be traced: the first pass after which outputs differ, and
   /// the first value, in running order, that does.
   std::string first_pass;
   std::string first_value;
+
+  /// If edits by hand kept the model from passing: the verdict on the passes between those edits.
+  struct PassesAlone {
+    Verdict verdict = Verdict::not_verified;
+    std::string reason;
+  };
+  std::optional<PassesAlone> passes_alone;
+
+  /// A difference that the user made by hand is reported, but does not stop a save.
+  Verdict verdict_for_saving() const { return passes_alone ? passes_alone->verdict : verdict; }
 };
 
 /// "passed", "different", "not verified".
 std::string_view verdict_name(Verification::Verdict verdict);
-/// One or two sentences that give the verdict and its reason.
+/// A few sentences that give the verdict and its reason.
 std::string summarize(const Verification& verification);
 
 /// The loosest fidelity among the passes that changed something.
@@ -61,6 +74,9 @@ Verification verify(const Snapshot& original, const Snapshot& result, Fidelity f
 /// The same for what optimize() made of `original`, which lets it name the pass at fault.
 Verification verify(const Snapshot& original, const Outcome& outcome, const VerifyOptions& options,
                     Progress& progress);
+/// The same for the whole way from the model as it was opened, with the tolerance of all its
+/// passes.
+Verification verify(const History& history, const VerifyOptions& options, Progress& progress);
 
 struct VerifiedSave {
   Verification verification;
@@ -74,5 +90,8 @@ struct VerifiedSave {
 VerifiedSave save_verified(const Snapshot& original, const Outcome& outcome,
                            const VerifyOptions& options, Progress& progress,
                            Overwrite overwrite = Overwrite::no);
+/// The same for the model of a history, which `plan` lays out. Without `options` nothing is run.
+VerifiedSave save_history(const History& history, const WritePlan& plan, const SaveRules& rules,
+                          Overwrite overwrite, const VerifyOptions* options, Progress& progress);
 
 }  // namespace tare

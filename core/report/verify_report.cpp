@@ -60,7 +60,7 @@ std::string to_text(const Verification& verification) {
     std::string sizes;
     for (const auto& [name, size] : verification.sizes)
       sizes += fmt::format(", {}={}", printable(name), size);
-    text = fmt::format("{}{}  On {} of inputs{}, without the runtime's optimizations.\n\n",
+    text = fmt::format("{}{}  On {} of inputs{}; measured without the runtime's optimizations.\n\n",
                        outputs_table(verification.outputs),
                        measures_table(*verification.original, *verification.result),
                        counted(verification.runs, "set"), sizes);
@@ -85,6 +85,8 @@ Json verification_json(const Verification& verification) {
           {"sizes", verification.sizes},
           {"runs", verification.runs},
           {"outputs", outputs},
+          {"optimized_difference",
+           verification.optimized_difference ? Json(*verification.optimized_difference) : Json()},
           {"original", measures_json(verification.original)},
           {"result", measures_json(verification.result)},
           {"first_pass", verification.first_pass},

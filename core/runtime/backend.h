@@ -19,8 +19,20 @@ class ModelRejected : public Error {
   using Error::Error;
 };
 
+/// It would not even load it, so other inputs cannot help.
+class LoadRejected : public ModelRejected {
+ public:
+  using ModelRejected::ModelRejected;
+};
+
 /// The runtime went down while it had the model.
 class BackendCrashed : public Error {
+ public:
+  using Error::Error;
+};
+
+/// The runtime gave no answer in time.
+class BackendHung : public Error {
  public:
   using Error::Error;
 };
@@ -39,7 +51,7 @@ class BackendMissing : public Error {
 
 struct RunRequest {
   std::filesystem::path model;
-  /// The inputs of each run.
+  /// The inputs of each run. With none, the model is only loaded.
   std::vector<NamedArrays> feeds;
   /// Runs each feed a second time, for a warm latency and to see whether the outputs repeat.
   bool twice = false;
@@ -69,8 +81,8 @@ class Backend {
   virtual ~Backend() = default;
 
   /// Unless the request says otherwise, runs the graph as it is: equal mathematics, equal bits.
-  /// Throws ModelRejected, BackendCrashed, BackendExhausted, BackendMissing, Cancelled, or an
-  /// Error if it hung.
+  /// ModelRejected, BackendCrashed and BackendHung may be the model's fault. BackendExhausted,
+  /// BackendMissing and any other Error that it throws say nothing about the model.
   virtual RunResult run(const RunRequest& request, Progress& progress) = 0;
 };
 

@@ -69,7 +69,8 @@ OutputComparison compare_outputs(const Tensor& reference, const Tensor& found,
   uint64_t unequal = 0;
   OutputComparison result;
   const double scale = std::max(tolerance.least_scale, mean_size(reference, progress));
-  bool within_share = is_floating(reference.type);
+  const double share = is_floating(reference.type) ? tolerance.share : 0;
+  bool within_share = is_floating(reference.type) || tolerance.slack > 0;
   double product = 0;
   double reference_square = 0;
   double found_square = 0;
@@ -83,7 +84,8 @@ OutputComparison compare_outputs(const Tensor& reference, const Tensor& found,
       result.max_relative =
           std::max(result.max_relative,
                    std::isinf(gap) ? gap : gap / std::max(std::abs(expected), std::abs(value)));
-      within_share &= std::isfinite(gap) && gap <= tolerance.share * (scale + std::abs(expected));
+      within_share &=
+          std::isfinite(gap) && gap <= share * (scale + std::abs(expected)) + tolerance.slack;
     }
     const bool masked_alike = !is_ordinary(expected) && expected == value;
     if (masked_alike || !std::isfinite(expected * value)) return;
@@ -110,6 +112,23 @@ OutputComparison compare_outputs(const Tensor& reference, const Tensor& found,
     result.close = false;
   }
   return result;
+}
+
+double largest_difference(std::span<const OutputComparison> outputs) {
+  double largest = 0;
+  for (const OutputComparison& output : outputs) largest = std::max(largest, output.max_absolute);
+  return largest;
+}
+
+Tolerance widened(Tolerance tolerance, const OutputComparison& drift) {
+  // Two models each drift, in opposite directions at worst, and one sample of rounding noise may
+  // well be half as large as the next.
+  tolerance.slack += 4 * drift.max_absolute;
+  if (tolerance.least_cosine > 0) {
+    const double angle = std::acos(tolerance.least_cosine) + std::acos(std::max(0.0, drift.cosine));
+    tolerance.least_cosine = std::max(0.01, std::cos(angle));
+  }
+  return tolerance;
 }
 
 }  // namespace tare

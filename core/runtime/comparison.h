@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 
 #include "core/base/progress.h"
@@ -11,12 +12,14 @@ namespace tare {
 
 struct Tolerance {
   /// An element may be off by this share of its own size plus the output's mean size. With 0,
-  /// values must be equal. Integers must always be.
+  /// values must be equal. Integers have no such share.
   double share = 0;
   /// The least that the mean size counts as.
   double least_scale = 0;
   /// If above 0, this cosine similarity is asked for instead.
   double least_cosine = 0;
+  /// What an element may be off by on top of its share, an integer too.
+  double slack = 0;
 };
 
 struct OutputComparison {
@@ -37,5 +40,11 @@ struct OutputComparison {
 
 OutputComparison compare_outputs(const Tensor& reference, const Tensor& found,
                                  const Tolerance& tolerance, Progress& progress);
+
+/// The largest `max_absolute` among them.
+double largest_difference(std::span<const OutputComparison> outputs);
+
+/// The tolerance for an output that the runtime itself moves by `drift`, which must be finite.
+Tolerance widened(Tolerance tolerance, const OutputComparison& drift);
 
 }  // namespace tare

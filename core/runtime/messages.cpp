@@ -15,6 +15,11 @@ namespace {
 constexpr const char* request_name = "request.onnx";
 constexpr const char* reply_name = "reply.onnx";
 
+// The reply to a request that failed has one of these fields, whose value is the reason.
+constexpr const char* load_rejected_key = "load_rejected";
+constexpr const char* run_rejected_key = "run_rejected";
+constexpr const char* exhausted_key = "exhausted";
+
 void write_message(const std::filesystem::path& path, std::vector<Entry> fields,
                    const std::vector<NamedArrays>& runs, Progress& progress) {
   ModelBuilder builder;
@@ -119,14 +124,28 @@ void write_reply(const std::filesystem::path& folder, const RunResult& result) {
                 result.outputs, progress);
 }
 
-void write_rejection(const std::filesystem::path& folder, const std::string& reason) {
-  Progress progress;
-  write_message(folder / reply_name, {{"rejection", reason}}, {}, progress);
+void answer_request(const std::filesystem::path& folder,
+                    const std::function<RunResult(const RunRequest&)>& run) {
+  const auto write_failure = [&](const char* kind, const Error& error) {
+    Progress progress;
+    write_message(folder / reply_name, {{kind, error.what()}}, {}, progress);
+  };
+  try {
+    write_reply(folder, run(read_request(folder)));
+  } catch (const LoadRejected& error) {
+    write_failure(load_rejected_key, error);
+  } catch (const ModelRejected& error) {
+    write_failure(run_rejected_key, error);
+  } catch (const BackendExhausted& error) {
+    write_failure(exhausted_key, error);
+  }
 }
 
 RunResult read_reply(const std::filesystem::path& folder) {
   const Message message(folder / reply_name);
-  if (const std::string* reason = message.find("rejection")) throw ModelRejected(*reason);
+  if (const std::string* reason = message.find(load_rejected_key)) throw LoadRejected(*reason);
+  if (const std::string* reason = message.find(run_rejected_key)) throw ModelRejected(*reason);
+  if (const std::string* reason = message.find(exhausted_key)) throw BackendExhausted(*reason);
   message.pin();
   return {message.runs(),
           {message.number<double>("load_seconds"), message.number<double>("run_seconds"),

@@ -4,7 +4,7 @@
 #pragma once
 
 #include <filesystem>
-#include <string>
+#include <functional>
 
 #include "core/ir/model.h"
 #include "core/runtime/backend.h"
@@ -16,8 +16,12 @@ void write_request(const std::filesystem::path& folder, const RunRequest& reques
 RunRequest read_request(const std::filesystem::path& folder);
 
 void write_reply(const std::filesystem::path& folder, const RunResult& result);
-void write_rejection(const std::filesystem::path& folder, const std::string& reason);
-/// Throws ModelRejected for a rejection. The tensors stay readable after the folder is removed.
+/// The worker's side: replies to the folder's request with what `run` returns, or with the
+/// LoadRejected, ModelRejected or BackendExhausted that it throws.
+void answer_request(const std::filesystem::path& folder,
+                    const std::function<RunResult(const RunRequest&)>& run);
+/// Throws what `run` threw, as the same type. The tensors stay readable after the folder is
+/// removed.
 RunResult read_reply(const std::filesystem::path& folder);
 
 /// Writes a model that only has to last for one run, and so is neither staged nor synced.

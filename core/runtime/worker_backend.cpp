@@ -94,8 +94,9 @@ RunResult WorkerBackend::ask(const RunRequest& request, Progress& progress) cons
     if (request.interrupted && request.interrupted()) throw Cancelled();
   });
   if (exit.timed_out) {
-    fail("the worker gave no answer in {} and was stopped; TARE_WORKER_TIMEOUT sets this limit",
-         counted(limit_.count(), "second"));
+    fail<BackendHung>(
+        "the worker gave no answer in {} and was stopped; TARE_WORKER_TIMEOUT sets this limit",
+        counted(limit_.count(), "second"));
   }
   require_success(exit, log);
   return read_reply(folder.path());

@@ -55,7 +55,9 @@ std::vector<std::string> message_seeds() {
   const TempFolder rejecting;
   write_request(folder.path(), {"/model.onnx", {arrays, {}}, true}, progress);
   write_reply(folder.path(), {{{arrays[0], arrays[0]}, arrays}, {0.5, 0.25, 1000}, "ids"});
-  write_rejection(rejecting.path(), "no such operator");
+  write_request(rejecting.path(), {"/model.onnx"}, progress);
+  answer_request(rejecting.path(),
+                 [](const RunRequest&) -> RunResult { throw LoadRejected("no such operator"); });
   return {read_file(folder / "request.onnx"), read_file(folder / "reply.onnx"),
           read_file(rejecting / "reply.onnx")};
 }

@@ -112,7 +112,7 @@ TEST_F(Verify, ANewNanOrAResultThatDoesNotLoadIsADifference) {
 
 TEST_F(Verify, NeverPassesWithoutEvidence) {
   for (const auto& [nodes, reason] : {std::pair{"y = RandomUniformLike(x)", "differs from itself"},
-                                      {"y = Nonsense(x)", "does not run"},
+                                      {"y = Nonsense(x)", "does not load"},
                                       {"a = Exp(x) b = Neg(a) y = Sqrt(b)", "nothing but NaNs"}}) {
     EXPECT_THAT(summarize(compared(nodes, nodes)),
                 ::testing::AllOf(HasSubstr("Not verified"), HasSubstr(reason)));
