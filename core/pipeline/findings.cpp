@@ -20,6 +20,7 @@ Finding finding_for(const Pass& pass, uint64_t saving, std::vector<const Pass*> 
           .saving_bytes = saving,
           .fidelity = pass.fidelity,
           .file_size_only = pass.file_size_only,
+          .drops_names = pass.stage == Stage::finish,
           .passes = std::move(passes)};
 }
 
@@ -117,7 +118,7 @@ SizeReport explain_size(Ledger ledger, Progress& progress) {
   std::ranges::stable_sort(findings, std::greater(), &Finding::saving_bytes);
   std::vector<const Pass*> passes;
   for (Finding& finding : findings) {
-    std::ranges::copy(finding.passes, std::back_inserter(passes));
+    if (!finding.drops_names) std::ranges::copy(finding.passes, std::back_inserter(passes));
     const std::string home = finding.kind == "debug-metadata" ? exposed_home_folder(*model) : "";
     if (!home.empty())
       finding.warning = fmt::format("The stack traces expose local paths, such as {}.", home);

@@ -22,6 +22,8 @@ struct Finding {
   uint64_t saving_bytes = 0;
   Fidelity fidelity = Fidelity::exact;
   bool file_size_only = false;
+  /// Its fix loses names or layers, which people rely on, so it is never part of "all fixes".
+  bool drops_names = false;
   /// The passes that realize the saving: those that it was priced on top of, then its own. None
   /// if merely saving the model does it.
   std::vector<const Pass*> passes;
@@ -33,7 +35,8 @@ struct SizeReport {
   /// in that order, each on top of those before, and all others on top of those four; so savings
   /// do not add up.
   std::vector<Finding> findings;
-  /// The passes of all findings, and the ledger of the model after one run of them.
+  /// The passes of all findings that keep the names, and the ledger of the model after one run of
+  /// them.
   std::vector<const Pass*> all_passes;
   Ledger after;
 };

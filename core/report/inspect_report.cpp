@@ -95,12 +95,15 @@ std::string findings_section(const SizeReport& size) {
       text += wrapped(finding.explanation, 12);
     if (!finding.warning.empty()) text += wrapped("Warning: " + finding.warning, 12);
   }
-  return text +
-         fmt::format(
-             "  Savings overlap. Together they leave {} ({}):\n    tare optimize MODEL -o OUT {}\n",
-             format_bytes(size.after.total_bytes()),
-             format_change(size.ledger.total_bytes(), size.after.total_bytes()),
-             pass_list(size.all_passes));
+  return text + fmt::format(
+                    "  Savings overlap. Together{} they leave {} ({}):\n    tare optimize MODEL -o "
+                    "OUT {}\n",
+                    std::ranges::any_of(size.findings, &Finding::drops_names)
+                        ? ", with names and layers kept,"
+                        : "",
+                    format_bytes(size.after.total_bytes()),
+                    format_change(size.ledger.total_bytes(), size.after.total_bytes()),
+                    pass_list(size.all_passes));
 }
 
 std::string memory_section(const InspectReport& report) {

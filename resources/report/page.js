@@ -30,7 +30,7 @@ function showFindings() {
   const [before, after] = [data.now.fileBytes, data.after.fileBytes];
   if (!canSave) return byId("total").append("Nothing, without changing what the model computes.");
   byId("total").append(
-    "Savings overlap. All fixes together: ", sizeElement(before), " → ", sizeElement(after, "good"),
+    "Savings overlap. All fixes that keep names and layers, together: ", sizeElement(before), " → ", sizeElement(after, "good"),
     ` (${changeText(before, after)})`,
     make("code", "", `tare optimize MODEL -o OUT ${passOptions(data.allPasses)}`));
 }

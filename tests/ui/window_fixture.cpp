@@ -129,6 +129,10 @@ void WindowFixture::toggle(QAbstractItemView& view, const QModelIndex& index) {
   settle();
 }
 
+std::string another_model() {
+  return testing::encode_text("other (float x) => (float y) { y = Neg(x) }");
+}
+
 std::string text_of(const QModelIndex& index, int column) {
   return index.siblingAtColumn(column).data().toString().toStdString();
 }

@@ -55,6 +55,9 @@ class WindowFixture : public ::testing::Test {
   std::unique_ptr<MainWindow> window_;
 };
 
+/// The bytes of a model that no test opens, for a file that a save would replace.
+std::string another_model();
+
 /// The text of one cell in the row of `index`.
 std::string text_of(const QModelIndex& index, int column);
 

@@ -7,48 +7,55 @@ namespace tare::ui {
 /// Undo and redo are the same swap.
 class Document::Step : public QUndoCommand {
  public:
-  Step(Document& document, Snapshot model, const QString& label)
-      : QUndoCommand(label), document_(document), other_(std::move(model)) {}
+  Step(Document& document, History history, const QString& label)
+      : QUndoCommand(label), document_(document), other_(std::move(history)) {}
 
-  void redo() override { document_.show(std::exchange(other_, document_.model_), false); }
+  void redo() override { document_.show(std::exchange(other_, document_.history_), false); }
   void undo() override { redo(); }
 
  private:
   Document& document_;
-  Snapshot other_;
+  History other_;
 };
 
 Document::Document(QObject* parent) : QObject(parent) {}
 
 Document::~Document() {
   // The stack announces that it is cleared while it is destroyed.
-  history_.disconnect();
+  undo_stack_.disconnect();
 }
 
 void Document::open(Snapshot model) {
   path_ = model ? model->origin().path : std::filesystem::path();
   saved_ = model;
-  history_.clear();
-  show(std::move(model), true);
+  undo_stack_.clear();
+  on_disk_.clear();
+  if (model) on_disk_.emplace_back(model);
+  show(History(std::move(model)), true);
 }
 
-void Document::apply(Snapshot model, const QString& label) {
-  if (model != model_) history_.push(new Step(*this, std::move(model), label));
+void Document::apply(Snapshot edited, const QString& label) {
+  if (edited == model()) return;
+  undo_stack_.push(new Step(*this, history_.after_edit(std::move(edited)), label));
+}
+
+void Document::apply(const Outcome& outcome, const QString& label) {
+  if (outcome.model != model()) undo_stack_.push(new Step(*this, history_.after(outcome), label));
 }
 
 void Document::mark_saved(Snapshot model, std::filesystem::path path) {
   saved_ = std::move(model);
   path_ = std::move(path);
   if (modified()) {
-    history_.resetClean();
+    undo_stack_.resetClean();
   } else {
-    history_.setClean();
+    undo_stack_.setClean();
   }
   emit file_changed();
 }
 
 void Document::select(Selection selection) {
-  if (!model_ || !exists(*model_, selection)) selection = {};
+  if (!model() || !exists(*model(), selection)) selection = {};
   if (std::exchange(selection_, selection) != selection) emit selection_changed();
 }
 
@@ -62,11 +69,11 @@ void Document::set_marks(std::shared_ptr<const Marks> marks) {
   emit marks_changed();
 }
 
-void Document::show(Snapshot model, bool fresh) {
+void Document::show(History history, bool fresh) {
   // All state changes before the first signal, so that no view sees ids of another snapshot.
-  model_ = std::move(model);
+  history_ = std::move(history);
   const Selection selected = selection_;
-  if (fresh || !exists(*model_, selection_)) selection_ = {};
+  if (fresh || !exists(*model(), selection_)) selection_ = {};
   const bool deselected = selection_ != selected;
   marks_ = std::make_shared<Marks>();
   types_ = nullptr;
@@ -80,10 +87,10 @@ void Document::show(Snapshot model, bool fresh) {
 
 void Document::infer() {
   inference_.drop();
-  if (!model_) return;
+  if (!model()) return;
   // If inference fails, the views go on showing the types that the file declares.
   inference_.start(
-      [model = model_](Progress& progress) {
+      [model = model()](Progress& progress) {
         return std::make_shared<const Types>(infer_types(*model, progress));
       },
       [this](std::shared_ptr<const Types> types) {

@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <memory>
 
-#include "core/ir/model.h"
+#include "core/pipeline/save_rules.h"
 #include "ui/document/selection.h"
 #include "ui/jobs/jobs.h"
 
@@ -27,18 +27,25 @@ class Document : public QObject {
   Jobs& jobs() { return jobs_; }
 
   /// Null while nothing is open.
-  const Snapshot& model() const { return model_; }
+  const Snapshot& model() const { return history_.model(); }
+  /// The way from the file as it was opened to model().
+  const History& history() const { return history_; }
   /// Replaces the document, and forgets its history. Null closes it.
   void open(Snapshot model);
-  /// Adopts a snapshot that was made from model(), as one undo step.
-  void apply(Snapshot model, const QString& label);
-  QUndoStack& history() { return history_; }
+  /// Adopts an edit by hand of model(), as one undo step.
+  void apply(Snapshot edited, const QString& label);
+  /// The same for what passes made of model().
+  void apply(const Outcome& outcome, const QString& label);
+  QUndoStack& undo_stack() { return undo_stack_; }
 
   /// Where Save writes.
   const std::filesystem::path& path() const { return path_; }
   /// Whether model() differs from what path() holds.
-  bool modified() const { return model_ != saved_; }
+  bool modified() const { return model() != saved_; }
   void mark_saved(Snapshot model, std::filesystem::path path);
+  /// The file that was opened and those that were saved since, for SaveRules.
+  const std::vector<SavedModel>& on_disk() const { return on_disk_; }
+  void add_on_disk(SavedModel saved) { record_save(on_disk_, std::move(saved)); }
 
   /// Always something that model() has.
   const Selection& selection() const { return selection_; }
@@ -66,13 +73,14 @@ class Document : public QObject {
  private:
   class Step;
 
-  void show(Snapshot model, bool fresh);
+  void show(History history, bool fresh);
   void infer();
 
   Jobs jobs_;
   Job inference_{jobs_};
-  QUndoStack history_;
-  Snapshot model_;
+  QUndoStack undo_stack_;
+  History history_;
+  std::vector<SavedModel> on_disk_;
   Snapshot saved_;
   std::filesystem::path path_;
   Selection selection_;

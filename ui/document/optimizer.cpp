@@ -62,15 +62,33 @@ bool Optimizer::runs(const Pass* pass) const {
 }
 
 void Optimizer::set_passes(const std::vector<const Pass*>& passes) {
+  passes_before_fix_.reset();
+  set_ticked(passes);
+}
+
+void Optimizer::set_ticked(const std::vector<const Pass*>& passes) {
   recipe_.passes = in_running_order(passes);
   restart();
+}
+
+void Optimizer::preview_fix(const std::vector<const Pass*>& passes) {
+  if (!passes_before_fix_) passes_before_fix_ = recipe_.passes;
+  set_ticked(passes);
+  set_shown(true);
+}
+
+bool Optimizer::end_fix() {
+  if (!passes_before_fix_) return false;
+  recipe_.passes = *passes_before_fix_;
+  passes_before_fix_.reset();
+  return true;
 }
 
 void Optimizer::set_runs(const Pass* pass, bool runs) {
   std::vector<const Pass*> passes = recipe_.passes;
   std::erase(passes, pass);
   if (runs) passes.push_back(pass);
-  set_passes(passes);
+  set_ticked(passes);
 }
 
 void Optimizer::set_option(const std::string& key, const std::string& value) {
@@ -86,6 +104,7 @@ void Optimizer::set_option(const std::string& key, const std::string& value) {
 }
 
 void Optimizer::set_recipe(Recipe recipe) {
+  passes_before_fix_.reset();
   recipe_ = std::move(recipe);
   restart();
 }
@@ -159,7 +178,7 @@ void Optimizer::restart() {
 
 void Optimizer::set_shown(bool shown) {
   shown_ = shown;
-  if (shown && failure_) restart();
+  if (shown ? failure_.has_value() : end_fix()) restart();
   publish();
 }
 
@@ -177,9 +196,8 @@ void Optimizer::adopt(const Preview& preview) {
     if (!report.changes.empty()) names << QString::fromUtf8(report.pass->name);
   }
   const bool lossy = fidelity_of(preview.outcome) == Fidelity::lossy;
-  if (lossy) lossy_snapshots_[preview.outcome.model] = true;
   set_shown(false);
-  document_.apply(preview.outcome.model,
+  document_.apply(preview.outcome,
                   (lossy ? tr("Optimize (lossy): %1") : tr("Optimize: %1")).arg(names.join(", ")));
 }
 
@@ -205,14 +223,12 @@ void Optimizer::follow_model(bool fresh) {
     std::erase_if(recipe_.keep.nodes, [&](NodeId id) { return id.index >= model.node_limit(); });
     std::erase_if(recipe_.keep.values, [&](ValueId id) { return id.index >= model.value_limit(); });
   }
-  // A new snapshot was made from the one before.
-  has_lost_precision_ =
-      lossy_snapshots_.try_emplace(document_.model(), has_lost_precision_).first->second;
   preview_ = nullptr;
   restart();
 }
 
 void Optimizer::forget_choices_for_last_model() {
+  end_fix();
   if (is_lossy()) recipe_.passes = find_preset(default_preset).passes;
   for (const Pass* pass : all_passes()) {
     if (pass->fidelity != Fidelity::lossy) continue;
@@ -222,8 +238,6 @@ void Optimizer::forget_choices_for_last_model() {
   recipe_.keep = {};
   shown_ = false;
   storage_ = {};
-  lossy_snapshots_.clear();
-  has_lost_precision_ = false;
 }
 
 void Optimizer::follow_scan() {

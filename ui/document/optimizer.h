@@ -22,14 +22,17 @@ class Optimizer : public QObject {
   const Recipe& recipe() const { return recipe_; }
   bool runs(const Pass* pass) const;
   void set_passes(const std::vector<const Pass*>& passes);
+  /// Ticks passes in the list. Unlike set_passes(), it does not end a fix.
+  void set_ticked(const std::vector<const Pass*>& passes);
+  /// Shows the preview of a finding's passes. Once that is applied, saved or closed, the passes
+  /// that were chosen before are back.
+  void preview_fix(const std::vector<const Pass*>& passes);
   void set_runs(const Pass* pass, bool runs);
   /// `key` is as in "opset.version". For a number, an empty value stands for the default.
   void set_option(const std::string& key, const std::string& value);
   void set_recipe(Recipe recipe);
   /// Such a recipe is dropped with the model that it was chosen for.
   bool is_lossy() const;
-  /// Whether a lossy pass is among the steps that led to the document's model.
-  bool has_lost_precision() const { return has_lost_precision_; }
 
   bool keeps(const Selection& subject) const;
   void set_kept(const std::vector<Selection>& subjects, bool kept);
@@ -67,6 +70,8 @@ class Optimizer : public QObject {
   void changed();
 
  private:
+  /// Whether a fix was being previewed.
+  bool end_fix();
   void follow_model(bool fresh);
   void forget_choices_for_last_model();
   void follow_scan();
@@ -80,9 +85,7 @@ class Optimizer : public QObject {
   /// The target of the last preview. A model names its data files, so its size depends on that.
   std::filesystem::path planned_target_;
   SparedByPass spared_;
-  /// For each snapshot that the document has held, has_lost_precision().
-  std::map<std::weak_ptr<const Model>, bool, std::owner_less<>> lossy_snapshots_;
-  bool has_lost_precision_ = false;
+  std::optional<std::vector<const Pass*>> passes_before_fix_;
   PreviewPtr preview_;
   std::optional<JobFailure> failure_;
   bool shown_ = false;

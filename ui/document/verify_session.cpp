@@ -20,10 +20,7 @@ VerifyOptions VerifyInputs::options(const Model& model) const {
 VerifySession::VerifySession(Document& document, Optimizer& optimizer)
     : document_(document), optimizer_(optimizer), job_(document.jobs(), tr("Verifying")) {
   connect(&document, &Document::model_changed, this, [this](bool fresh) {
-    if (fresh) {
-      opened_ = document_.model();
-      inputs_ = {};
-    }
+    if (fresh) inputs_ = {};
     clear();
   });
   connect(&optimizer, &Optimizer::changed, this, &VerifySession::follow_optimizer);
@@ -38,20 +35,19 @@ void VerifySession::set_runs_on_save(bool runs) {
 }
 
 bool VerifySession::can_verify(Subject subject) const {
-  return subject == Subject::preview ? optimizer_.can_apply() : document_.model() != opened_;
+  return subject == Subject::preview ? optimizer_.can_apply()
+                                     : !document_.history().steps().empty();
 }
 
 void VerifySession::start(Subject subject) {
   if (!can_verify(subject)) return;
   subject_ = subject;
   result_.reset();
-  const PreviewPtr preview = subject == Subject::preview ? optimizer_.preview() : nullptr;
-  const Fidelity fidelity = optimizer_.has_lost_precision() ? Fidelity::lossy : Fidelity::rounding;
+  const History& so_far = document_.history();
   job_.start(
-      [preview, fidelity, opened = opened_, now = document_.model(),
+      [history = subject == Subject::preview ? so_far.after(optimizer_.preview()->outcome) : so_far,
        inputs = inputs_](Progress& progress) {
-        return preview ? verify(now, preview->outcome, inputs.options(*now), progress)
-                       : verify(opened, now, fidelity, inputs.options(*opened), progress);
+        return verify(history, inputs.options(*history.model()), progress);
       },
       [this](Verification result) { set_result(std::move(result), subject_); },
       [this](const JobFailure& failure) {

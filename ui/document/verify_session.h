@@ -22,16 +22,18 @@ class VerifySession : public QObject {
   Q_OBJECT
 
  public:
+  /// What is compared with the model as it was opened.
   enum class Subject : uint8_t {
-    preview,  ///< The preview against the open model.
-    changes,  ///< The open model against the model as it was opened.
+    preview,  ///< The open model with the preview applied.
+    changes,  ///< The open model.
   };
 
   VerifySession(Document& document, Optimizer& optimizer);
 
   const VerifyInputs& inputs() const { return inputs_; }
   void set_inputs(VerifyInputs inputs) { inputs_ = std::move(inputs); }
-  /// Whether Optimize & Save verifies. Kept in the settings.
+  /// Whether Optimize & Save verifies, and any save of a lossy result over its source. Kept in the
+  /// settings.
   static bool runs_on_save();
   static void set_runs_on_save(bool runs);
 
@@ -56,7 +58,6 @@ class VerifySession : public QObject {
   Document& document_;
   Optimizer& optimizer_;
   Job job_;
-  Snapshot opened_;
   VerifyInputs inputs_;
   Subject subject_ = Subject::preview;
   std::optional<Verification> result_;

@@ -146,11 +146,15 @@ void SearchBar::show_count() {
   }
 }
 
+/// The keyboard stays where it is: the next key may be meant for the text, as Del is.
 void SearchBar::accept() {
   accepting_ = index_job_.running() || search_job_.running();
   if (accepting_ || results_->rowCount() == 0) return;
-  if (!list_->selectionModel()->hasSelection()) list_->setCurrentIndex(results_->index(0));
-  emit finished();
+  if (list_->selectionModel()->hasSelection()) {
+    session_.reveal(results_->subject(list_->selectionModel()->selectedIndexes().front().row()));
+  } else {
+    list_->setCurrentIndex(results_->index(0));
+  }
 }
 
 void SearchBar::close_bar() {

@@ -128,7 +128,7 @@ void PassesModel::set_ticked(Place place, bool ticked) {
     if (ticked) passes.push_back(pass);
   }
   ticked_ = in_running_order(passes);
-  optimizer_.set_passes(ticked_);
+  optimizer_.set_ticked(ticked_);
 }
 
 }  // namespace tare::ui

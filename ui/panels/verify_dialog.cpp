@@ -55,7 +55,7 @@ VerifyDialog::VerifyDialog(QWidget* parent, Document& document, VerifySession& s
 QLayout* VerifyDialog::make_settings() {
   subject_->setObjectName("verify_subject");
   subject_->setAccessibleName(tr("What to compare"));
-  subject_->addItems({tr("The preview with the open model"),
+  subject_->addItems({tr("The preview with the model as it was opened"),
                       tr("The open model with the model as it was opened")});
   file_->setObjectName("verify_file");
   file_->setAccessibleName(tr("File of inputs"));

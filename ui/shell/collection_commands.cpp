@@ -142,6 +142,11 @@ void CollectionCommands::ask_for_target() {
 
 void CollectionCommands::confirm_and_save() {
   const CombinationPtr combination = combiner_.preview();
+  if (const SaveRules rules(*combination); rules.source_at_risk()) {
+    return ask_to_replace_source(
+        window_, *rules.source_at_risk(), VerifySession::runs_on_save(),
+        [this] { ask_for_target(); }, [this, combination] { save(combination, Overwrite::yes); });
+  }
   QStringList replaced;
   for (const ListedFile& file : combination->files) {
     if (entry_exists(combination->folder() / file.name)) replaced << display(file.name);
@@ -157,15 +162,15 @@ void CollectionCommands::confirm_and_save() {
       {{tr("&Replace"), QMessageBox::AcceptRole, [this, combination] { save(combination); }}});
 }
 
-void CollectionCommands::save(const CombinationPtr& combination) {
+void CollectionCommands::save(const CombinationPtr& combination, Overwrite overwrite) {
   const bool merges = combination->kind == Combination::Kind::merge;
   const std::filesystem::path target =
       merges ? combination->outcomes.front().plan.target : combination->folder();
   files_.save_others(
       target,
-      [combination](const VerifyOptions* verification, Progress& progress) {
+      [combination, overwrite](const VerifyOptions* verification, Progress& progress) {
         return combined_notice(*combination,
-                               save_combination(*combination, progress, verification));
+                               save_combination(*combination, progress, verification, overwrite));
       },
       [this, merges, target](Notice notice) {
         if (notice.kind != Notice::Kind::error) {

@@ -53,6 +53,12 @@ void EditCommands::add_to(QMenu* menu) const {
   menu->addActions(model_actions_);
 }
 
+void EditCommands::limit_delete_key_to(QWidget* graph) const {
+  window_->removeAction(bypass_);
+  graph->addAction(bypass_);
+  bypass_->setShortcutContext(Qt::WidgetShortcut);
+}
+
 void EditCommands::request(const EditRequest& request) {
   if (!can_open(request.kind)) return;
   using Kind = EditRequest::Kind;
@@ -88,6 +94,7 @@ void EditCommands::add_node_actions() {
                      .hint = tr("Remove the node, and connect its readers to its input"),
                      .enabled = [this] { return can_edit() && node(); },
                      .run = [this] { bypass(); }});
+  bypass_ = selection_actions_.back();
 }
 
 void EditCommands::add_interface_actions() {

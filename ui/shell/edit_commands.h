@@ -21,6 +21,8 @@ class EditCommands : public QObject {
 
   /// All of them, for the menu bar.
   void add_to(QMenu* menu) const;
+  /// Del then bypasses a node only while `graph` has the keyboard, and not from a list or a field.
+  void limit_delete_key_to(QWidget* graph) const;
   /// A menu of only those that fit the selection when it opens.
   QMenu* selection_menu() const { return selection_menu_; }
   /// Opens the edit of an inspector's row, unless the selection no longer has it.
@@ -62,6 +64,7 @@ class EditCommands : public QObject {
   QList<QAction*> selection_actions_;
   QList<QAction*> model_actions_;
   QMenu* selection_menu_;
+  QAction* bypass_ = nullptr;
 };
 
 }  // namespace tare::ui

@@ -4,36 +4,28 @@
 #include <QFileInfo>
 
 #include "core/io/reader.h"
-#include "core/io/writer.h"
 #include "ui/common/text.h"
 #include "ui/panels/failure_notice.h"
 #include "ui/panels/save_as_dialog.h"
 #include "ui/shell/notices.h"
 
 namespace tare::ui {
-namespace {
-
-struct OptimizedSave {
-  PreviewPtr preview;
-  VerifiedSave save;
-  Notice notice;
-};
-
-VerifiedSave save_preview(const Preview& preview, const std::optional<VerifyInputs>& inputs,
-                          const SkippableStep& step, Progress& progress) {
-  if (!inputs) {
-    auto saved = save(preview.outcome.plan, progress);
-    return {{.reason = "verification is turned off"}, true, std::move(saved)};
-  }
-  VerifyOptions options = inputs->options(*preview.base);
-  options.skipped = [&step] { return step.skipped->load(); };
-  return save_verified(preview.base, preview.outcome, options, progress);
-}
-
-}  // namespace
 
 FileQuestion model_file_question(const QString& title, const std::filesystem::path& start) {
   return {title, from_path(start), FileCommands::tr("ONNX models (*.onnx)"), "onnx"};
+}
+
+void ask_to_replace_source(QWidget* window, const std::filesystem::path& source, bool verifies,
+                           const std::function<void()>& save_elsewhere,
+                           const std::function<void()>& replace) {
+  ask(window, FileCommands::tr("Replace %1 with a lossy result?").arg(file_name(source)),
+      FileCommands::tr("The result was made from that file, and has less precision. Without "
+                       "another copy, that precision is gone for good.") +
+          ' ' +
+          (verifies ? FileCommands::tr("The result is verified first.")
+                    : FileCommands::tr("Verification is turned off.")),
+      {{FileCommands::tr("Save &As…"), QMessageBox::AcceptRole, save_elsewhere},
+       {FileCommands::tr("&Replace"), QMessageBox::DestructiveRole, replace}});
 }
 
 FileCommands::FileCommands(QWidget* window, Document& document, Optimizer& optimizer,
@@ -173,42 +165,19 @@ void FileCommands::ask_and_save(const Then& then) {
 
 void FileCommands::save_to(const std::filesystem::path& path, const WriteOptions& storage,
                            const Then& then) {
-  const Snapshot model = document_.model();
-  after_save_ = then;
-  write(model, path, storage, [this, model, path, storage](const Notice& notice) {
-    optimizer_.set_storage(storage);
-    finish_save(model, path, notice);
-  });
+  start_save({SaveRequest::Kind::model, document_.history(), path, storage}, then);
 }
 
 void FileCommands::ask_and_save_part(const Snapshot& part) {
-  const auto suggestion = std::filesystem::path(document_.path()).replace_extension(".part.onnx");
-  ask_file_to_save(window_, model_file_question(tr("Save the Part As"), suggestion),
-                   [this, part](const QString& file) {
-                     const std::filesystem::path path = to_path(file);
-                     write(part, path, {}, [this, part, path](const Notice& notice) {
-                       // Saved over the open model's file, it leaves that model unsaved.
-                       std::error_code ignored;
-                       if (equivalent(path, document_.path(), ignored)) {
-                         document_.mark_saved(part, document_.path());
-                         watch_.accept_save();
-                       }
-                       announce_save(path, notice);
-                     });
-                   });
+  ask_where_to_save_part(document_.history().after_edit(part));
 }
 
-void FileCommands::write(const Snapshot& model, const std::filesystem::path& path,
-                         const WriteOptions& storage,
-                         const std::function<void(const Notice&)>& written) {
-  save_job_.set_title(tr("Saving %1").arg(file_name(path)));
-  save_job_.start(
-      [model, path, storage](Progress& progress) {
-        WritePlan plan = plan_write(model, path, storage);
-        const uint64_t bytes = plan.total_bytes();
-        return saved_notice(path, bytes, tare::save(std::move(plan), progress));
-      },
-      written, report_failed_save(path));
+void FileCommands::ask_where_to_save_part(const History& part) {
+  const auto suggestion = std::filesystem::path(document_.path()).replace_extension(".part.onnx");
+  ask_file_to_save(window_, model_file_question(tr("Save the Part As"), suggestion),
+                   unless_overtaken([this, part](const QString& file) {
+                     start_save({SaveRequest::Kind::part, part, to_path(file)});
+                   }));
 }
 
 void FileCommands::save_others(const std::filesystem::path& target,
@@ -239,68 +208,98 @@ void FileCommands::optimize_and_save() {
   const QFileInfo file(from_path(path));
   if (!QFileInfo(file.path()).isWritable()) {
     ask_where_to_optimize(to_path(QDir::homePath()) / path.filename());
+  } else if (file.exists() && path == document_.path() && optimizer_.is_lossy()) {
+    // The question about the source would follow the one below, and says more.
+    ask_for_consent(request_to_optimize(path), path, {});
   } else if (file.exists() || file.isSymLink()) {
     ask(window_, tr("Replace %1?").arg(file_name(path)),
         tr("A file of that name already exists beside the model."),
         {{tr("&Replace"), QMessageBox::AcceptRole,
-          unless_overtaken([this, path] { optimize_to(path); })},
+          unless_overtaken([this, path] { start_save(request_to_optimize(path)); })},
          {tr("Save &As…"), QMessageBox::ActionRole,
           unless_overtaken([this, path] { ask_where_to_optimize(path); })}});
   } else {
-    optimize_to(path);
+    start_save(request_to_optimize(path));
   }
 }
 
 void FileCommands::ask_where_to_optimize(const std::filesystem::path& suggestion) {
   ask_file_to_save(window_, model_file_question(tr("Save the Optimized Model As"), suggestion),
-                   unless_overtaken([this](const QString& path) { optimize_to(to_path(path)); }));
+                   unless_overtaken([this](const QString& path) {
+                     start_save(request_to_optimize(to_path(path)));
+                   }));
 }
 
-void FileCommands::optimize_to(const std::filesystem::path& path) {
-  notices_.hide();
-  const std::optional<VerifyInputs> inputs =
-      VerifySession::runs_on_save() ? std::optional(verifier_.inputs()) : std::nullopt;
+SaveRequest FileCommands::request_to_optimize(const std::filesystem::path& path) const {
+  return {SaveRequest::Kind::optimized, document_.history(), path, optimizer_.storage(),
+          optimizer_.recipe()};
+}
+
+/// Before a source is replaced, having pressed Verify counts as asking for it too.
+bool FileCommands::verifies(const SaveRequest& request) const {
+  return VerifySession::runs_on_save() ||
+         (request.overwrite == Overwrite::yes && (verifier_.result() || verifier_.running()));
+}
+
+void FileCommands::start_save(const SaveRequest& request, const Then& then) {
+  const bool optimizes = request.kind == SaveRequest::Kind::optimized;
+  std::optional<VerifyInputs> inputs;
+  if (verifies(request))
+    inputs = request.kind == SaveRequest::Kind::part ? VerifyInputs() : verifier_.inputs();
   const SkippableStep step{tr("Skip Verifying")};
-  save_job_.set_title(tr("Optimizing and saving %1").arg(file_name(path)));
+  notices_.hide();
+  after_save_ = then;
+  save_job_.set_title(
+      (optimizes ? tr("Optimizing and saving %1") : tr("Saving %1")).arg(file_name(request.path)));
   save_job_.start(
-      [model = document_.model(), recipe = optimizer_.recipe(), storage = optimizer_.storage(),
-       was_lossy = optimizer_.has_lost_precision(), path, inputs, step](Progress& progress) {
-        const PreviewPtr preview = make_preview(model, recipe, path, progress, storage);
-        const VerifiedSave done = save_preview(*preview, inputs, step, progress);
-        return OptimizedSave{preview, done, optimized_notice(preview->outcome, done, was_lossy)};
+      [request, on_disk = document_.on_disk(), inputs, step](Progress& progress) {
+        return run_save(request, on_disk, inputs, step, progress);
       },
-      [this](const OptimizedSave& done) {
-        finish_optimizing(*done.preview, done.save, done.notice);
-      },
-      report_failed_save(path));
-  if (inputs) save_job_.offer_skip(step);
+      [this, request](const SaveResult& result) { finish_save(request, result); },
+      report_failed_save(request.path));
+  // Unverified, a lossy result would not replace its source anyway.
+  if (inputs && optimizes && request.overwrite == Overwrite::no) save_job_.offer_skip(step);
 }
 
-void FileCommands::finish_optimizing(const Preview& preview, const VerifiedSave& save,
-                                     const Notice& notice) {
-  // An edit or an undo made meanwhile stays, and counts as unsaved.
-  const bool is_current = document_.model() == preview.base;
-  if (!save.saved) {
-    after_save_ = {};
-    if (is_current) verifier_.set_result(save.verification, VerifySession::Subject::preview);
-    notices_.post(notice);
-    return;
+void FileCommands::ask_for_consent(SaveRequest request, const std::filesystem::path& source,
+                                   const Then& then) {
+  request.overwrite = Overwrite::yes;
+  const auto save_elsewhere = [this, request, then] {
+    if (request.kind == SaveRequest::Kind::model) return ask_and_save(then);
+    if (request.kind == SaveRequest::Kind::part) return ask_where_to_save_part(request.history);
+    ask_where_to_optimize(optimized_path(request.path));
+  };
+  ask_to_replace_source(window_, source, verifies(request), unless_overtaken(save_elsewhere),
+                        unless_overtaken([this, request, then] { start_save(request, then); }));
+}
+
+void FileCommands::finish_save(const SaveRequest& request, const SaveResult& result) {
+  const Then then = std::exchange(after_save_, {});
+  if (result.needs_consent) return ask_for_consent(request, *result.needs_consent, then);
+  if (result.saved) {
+    follow_save(request, result, *result.saved);
+  } else if (document_.model() == request.history.model()) {
+    using Subject = VerifySession::Subject;
+    verifier_.set_result(result.verification, result.preview ? Subject::preview : Subject::changes);
   }
-  if (is_current) optimizer_.adopt(preview);
-  finish_save(preview.outcome.model, preview.outcome.plan.target, notice);
+  notices_.post(result.notice);
+  if (result.saved && then) then();
 }
 
-void FileCommands::finish_save(const Snapshot& model, const std::filesystem::path& path,
-                               const Notice& notice) {
-  document_.mark_saved(model, path);
+void FileCommands::follow_save(const SaveRequest& request, const SaveResult& result,
+                               const SavedModel& saved) {
+  document_.add_on_disk(saved);
+  recent_.add(from_path(request.path));
+  // An edit or an undo made meanwhile stays, and counts as unsaved.
+  if (result.preview && document_.model() == result.preview->base)
+    optimizer_.adopt(*result.preview);
+  if (request.kind == SaveRequest::Kind::model) optimizer_.set_storage(request.storage);
+  // A part is another model. Saved over the open model's file, it leaves that model unsaved.
+  const bool is_part = request.kind == SaveRequest::Kind::part;
+  std::error_code ignored;
+  if (is_part && !equivalent(request.path, document_.path(), ignored)) return;
+  document_.mark_saved(saved.history.model(), is_part ? document_.path() : request.path);
   watch_.accept_save();
-  announce_save(path, notice);
-}
-
-void FileCommands::announce_save(const std::filesystem::path& path, const Notice& notice) {
-  recent_.add(from_path(path));
-  notices_.post(notice);
-  if (const Then then = std::exchange(after_save_, {})) then();
 }
 
 JobFailed FileCommands::report_failed_save(const std::filesystem::path& path) {

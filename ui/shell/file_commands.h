@@ -11,11 +11,16 @@
 #include "ui/document/source_watch.h"
 #include "ui/document/verify_session.h"
 #include "ui/shell/recent_files.h"
+#include "ui/shell/save_work.h"
 
 namespace tare::ui {
 
 /// For choosing a model's file.
 FileQuestion model_file_question(const QString& title, const std::filesystem::path& start);
+/// Asks whether a lossy result may replace `source`. `verifies` tells if it is verified first.
+void ask_to_replace_source(QWidget* window, const std::filesystem::path& source, bool verifies,
+                           const std::function<void()>& save_elsewhere,
+                           const std::function<void()>& replace);
 
 class FileCommands : public QObject {
   Q_OBJECT
@@ -38,10 +43,11 @@ class FileCommands : public QObject {
   /// Drops an open that has not finished.
   void stop_opening() { open_job_.drop(); }
   void close();
-  /// Asks before it overwrites what another program wrote. `then` is called only after a save.
+  /// Asks before it overwrites what another program wrote. Like every save, it also asks before a
+  /// lossy result replaces its source. `then` is called only after a save.
   void save(const Then& then = {});
   void ask_and_save(const Then& then = {});
-  /// Saves another model than the open one.
+  /// Saves a part that was cut from the open model.
   void ask_and_save_part(const Snapshot& part);
   /// Runs a save of models that are not open, as the window's one save. `work` is given null while
   /// verification is turned off.
@@ -64,13 +70,15 @@ class FileCommands : public QObject {
   void offer(const Snapshot& model);
   void adopt(const Snapshot& model);
   void save_to(const std::filesystem::path& path, const WriteOptions& storage, const Then& then);
-  void write(const Snapshot& model, const std::filesystem::path& path, const WriteOptions& storage,
-             const std::function<void(const Notice&)>& written);
+  void ask_where_to_save_part(const History& part);
   void ask_where_to_optimize(const std::filesystem::path& suggestion);
-  void optimize_to(const std::filesystem::path& path);
-  void finish_optimizing(const Preview& preview, const VerifiedSave& save, const Notice& notice);
-  void finish_save(const Snapshot& model, const std::filesystem::path& path, const Notice& notice);
-  void announce_save(const std::filesystem::path& path, const Notice& notice);
+  SaveRequest request_to_optimize(const std::filesystem::path& path) const;
+  bool verifies(const SaveRequest& request) const;
+  /// Every save of the open model, or of a part of it, goes through here.
+  void start_save(const SaveRequest& request, const Then& then = {});
+  void ask_for_consent(SaveRequest request, const std::filesystem::path& source, const Then& then);
+  void finish_save(const SaveRequest& request, const SaveResult& result);
+  void follow_save(const SaveRequest& request, const SaveResult& result, const SavedModel& saved);
   JobFailed report_failed_save(const std::filesystem::path& path);
 
   QWidget* window_;

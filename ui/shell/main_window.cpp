@@ -59,7 +59,7 @@ MainWindow::MainWindow() {
   connect(&document_, &Document::model_changed, notices_, &QWidget::hide);
   connect(&document_, &Document::file_changed, this, &MainWindow::refresh);
   connect(&document_, &Document::selection_changed, this, &MainWindow::refresh);
-  connect(&document_.history(), &QUndoStack::indexChanged, this, &MainWindow::refresh);
+  connect(&document_.undo_stack(), &QUndoStack::indexChanged, this, &MainWindow::refresh);
   connect(&document_.jobs(), &Jobs::changed, this, &MainWindow::refresh);
   connect(&optimizer_, &Optimizer::changed, this, &MainWindow::refresh);
   connect(&files_.watch(), &SourceWatch::changed, this, &MainWindow::show_disk_change);
@@ -123,6 +123,7 @@ void MainWindow::make_views() {
   connect(collection_.get(), &CollectionCommands::open_requested, this, open_path);
   connect(collection_.get(), &CollectionCommands::changed, this, &MainWindow::refresh);
   workspace_ = new Workspace(document_, scan_, optimizer_, verifier_, preview_, apply_);
+  edits_.limit_delete_key_to(workspace_->graph().focusProxy());
   workspace_->inspector().set_edit_menu(edits_.selection_menu());
   connect(&workspace_->inspector(), &Inspector::edit_requested, &edits_, &EditCommands::request);
   connect(&workspace_->graph(), &GraphPage::context_menu_requested, this,
@@ -180,7 +181,7 @@ void MainWindow::refresh() {
   preview_->setChecked(optimizer_.shown());
   optimize_and_save_->setText(optimizer_.is_lossy() ? tr("Opti&mize && Save (Lossy)")
                                                     : tr("Opti&mize && Save"));
-  const QUndoStack& history = document_.history();
+  const QUndoStack& history = document_.undo_stack();
   const auto shortened = [this](const QString& label) {
     return menu_text(fontMetrics().elidedText(label, Qt::ElideRight, 240));
   };

@@ -51,15 +51,15 @@ void MainWindow::make_history_actions() {
                         .icon = "undo",
                         .keys = {QKeySequence::Undo},
                         .hint = tr("Undo the last change"),
-                        .enabled = [this] { return document_.history().canUndo(); },
-                        .run = [this] { document_.history().undo(); }});
+                        .enabled = [this] { return document_.undo_stack().canUndo(); },
+                        .run = [this] { document_.undo_stack().undo(); }});
   undo_->setIconText(tr("Undo"));
   redo_ = actions_.add({.name = "redo",
                         .icon = "redo",
                         .keys = {tr("Ctrl+Shift+Z"), tr("Ctrl+Y")},
                         .hint = tr("Make the undone change again"),
-                        .enabled = [this] { return document_.history().canRedo(); },
-                        .run = [this] { document_.history().redo(); }});
+                        .enabled = [this] { return document_.undo_stack().canRedo(); },
+                        .run = [this] { document_.undo_stack().redo(); }});
   redo_->setIconText(tr("Redo"));
 }
 
@@ -245,7 +245,9 @@ void MainWindow::fill_optimize_menu(QMenu* menu) {
   menu->addAction(optimize_and_save_);
   QAction* on_save = menu->addAction(tr("Verify in Optimize && &Save"));
   on_save->setObjectName("verify_on_save");
-  on_save->setToolTip(tr("Run the result beside the original before it is saved"));
+  on_save->setToolTip(
+      tr("Run the result beside the original before it is saved, and before any lossy result "
+         "replaces its source"));
   on_save->setCheckable(true);
   on_save->setChecked(VerifySession::runs_on_save());
   connect(on_save, &QAction::toggled, &VerifySession::set_runs_on_save);

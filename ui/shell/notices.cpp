@@ -38,7 +38,6 @@ QString place_sentence(std::span<const Outcome> outcomes) {
 struct WorkDone {
   std::vector<Change> changes;
   QStringList passes;
-  QStringList lossy_passes;
   /// Weights with values that had to be limited to the range of their new type.
   QStringList overflowed;
   QStringList notes;
@@ -52,15 +51,13 @@ WorkDone work_done(std::span<const Outcome> outcomes) {
       if (report.changes.empty()) continue;
       work.changes.insert(work.changes.end(), report.changes.begin(), report.changes.end());
       work.passes << display(report.pass->name);
-      if (report.pass->fidelity == Fidelity::lossy) work.lossy_passes << work.passes.back();
     }
   }
   for (const Change& change : work.changes) {
     const std::optional<LossFigures> loss = change.loss ? change.loss->known() : std::nullopt;
     if (loss && loss->overflowed) work.overflowed << display(change.name);
   }
-  for (QStringList* list : {&work.passes, &work.lossy_passes, &work.notes})
-    list->removeDuplicates();
+  for (QStringList* list : {&work.passes, &work.notes}) list->removeDuplicates();
   return work;
 }
 
@@ -70,28 +67,33 @@ QString work_sentence(const WorkDone& work) {
       NoticeBar::tr("%1 (%2)").arg(display(summarize(work.changes)), work.passes.join(", ")));
 }
 
+QString loss_sentence(const std::vector<const Pass*>& passes) {
+  QStringList names;
+  for (const Pass* pass : passes) names << display(pass->name);
+  return NoticeBar::tr("Precision was lost in %1, so try the result on real inputs.")
+      .arg(names.join(", "));
+}
+
 struct SaveSummary {
   QString name;
   uint64_t before = 0;
   uint64_t after = 0;
   bool verified = false;
   QStringList verdicts;
-  bool was_lossy = false;
+  std::vector<const Pass*> lossy_passes;
+  bool has_earlier_steps = false;
 };
 
 Notice summary_notice(const SaveSummary& summary, std::span<const Outcome> outcomes,
                       const std::vector<std::string>& notes) {
   const WorkDone work = work_done(outcomes);
-  const bool lossy = !work.lossy_passes.isEmpty();
+  const bool lossy = !summary.lossy_passes.empty();
   Notice notice{summary.verified ? Notice::Kind::success : Notice::Kind::warning,
-                (lossy || summary.was_lossy ? NoticeBar::tr("Saved %1: %2 → %3 (%4), lossy")
-                                            : NoticeBar::tr("Saved %1: %2 → %3 (%4)"))
+                (lossy ? NoticeBar::tr("Saved %1: %2 → %3 (%4), lossy")
+                       : NoticeBar::tr("Saved %1: %2 → %3 (%4)"))
                     .arg(summary.name, size_text(summary.before), size_text(summary.after),
                          change_text(summary.before, summary.after))};
-  if (lossy) {
-    notice.details << NoticeBar::tr("Precision was lost in %1, so try the result on real inputs.")
-                          .arg(work.lossy_passes.join(", "));
-  }
+  if (lossy) notice.details << loss_sentence(summary.lossy_passes);
   if (!work.overflowed.isEmpty()) {
     notice.kind = Notice::Kind::warning;
     notice.details << counted_text(
@@ -100,10 +102,9 @@ Notice summary_notice(const SaveSummary& summary, std::span<const Outcome> outco
                           NoticeBar::tr("%1 weights overflowed, and were limited, such as %2."))
                           .arg(work.overflowed.front());
   }
-  if (summary.was_lossy) {
+  if (summary.has_earlier_steps) {
     notice.details << NoticeBar::tr(
-        "An earlier step in History lost precision, and was not part of this verification. "
-        "Optimize > Verify compares with the model as it was opened.");
+        "This counts from the file as it was opened, with the earlier steps in History.");
   }
   // What does not fit in the bar is cut from the end, and there may be many verdicts.
   const qsizetype first_verdicts = 2;
@@ -166,36 +167,58 @@ Notice saved_notice(const std::filesystem::path& path, uint64_t bytes,
           QStringList(folder_sentence(path)) + sentences(notes)};
 }
 
-Notice optimized_notice(const Outcome& outcome, const VerifiedSave& save, bool was_lossy) {
-  const std::filesystem::path& path = outcome.plan.target;
-  const QString verdict = display(summarize(save.verification));
-  if (!save.saved) {
-    return {Notice::Kind::error,
-            NoticeBar::tr("%1 was not saved").arg(file_name(path)),
-            {verdict, NoticeBar::tr("Nothing was changed. Optimize > Verify has the details.")}};
+Notice model_saved_notice(const History& history, const WritePlan& plan, const VerifiedSave& save,
+                          bool with_verdict) {
+  Notice notice = saved_notice(plan.target, plan.total_bytes(), save.notes);
+  if (with_verdict) {
+    notice.details.prepend(display(summarize(save.verification)));
+    if (save.verification.verdict != Verification::Verdict::passed)
+      notice.kind = Notice::Kind::warning;
   }
-  const bool passed = save.verification.verdict == Verification::Verdict::passed;
-  return summary_notice({file_name(path),
-                         outcome.before.file_bytes,
-                         outcome.after.file_bytes,
-                         passed,
-                         {verdict},
-                         was_lossy},
+  if (history.fidelity() == Fidelity::lossy) {
+    notice.title = NoticeBar::tr("%1, lossy").arg(notice.title);
+    notice.details.prepend(loss_sentence(history.lossy_passes()));
+  }
+  return notice;
+}
+
+Notice refused_notice(const std::filesystem::path& path, const Verification& verification) {
+  return {Notice::Kind::error,
+          NoticeBar::tr("%1 was not saved").arg(file_name(path)),
+          {display(summarize(verification)),
+           NoticeBar::tr("Nothing was changed. Optimize > Verify has the details.")}};
+}
+
+Notice optimized_notice(const History& history, const Outcome& outcome, const VerifiedSave& save) {
+  return summary_notice({.name = file_name(outcome.plan.target),
+                         .before = history.opened()->origin().file_bytes(),
+                         .after = outcome.after.file_bytes,
+                         .verified = save.verification.verdict == Verification::Verdict::passed,
+                         .verdicts = {display(summarize(save.verification))},
+                         .lossy_passes = history.lossy_passes(),
+                         .has_earlier_steps = history.steps().size() > outcome.steps.size()},
                         {&outcome, 1}, save.notes);
 }
 
 Notice combined_notice(const Combination& combination, const CombinedSave& save) {
   const QStringList verdicts = verdict_lines(combination, save);
-  if (!save.saved) return {Notice::Kind::error, NoticeBar::tr("Nothing was saved"), verdicts};
+  if (!save.saved) {
+    const bool differs = !difference_among(combination, save.verifications).empty();
+    return {Notice::Kind::error, NoticeBar::tr("Nothing was saved"),
+            differs ? verdicts : sentences({save.refusal})};
+  }
   const std::vector<Outcome>& outcomes = combination.outcomes;
   const QString name = outcomes.size() == 1
                            ? file_name(outcomes.front().plan.target)
                            : NoticeBar::tr("%1 models").arg(count_text(outcomes.size()));
   const auto passed =
       std::ranges::count(save.verifications, Verification::Verdict::passed, &Verification::verdict);
-  return summary_notice({name, combination.before.file_bytes, combination.after.file_bytes,
-                         passed == std::ssize(combination.sources), verdicts},
-                        outcomes, save.notes);
+  History all_steps;
+  for (const Outcome& outcome : outcomes) all_steps = all_steps.after(outcome);
+  return summary_notice(
+      {name, combination.before.file_bytes, combination.after.file_bytes,
+       passed == std::ssize(combination.sources), verdicts, all_steps.lossy_passes()},
+      outcomes, save.notes);
 }
 
 }  // namespace tare::ui

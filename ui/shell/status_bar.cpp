@@ -81,7 +81,7 @@ void StatusBar::show_model() {
   const PreviewPtr& preview = optimizer_.preview();
   const uint64_t now = preview ? preview->outcome.before.file_bytes : opened;
   if (now == opened) {
-    const bool is_known = preview || document_.history().index() == 0;
+    const bool is_known = preview || document_.undo_stack().index() == 0;
     size_->setText(is_known ? size_text(opened) : tr("%1 when opened").arg(size_text(opened)));
     size_->setToolTip(exact_size_text(opened));
   } else {

@@ -28,7 +28,7 @@ namespace tare::ui {
 namespace {
 
 QWidget* make_history(Document& document) {
-  auto* view = new QUndoView(&document.history());
+  auto* view = new QUndoView(&document.undo_stack());
   view->setObjectName("history");
   view->setAccessibleName(Workspace::tr("History"));
   view->setEmptyLabel(Workspace::tr("As opened"));

@@ -181,8 +181,9 @@ TEST_F(GraphView, SearchingOpensTheLayersAroundTheChosenHit) {
   EXPECT_EQ(document_.selection(), Selection(node("/net/h.9/attn/Softmax")));
   EXPECT_TRUE(in_view(node("/net/h.9/attn/Softmax")));
   EXPECT_FALSE(is_open("net/h.9/mlp"));
-  EXPECT_TRUE(canvas().hasFocus());
+  EXPECT_TRUE(field.hasFocus());
   press(Qt::Key_Escape, &field);
+  EXPECT_TRUE(canvas().hasFocus());
   EXPECT_FALSE(field.isVisible());
 }
 
@@ -260,7 +261,7 @@ TEST_F(GraphView, AnEditAndItsUndoKeepWhatIsOpenAndWhere) {
   settle();
   EXPECT_FALSE(scene().wiring().spot(gone));
   EXPECT_EQ(canvas().screen_rect(kept), place);
-  document_.history().undo();
+  document_.undo_stack().undo();
   settle();
   EXPECT_TRUE(scene().wiring().spot(gone));
   EXPECT_EQ(canvas().screen_rect(kept), place);

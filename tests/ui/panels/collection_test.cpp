@@ -145,10 +145,10 @@ TEST_F(CollectionTest, MergesTheDecodersToThePromisedSize) {
   EXPECT_EQ(testing::checker_complaint(merged), "");
   EXPECT_EQ(listed("decoder_model_merged.onnx").data(Qt::CheckStateRole), Qt::Unchecked);
 
-  testing::write_file(merged, "precious");
+  testing::write_file(merged, another_model());
   trigger("save_combined");
   answer("Cancel");
-  EXPECT_EQ(testing::read_file(merged), "precious");
+  EXPECT_EQ(testing::read_file(merged), another_model());
   trigger("save_combined");
   answer("Replace");
   QTest::mouseClick(&find<QPushButton>("notice_offer"), Qt::LeftButton);
@@ -243,6 +243,23 @@ TEST_F(CollectionTest, NeitherAnEmptyFolderNorACancelCostsTheOpenModel) {
   answer("Cancel");
   EXPECT_TRUE(document().modified());
   EXPECT_FALSE(find<QAction>("back_to_list").isEnabled());
+}
+
+TEST_F(CollectionTest, AsksBeforeLossyModelsReplaceTheirSources) {
+  open_folder();
+  trigger("share_weights");
+  find<QToolButton>("choose_target").click();
+  choose_file(folder_.path());
+  auto& presets = find<QComboBox>("combine_presets");
+  presets.setCurrentText("int8 (lossy)");
+  emit presets.activated(presets.currentIndex());
+  settle();
+  const uint64_t before = folder_.bytes();
+  trigger("save_combined");
+  EXPECT_THAT(find<QMessageBox>().text().toStdString(), HasSubstr("with a lossy result"));
+  EXPECT_EQ(folder_.bytes(), before);
+  answer("Replace");
+  EXPECT_THAT(notice(), AllOf(HasSubstr("Saved 3 models"), HasSubstr("lost in int8")));
 }
 
 TEST_F(CollectionTest, ClosingDuringASaveLetsItFinish) {

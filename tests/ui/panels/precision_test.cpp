@@ -253,9 +253,9 @@ TEST_F(PrecisionTest, WhatIsLossySaysSoAndEndsWithItsModel) {
   EXPECT_EQ(find<QPushButton>("apply_button").text(), "Apply (Lossy)");
   EXPECT_TRUE(row_with(find<QTreeView>("passes"), "int4 (lossy)").isValid());
   trigger("apply");
-  EXPECT_THAT(document().history().undoText().toStdString(), StartsWith("Optimize (lossy)"));
+  EXPECT_THAT(document().undo_stack().undoText().toStdString(), StartsWith("Optimize (lossy)"));
 
-  document().history().undo();
+  document().undo_stack().undo();
   open_model(layered_model);
   EXPECT_EQ(find<QComboBox>("presets").currentText(), "lossless");
   EXPECT_TRUE(window_->optimizer().recipe().options.empty());
@@ -276,11 +276,11 @@ TEST_F(PrecisionTest, AnAppliedLossyStepIsVerifiedAsLossyUntilItIsUndone) {
   trigger("apply");
   run_only("shorten-names");
   trigger("apply");
-  EXPECT_TRUE(window_->optimizer().has_lost_precision());
+  EXPECT_EQ(document().history().fidelity(), Fidelity::lossy);
   trigger("verify");
   EXPECT_THAT(label("verdict"), StartsWith("Verified"));
-  document().history().setIndex(0);
-  EXPECT_FALSE(window_->optimizer().has_lost_precision());
+  document().undo_stack().setIndex(0);
+  EXPECT_EQ(document().history().fidelity(), Fidelity::exact);
 }
 
 TEST_F(PrecisionTest, ACancelledMeasurementLeavesNoFiguresOfTheRecipeBefore) {

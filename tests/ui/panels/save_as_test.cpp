@@ -135,12 +135,12 @@ TEST_F(SaveAsTest, RefusesWhatCannotBeSavedBeforeWritingAnything) {
 }
 
 TEST_F(SaveAsTest, EnterBeforeThePlanIsReadyStillAsksAboutReplacing) {
-  testing::write_file(folder_ / "other.onnx", "precious");
+  testing::write_file(folder_ / "other.onnx", another_model());
   auto& path = find<QLineEdit>("save_path");
   path.setText("other.onnx");
   QTest::keyClick(&path, Qt::Key_Return);
   settle();
-  EXPECT_EQ(testing::read_file(folder_ / "other.onnx"), "precious");
+  EXPECT_EQ(testing::read_file(folder_ / "other.onnx"), another_model());
   find<QMessageBox>().defaultButton()->click();
   settle();
   EXPECT_EQ(testing::checker_complaint(folder_ / "other.onnx"), "");

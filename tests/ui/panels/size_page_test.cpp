@@ -124,6 +124,25 @@ TEST_F(SizePageTest, FixAllPreviewsTheTotalThatItPromises) {
               HasSubstr("→ " + exact_size_text(previewed).toStdString()));
 }
 
+TEST_F(SizePageTest, FixAllKeepsNamesAndItsPassesEndWithItsPreview) {
+  Optimizer& optimizer = window_->optimizer();
+  const std::vector<const Pass*> chosen = optimizer.recipe().passes;
+  for (const char* ending : {"preview", "apply", "optimize_and_save", "reload"}) {
+    SCOPED_TRACE(ending);
+    open_model(wasteful_model);
+    show_view(treemap);
+    EXPECT_THAT(window_->findChildren<QLabel*>("finding_title"),
+                ::testing::Contains(::testing::Property(&QLabel::text, "Long names")));
+    QTest::mouseClick(&find<QPushButton>("fix_all"), Qt::LeftButton);
+    settle();
+    EXPECT_FALSE(optimizer.runs(&find_pass("shorten-names")));
+    EXPECT_NE(optimizer.recipe().passes, chosen);
+    trigger(ending);
+    EXPECT_EQ(optimizer.recipe().passes, chosen);
+    document().open(nullptr);
+  }
+}
+
 TEST_F(SizePageTest, TheTreemapSharesTheSelection) {
   open_model(wasteful_model);
   show_view(treemap);

@@ -105,7 +105,7 @@ TEST_F(VerifyWindowTest, OptimizeAndSaveVerifiesUnlessTurnedOff) {
 }
 
 TEST_F(VerifyWindowTest, AResultThatFailsIsNotSavedOrApplied) {
-  use_worker("[ -e \"$0.ran\" ] && exit 3\ntouch \"$0.ran\"\nexec '" +
+  use_worker("[ -e \"$0.ran\" ] && kill -SEGV $$\ntouch \"$0.ran\"\nexec '" +
              testing::program("tare-worker").string() + "' \"$@\"");
   trigger("optimize_and_save");
   EXPECT_THAT(notice(), HasSubstr("was not saved"));
@@ -117,7 +117,7 @@ TEST_F(VerifyWindowTest, AResultThatFailsIsNotSavedOrApplied) {
 TEST_F(VerifyWindowTest, SurvivesTheWorkerBeingKilled) {
   use_worker("kill -9 $$");
   trigger("optimize_and_save");
-  EXPECT_THAT(notice(), HasSubstr("Not verified: the worker crashed or was killed"));
+  EXPECT_THAT(notice(), HasSubstr("Not verified: the worker was stopped"));
   EXPECT_THAT(folder_.names(), ElementsAre("model.onnx", "model.optimized.onnx"));
 }
 

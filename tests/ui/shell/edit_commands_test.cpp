@@ -61,8 +61,8 @@ class EditCommandsTest : public WindowFixture {
   /// The edit is one step of this name, gives a valid model, and can be undone and redone.
   void expect_one_step(const QString& label) {
     EXPECT_FALSE(dialog());
-    ASSERT_EQ(document().history().count(), 1) << notice();
-    EXPECT_EQ(document().history().undoText().toStdString(), label.toStdString());
+    ASSERT_EQ(document().undo_stack().count(), 1) << notice();
+    EXPECT_EQ(document().undo_stack().undoText().toStdString(), label.toStdString());
     EXPECT_EQ(testing::checker_complaint(document().model()), "");
     const Snapshot edited = document().model();
     trigger("undo");

@@ -1,3 +1,4 @@
+#include <QApplication>
 #include <QDropEvent>
 #include <QLabel>
 #include <QLineEdit>
@@ -111,10 +112,10 @@ TEST_F(MainWindowTest, OptimizeAndSaveAsksOnlyBeforeReplacing) {
   EXPECT_THAT(notice(), HasSubstr("dedup"));
   EXPECT_FALSE(window_->isWindowModified());
 
-  testing::write_file(folder_ / "model.optimized.onnx", "precious");
+  testing::write_file(folder_ / "model.optimized.onnx", another_model());
   trigger("optimize_and_save");
   answer("Cancel");
-  EXPECT_EQ(read_file(folder_ / "model.optimized.onnx"), "precious");
+  EXPECT_EQ(read_file(folder_ / "model.optimized.onnx"), another_model());
   trigger("optimize_and_save");
   answer("Replace");
   EXPECT_EQ(weights_in("model.optimized.onnx"), 2);
@@ -140,6 +141,31 @@ TEST_F(MainWindowTest, TheSummarySaysWhatWentWhereAndWhetherItWasVerifiedOrLossy
   answer("Replace");
   EXPECT_THAT(notice(),
               AllOf(HasSubstr(", lossy\n"), HasSubstr("earlier step"), HasSubstr("Not verified")));
+}
+
+TEST_F(MainWindowTest, DelBypassesANodeOnlyFromTheGraph) {
+  const auto type = [this](Qt::Key key) {
+    QTest::keyClick(QApplication::focusWidget(), key);
+    settle();
+  };
+  open_model(wasteful_model);
+  press(QKeySequence::Find);
+  auto* field = qobject_cast<QLineEdit*>(QApplication::focusWidget());
+  ASSERT_TRUE(field);
+  QTest::keyClicks(field, "shift");
+  type(Qt::Key_Return);
+  ASSERT_EQ(document().selection(), Selection(testing::node_named(model(), "shift")));
+  field->selectAll();
+  type(Qt::Key_Delete);
+  EXPECT_EQ(field->text(), "");
+  find<QAbstractItemView>("history").setFocus();
+  type(Qt::Key_Delete);
+  EXPECT_FALSE(document().modified());
+
+  field->setFocus();
+  type(Qt::Key_Escape);
+  type(Qt::Key_Delete);
+  EXPECT_TRUE(document().modified());
 }
 
 TEST_F(MainWindowTest, OptimizeAndSaveWaitsForAModelThatIsOpening) {
@@ -192,7 +218,7 @@ TEST_F(MainWindowTest, AsksAgainAboutAChangeMadeDuringTheSave) {
   open_and_apply();
   trigger("close");
   QObject::connect(
-      &document().jobs(), &Jobs::changed, window_.get(), [this] { document().history().undo(); },
+      &document().jobs(), &Jobs::changed, window_.get(), [this] { document().undo_stack().undo(); },
       Qt::SingleShotConnection);
   answer("Save");
   EXPECT_EQ(weights_in("model.onnx"), 2);
@@ -215,14 +241,14 @@ TEST_F(MainWindowTest, AQuestionAboutChangesThatAreGoneSavesNothing) {
 
 TEST_F(MainWindowTest, AnAnswerForAModelThatWasClosedMeanwhileSavesNothing) {
   open_model(wasteful_model);
-  testing::write_file(folder_ / "model.optimized.onnx", "precious");
+  testing::write_file(folder_ / "model.optimized.onnx", another_model());
   // The list takes the model's place while the question shows.
   window_->open(folder_.path());
   trigger("optimize_and_save");
   ASSERT_FALSE(document().model());
   answer("Replace");
   EXPECT_THAT(notice(), HasSubstr("Nothing was saved"));
-  EXPECT_EQ(read_file(folder_ / "model.optimized.onnx"), "precious");
+  EXPECT_EQ(read_file(folder_ / "model.optimized.onnx"), another_model());
 }
 
 TEST_F(MainWindowTest, ReopeningAFileAfterSavingItShowsWhatWasSaved) {

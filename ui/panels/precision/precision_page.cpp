@@ -72,7 +72,8 @@ QWidget* PrecisionPage::make_content() {
   headline_->setObjectName("precision_headline");
   scale_font(headline_, 1.35);
   verify_->setObjectName("verify_losses");
-  verify_->setToolTip(tr("Run the open model and the preview, and compare their outputs"));
+  verify_->setToolTip(
+      tr("Compare the outputs of the preview with those of the model as it was opened"));
   verdict_->setObjectName("precision_verdict");
   notes_->setObjectName("precision_notes");
 

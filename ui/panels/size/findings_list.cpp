@@ -33,11 +33,16 @@ QLayout* make_finding_heading(const Finding& finding) {
   row->addWidget(title);
   row->addWidget(make_tag(display(fidelity_name(finding.fidelity)),
                           finding.fidelity == Fidelity::exact
-                              ? FindingsList::tr("The outputs stay the same, bit for bit.")
+                              ? FindingsList::tr("The model computes the same, bit for bit.")
                               : FindingsList::tr("The outputs may differ by float rounding.")));
   if (finding.file_size_only) {
     row->addWidget(make_tag(FindingsList::tr("file size only"),
                             FindingsList::tr("The model needs no less memory to run.")));
+  }
+  if (finding.drops_names) {
+    row->addWidget(
+        make_tag(FindingsList::tr("not in Fix All"),
+                 FindingsList::tr("It drops names or layers, so only its own Fix runs it.")));
   }
   row->addStretch();
   return row;
@@ -52,7 +57,7 @@ FindingsList::FindingsList()
       fix_all_(make_small_button(tr("Fix All"), "fix_all")),
       retry_(make_small_button(tr("Try Again"), "retry_findings")) {
   summary_->setObjectName("findings_summary");
-  fix_all_->setToolTip(tr("Preview all fixes together"));
+  fix_all_->setToolTip(tr("Preview all fixes together, except those that drop names"));
   auto* footer = new QFrame;
   footer->setObjectName("findings_footer");
   QHBoxLayout* row = make_row(footer, {0, 7, 0, 0}, 6);
@@ -115,6 +120,10 @@ void FindingsList::show_remedies(const RemediesPtr& remedies, uint64_t total_byt
     return finding.saving_bytes >= total_bytes / 100;
   });
   leading_ = std::clamp(static_cast<int>(large), 1, 3);
+  if (std::ranges::all_of(remedies->findings, &Finding::drops_names)) {
+    summary_->setText(tr("Nothing else can be saved without changing what the model computes."));
+    return fold();
+  }
   summary_->setText(tr("All fixes together: %1 → %2 (%3)")
                         .arg(size_text(total_bytes), size_text(remedies->fixed_bytes),
                              change_text(total_bytes, remedies->fixed_bytes)));

@@ -35,11 +35,7 @@ SizePage::SizePage(Document& document, SizeAnalysis& analysis, Costs& costs, Opt
   });
   connect(states_, &StateStack::retry_requested, &analysis, &SizeAnalysis::retry);
   connect(findings_, &FindingsList::retry_requested, &analysis, &SizeAnalysis::retry);
-  connect(findings_, &FindingsList::fix_requested, this,
-          [&optimizer](const std::vector<const Pass*>& passes) {
-            optimizer.set_passes(passes);
-            optimizer.set_shown(true);
-          });
+  connect(findings_, &FindingsList::fix_requested, &optimizer, &Optimizer::preview_fix);
 }
 
 QWidget* SizePage::make_views(Document& document, Costs& costs, GraphPage& graph) {

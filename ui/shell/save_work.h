@@ -1,0 +1,43 @@
+// The part of a save that runs in the background, the same for every way to save the open model.
+#pragma once
+
+#include <optional>
+
+#include "ui/common/notice_bar.h"
+#include "ui/document/verify_session.h"
+
+namespace tare::ui {
+
+struct SaveRequest {
+  enum class Kind : uint8_t {
+    model,      ///< Save and Save As.
+    optimized,  ///< Optimize & Save: `recipe` runs first.
+    part,       ///< Extract Part: the history's last step is the cut.
+  };
+
+  Kind kind = Kind::model;
+  History history;
+  std::filesystem::path path;
+  WriteOptions storage;
+  Recipe recipe;
+  Overwrite overwrite = Overwrite::no;
+};
+
+struct SaveResult {
+  /// Nothing was done, since the user has yet to agree that a lossy result replaces this file.
+  std::optional<std::filesystem::path> needs_consent;
+  /// Null unless passes ran.
+  PreviewPtr preview;
+  Verification verification;
+  /// Nothing if the files are as they were.
+  std::optional<SavedModel> saved;
+  Notice notice;
+};
+
+/// With `inputs`, verifies a result that is optimized here, or that is lossy and replaces its
+/// source.
+SaveResult run_save(const SaveRequest& request, std::span<const SavedModel> on_disk,
+                    const std::optional<VerifyInputs>& inputs, const SkippableStep& verifying,
+                    Progress& progress);
+
+}  // namespace tare::ui
