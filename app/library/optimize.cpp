@@ -3,7 +3,6 @@
 #include <tare/optimize.h>
 
 #include "app/library/bridge.h"
-#include "core/io/writer.h"
 #include "core/ir/validate.h"
 #include "core/pipeline/options.h"
 #include "core/pipeline/registry.h"
@@ -29,18 +28,18 @@ struct AdoptedPass : tare::Pass {
   api::Pass own;
 };
 
-/// Runs `work` with the rules for saving this history's model, if they allow it.
-template <typename Work>
-auto under_rules(const History& history, const WritePlan& plan, Overwrite overwrite, Work work) {
+/// Without `options` nothing is run.
+VerifiedSave save_by_rules(const History& history, const WritePlan& plan, Overwrite overwrite,
+                           const VerifyOptions* options) {
   return guarded([&] {
     const SavedModel source(history.opened());
-    const SaveRules rules(history, plan, {&source, 1});
+    Progress progress;
     try {
-      rules.check(static_cast<tare::Overwrite>(overwrite));
+      return save_history(history, plan, SaveRules(history, plan, {&source, 1}),
+                          static_cast<tare::Overwrite>(overwrite), options, progress);
     } catch (const OverwriteRefused& refusal) {
       fail("{}. Choose another target, or pass Overwrite::yes", refusal.what());
     }
-    return work(rules);
   });
 }
 
@@ -49,6 +48,7 @@ auto under_rules(const History& history, const WritePlan& plan, Overwrite overwr
 struct Preview::State {
   explicit State(Model model) : original(std::move(model)) {}
 
+  /// Keeps the passes of earlier previews, which the history points to.
   Model original;
   /// The outcome points to them.
   std::deque<AdoptedPass> passes;
@@ -94,19 +94,13 @@ std::string Preview::report_json() const {
 }
 
 std::vector<std::string> Preview::save(Overwrite overwrite) const {
-  Progress progress;
-  const WritePlan& plan = state_->outcome.plan;
-  return under_rules(state_->history, plan, overwrite,
-                     [&](const SaveRules&) { return tare::save(plan, progress); });
+  return save_by_rules(state_->history, state_->outcome.plan, overwrite, nullptr).notes;
 }
 
 Verification Preview::save_verified(Overwrite overwrite) const {
-  Progress progress;
-  const WritePlan& plan = state_->outcome.plan;
-  const VerifiedSave saved = under_rules(state_->history, plan, overwrite, [&](const SaveRules&) {
-    return tare::save_verified(Bridge::unwrap(state_->original), state_->outcome, {}, progress,
-                               static_cast<tare::Overwrite>(overwrite));
-  });
+  const VerifyOptions options;
+  const VerifiedSave saved =
+      save_by_rules(state_->history, state_->outcome.plan, overwrite, &options);
   const tare::Verification& found = saved.verification;
   using Found = tare::Verification::Verdict;
   return {found.verdict == Found::passed      ? Verdict::passed

@@ -1,4 +1,4 @@
-// Running another program, and the scratch folder that it is given.
+// Running another program.
 #pragma once
 
 #include <chrono>
@@ -7,8 +7,6 @@
 #include <functional>
 #include <string>
 #include <vector>
-
-#include "core/base/scratch_folder.h"
 
 namespace tare {
 

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "core/analysis/matching.h"
-#include "core/base/child_process.h"
+#include "core/base/scratch_folder.h"
 #include "core/ir/model_builder.h"
 #include "core/ir/queries.h"
 #include "core/runtime/messages.h"
