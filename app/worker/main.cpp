@@ -29,6 +29,7 @@ int main(int argc, char** argv) {
     return 2;
   }
   tare::survive_file_size_limit();
+  tare::exit_on_crash_without_memory(tare::worker_exhausted_status);
   try {
     tare::exit_with_parent();
     tare::answer_request(argv[1], tare::run_with_onnx_runtime);

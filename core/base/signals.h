@@ -20,6 +20,10 @@ class StopSignals {
 /// Makes a write past a limit on file size fail with an error, and not end the program.
 void survive_file_size_limit();
 
+/// Libraries abort, or follow a null pointer, when they get no memory. From now on, a crash at a
+/// moment when hardly any can be had ends the program with `status`, and not with the signal.
+void exit_on_crash_without_memory(int status);
+
 /// Whether a program gets this signal from a user or from a limit, and not through a fault of its
 /// own. The kernel sends SIGKILL when memory runs out.
 bool comes_from_outside(int signal);
