@@ -18,7 +18,8 @@ write_basic_package_version_file(TareConfigVersion.cmake COMPATIBILITY AnyNewerV
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/TareConfigVersion.cmake DESTINATION lib/cmake/Tare)
 
 set(documents share/doc/tare)
-install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE.md
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md
+  ${PROJECT_SOURCE_DIR}/LICENSE.md
         DESTINATION ${documents})
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE.md DESTINATION ${documents} RENAME copyright)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/LICENSES ${PROJECT_SOURCE_DIR}/docs

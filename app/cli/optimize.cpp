@@ -80,16 +80,16 @@ ExitStatus run_optimize(const OptimizeArguments& arguments, Console& console) {
 
   OptimizeReport report{outcome, output.dry_run, outcome.plan.notes};
   std::unique_ptr<StagedReport> recipe;
-  report.error = refusal_of([&] {
+  report.failure = refusal_of([&] {
     require_storable(outcome.plan);
     if (arguments.save_recipe)
       recipe = stage_recipe(arguments, job.recipe, *model, outcome.plan, progress);
     carry_out(output, job, model, trial, report, progress);
     if (recipe && output.dry_run) recipe->commit();
   });
-  if (!report.error.empty()) {
+  if (!report.failure.empty()) {
     if (output.json) console.print_if_possible(to_json(report));
-    throw Error(report.error);
+    throw Error(report.failure);
   }
   if (recipe || !output.dry_run) console.note_saved();
   if (recipe && !output.dry_run) {

@@ -49,7 +49,7 @@ std::string sharing_text(const CombineReport& report) {
     table.add({name, format_bytes(outcome.before.file_bytes),
                format_bytes(outcome.plan.model_bytes), changes_in(outcome)});
     for (const PassReport& pass : outcome.passes) {
-      for (const std::string& note : pass_notes(pass))
+      for (const std::string& note : pass.notes)
         notes += fmt::format("Note on {}: {}\n", printable(name), printable(note));
     }
   }
@@ -96,7 +96,7 @@ std::string to_json(const CombineReport& report) {
                     {"output_bytes", combination.after.file_bytes},
                     {"dry_run", report.dry_run},
                     {"saved", report.result.saved},
-                    {"error", report.result.refusal.empty() ? Json() : Json(report.result.refusal)},
+                    {"failure", report.result.refusal.empty() ? Json() : Json(report.result.refusal)},
                     {"files", files},
                     {"notes", report.result.notes},
                     {"sources", sources},

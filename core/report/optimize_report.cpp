@@ -65,8 +65,7 @@ Json loss_json(const Change& change) {
           {"least", loss->least},
           {"most", loss->most},
           {"relative_error", loss->relative_error},
-          {"largest_error", loss->largest_error},
-          {"overflowed", loss->overflowed}};
+          {"largest_error", loss->largest_error}};
 }
 
 std::string passes_table(const Outcome& outcome) {
@@ -141,19 +140,6 @@ Json changes_json(const Model& model, const std::vector<Change>& changes) {
 
 }  // namespace
 
-std::vector<std::string> pass_notes(const PassReport& report) {
-  std::vector<std::string> notes = report.notes;
-  for (const Change& change : report.changes) {
-    const auto loss = known_loss(change);
-    if (!loss || !loss->overflowed) continue;
-    notes.push_back(fmt::format(
-        "{} holds values from {:.4g} to {:.4g}, and {} had to limit them. Verify the result, or "
-        "keep that weight.",
-        change.name, loss->least, loss->most, report.pass->name));
-  }
-  return notes;
-}
-
 Json totals_json(const Totals& totals) {
   return {{"file_bytes", totals.file_bytes},
           {"weight_bytes", totals.weight_bytes},
@@ -169,7 +155,7 @@ Json passes_json(const Outcome& outcome) {
                       {"fidelity", fidelity_name(each.pass->fidelity)},
                       {"file_size_only", each.pass->file_size_only},
                       {"saved_bytes", each.saved_bytes},
-                      {"notes", pass_notes(each)},
+                      {"notes", each.notes},
                       {"changed", changes_json(*outcome.model, real_changes(each))},
                       {"skipped", changes_json(*outcome.model, each.skips)}});
   }
@@ -187,7 +173,7 @@ std::string to_text(const OptimizeReport& report) {
 
   if (report.verification) text += to_text(*report.verification);
   for (const PassReport& pass : outcome.passes) {
-    for (const std::string& note : pass_notes(pass)) text += "Note: " + printable(note) + "\n";
+    for (const std::string& note : pass.notes) text += "Note: " + printable(note) + "\n";
   }
   for (const std::string& note : report.notes) text += "Note: " + printable(note) + "\n";
   text +=
@@ -216,8 +202,8 @@ std::string to_json(const OptimizeReport& report) {
       {{"input_bytes", outcome.before.file_bytes},
        {"output_bytes", outcome.after.file_bytes},
        {"dry_run", report.dry_run},
-       {"saved", !report.dry_run && report.error.empty()},
-       {"error", report.error.empty() ? Json() : Json(report.error)},
+       {"saved", !report.dry_run && report.failure.empty()},
+       {"failure", report.failure.empty() ? Json() : Json(report.failure)},
        {"files", files},
        {"before", totals_json(outcome.before)},
        {"after", totals_json(outcome.after)},

@@ -15,11 +15,8 @@ struct OptimizeReport {
   std::vector<std::string> notes;
   std::optional<Verification> verification;
   /// Why the command failed although it has a result, or "". Only the JSON has it.
-  std::string error;
+  std::string failure;
 };
-
-/// The pass's own, and one for each weight whose values it had to limit.
-std::vector<std::string> pass_notes(const PassReport& report);
 
 std::string to_text(const OptimizeReport& report);
 std::string to_json(const OptimizeReport& report);

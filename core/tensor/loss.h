@@ -20,8 +20,6 @@ struct LossFigures {
   /// tensor as one vector.
   double relative_error = 0;
   double largest_error = 0;
-  /// Some values were beyond the range of their new type, and were limited to it.
-  bool overflowed = false;
 };
 
 /// May be asked from any thread.

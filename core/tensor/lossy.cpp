@@ -18,7 +18,7 @@ namespace {
 class Tally {
  public:
   Tally(TensorPtr source, const Rounding& rounding)
-      : source_(std::move(source)), question_("loss by " + rounding.name), limit_(rounding.limit) {
+      : source_(std::move(source)), question_("loss by " + rounding.name) {
     if (const auto known = recalled<LossFigures>(*source_, question_)) figures_ = *known;
   }
 
@@ -71,14 +71,12 @@ class Tally {
                 any ? total_.least : 0,
                 any ? total_.most : 0,
                 total_.squared_size > 0 ? std::sqrt(total_.squared_error / total_.squared_size) : 0,
-                total_.largest_error,
-                std::max(-total_.least, total_.most) > limit_};
+                total_.largest_error};
     remember(*source_, question_, *figures_);
   }
 
   TensorPtr source_;
   std::string question_;
-  float limit_;
   mutable std::mutex mutex_;
   /// The ends of ranges by their beginnings. No two touch.
   std::map<uint64_t, uint64_t> claimed_;
@@ -168,8 +166,7 @@ LossyTensor rounded_to_half(const TensorPtr& source) {
                              std::span<std::byte> stored, std::span<float> seen) {
                             kernels().to_half(values, elements_of<uint16_t>(stored));
                             kernels().from_half(elements_of<uint16_t>(stored), seen);
-                          },
-                          1, largest_half});
+                          }});
 }
 
 }  // namespace tare

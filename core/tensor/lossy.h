@@ -28,8 +28,6 @@ struct Rounding {
       apply;
   /// `apply` is given whole runs of this many elements.
   size_t granule = 1;
-  /// A larger magnitude overflows.
-  float limit = INFINITY;
 };
 
 LossyTensor rounded(const TensorPtr& source, Rounding rounding);

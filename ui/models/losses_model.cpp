@@ -116,8 +116,6 @@ Cell LossesModel::cell(Place place, int column) const {
     cell.text = row.is_changed() ? display(row.change->reason)
                                  : tr("Stays: %1").arg(display(row.change->reason));
     cell.colour = &Theme::muted;
-    if (row.is_changed() && row.figures && row.figures->overflowed)
-      cell = {tr("Overflows, and is limited: %1").arg(cell.text), {}, &Theme::danger};
   } else if (row.figures) {
     cell = figure_cell(row, column);
     if (!row.is_changed()) cell.text = '(' + cell.text + ')';
@@ -151,9 +149,8 @@ Cell LossesModel::figure_cell(const LossRow& row, int column) const {
 
 bool LossesModel::has_exceptions() const {
   return preview_ && std::ranges::any_of(preview_->losses, [this](const LossRow& row) {
-           if (row.pass != pass_) return false;
-           return row.is_changed() ? row.figures && row.figures->overflowed
-                                   : !is_spared(preview_->spared, *pass_, row.change->name);
+           return row.pass == pass_ && !row.is_changed() &&
+ !is_spared(preview_->spared, *pass_, row.change->name);
          });
 }
 

@@ -38,7 +38,7 @@ class LossesModel : public GroupedModel {
   /// Those that match the filter, in order.
   const std::vector<const LossRow*>& rows() const { return rows_; }
   void set_all_ticked(bool ticked);
-  /// Whether a weight of the pass overflows, or stays though the user did not untick it.
+  /// Whether a weight of the pass stays though the user did not untick it.
   bool has_exceptions() const;
 
  protected:

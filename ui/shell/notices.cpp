@@ -38,8 +38,6 @@ QString place_sentence(std::span<const Outcome> outcomes) {
 struct WorkDone {
   std::vector<Change> changes;
   QStringList passes;
-  /// Weights with values that had to be limited to the range of their new type.
-  QStringList overflowed;
   QStringList notes;
 };
 
@@ -52,10 +50,6 @@ WorkDone work_done(std::span<const Outcome> outcomes) {
       work.changes.insert(work.changes.end(), report.changes.begin(), report.changes.end());
       work.passes << display(report.pass->name);
     }
-  }
-  for (const Change& change : work.changes) {
-    const std::optional<LossFigures> loss = change.loss ? change.loss->known() : std::nullopt;
-    if (loss && loss->overflowed) work.overflowed << display(change.name);
   }
   for (QStringList* list : {&work.passes, &work.notes}) list->removeDuplicates();
   return work;
@@ -94,14 +88,6 @@ Notice summary_notice(const SaveSummary& summary, std::span<const Outcome> outco
                     .arg(summary.name, size_text(summary.before), size_text(summary.after),
                          change_text(summary.before, summary.after))};
   if (lossy) notice.details << loss_sentence(summary.lossy_passes);
-  if (!work.overflowed.isEmpty()) {
-    notice.kind = Notice::Kind::warning;
-    notice.details << counted_text(
-                          work.overflowed.size(),
-                          NoticeBar::tr("%1 weight overflowed, and was limited: %2."),
-                          NoticeBar::tr("%1 weights overflowed, and were limited, such as %2."))
-                          .arg(work.overflowed.front());
-  }
   if (summary.has_earlier_steps) {
     notice.details << NoticeBar::tr(
         "This counts from the file as it was opened, with the earlier steps in History.");

@@ -66,9 +66,6 @@ TEST(LossyRecipes, CountEachValueOnceWhileTheyAreRead) {
   EXPECT_EQ(std::tuple(figures.changed, figures.least, figures.most, figures.largest_error),
             std::tuple(3, -1e6, 7e4, 1e6 - 65504));
   EXPECT_TRUE(clipped_to_half(source).loss->known());
-  Progress progress;
-  EXPECT_TRUE(rounded_to_half(source).loss->measure(progress).overflowed);
-  EXPECT_FALSE(rounded_to_half(clipped.tensor).loss->measure(progress).overflowed);
 }
 
 TEST(Quantization, MatchesItsDefinitionForEveryGrouping) {
