@@ -11,7 +11,7 @@
 #include "core/io/writer.h"
 #include "core/pipeline/options.h"
 #include "core/pipeline/recipe_file.h"
-#include "core/transforms/name_lists.h"
+#include "core/base/globs.h"
 
 namespace tare::cli {
 namespace {
@@ -78,7 +78,7 @@ Job prepare(const RecipeArguments& recipe, const OutputArguments& output) {
 }
 
 void warn_of_unmatched(KeepList keep, std::span<const Snapshot> models, Console& console) {
-  for (const Snapshot& model : models) keep.globs = unmatched_globs(keep, *model);
+  for (const Snapshot& model : models) keep.globs = unmatched(keep, *model).globs;
   for (const std::string& glob : keep.globs)
     console.warn(fmt::format("--keep \"{}\" matches no weight or node", glob));
 }

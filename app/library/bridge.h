@@ -6,7 +6,7 @@
 #include "core/base/error.h"
 #include "core/ir/model.h"
 #include "core/pipeline/history.h"
-#include "core/transforms/pass.h"
+#include "core/rewrite/pass.h"
 
 namespace tare::api {
 

@@ -4,8 +4,8 @@
 #include "core/ir/queries.h"
 #include "core/ir/scopes.h"
 #include "core/tensor/recipes.h"
-#include "core/transforms/rewriter.h"
-#include "core/transforms/rewriting.h"
+#include "core/rewrite/rewrite.h"
+#include "core/rewrite/rewrite.h"
 
 namespace tare::api {
 namespace {
@@ -45,6 +45,8 @@ struct Editor::State {
 
 void Bridge::run(const Pass& pass, const PassContext& context) {
   Editor::State state{Rewriter(context)};
+  // Asking for the facts has the runner check that the result passes inference as well.
+  state.rewriter.facts();
   Editor editor(state);
   pass.run(editor);
 }
@@ -60,14 +62,8 @@ bool Editor::bypass(NodeId node, ValueId value, const std::string& reason) {
   const tare::Node& found = now.node(id);
   if (!found.output(0) || std::ranges::count(found.inputs, checked(now, value)) == 0)
     fail<Error>("{} can be bypassed only by one of its inputs", node_label(now, id));
-  const auto is_needed = [&](tare::ValueId output) {
-    return output && output != found.output(0) && now.value(output).is_used();
-  };
-  if (std::ranges::any_of(found.outputs, is_needed)) {
-    skip(node, "another of its outputs is needed");
-    return false;
-  }
-  return state_.rewriter.forward(id, checked(now, value), reason);
+  if (is_weight(now, checked(now, value)) && !state_.rewriter.may_reveal(id)) return false;
+  return state_.rewriter.bypass(id, checked(now, value), reason);
 }
 
 bool Editor::replace(const std::vector<NodeId>& nodes, const NewNode& replacement,
@@ -81,17 +77,18 @@ bool Editor::replace(const std::vector<NodeId>& nodes, const NewNode& replacemen
       fail<Error>("{} is in another graph than {}", node_label(now, id), node_label(now, old[0]));
   }
   if (old.empty() || !now.node(old[0]).output(0)) fail<Error>("there is no output to replace");
-  Rewriter::Replacement made{replacement.op_type};
+  Rewrite rewrite(state_.rewriter, old[0], reason);
+  tare::Node made{.op_type = replacement.op_type, .outputs = {now.node(old[0]).output(0)}};
   for (const auto& input : replacement.inputs) {
-    if (const auto* value = std::get_if<ValueId>(&input)) {
-      made.inputs.emplace_back(checked(now, *value));
-    } else {
-      made.inputs.emplace_back(core_tensor(std::get<Tensor>(input)));
-    }
+    const auto* value = std::get_if<ValueId>(&input);
+    made.inputs.push_back(value ? checked(now, *value)
+                                : rewrite.constant(core_tensor(std::get<Tensor>(input))));
   }
   for (const auto& [name, value] : replacement.attributes)
     made.attributes.push_back(core_attribute(name, value));
-  return state_.rewriter.replace(old, std::move(made), reason);
+  rewrite.remove(old);
+  rewrite.add(std::move(made));
+  return rewrite.commit();
 }
 
 bool Editor::set_constant(ValueId constant, std::span<const std::byte> bytes,
@@ -101,7 +98,7 @@ bool Editor::set_constant(ValueId constant, std::span<const std::byte> bytes,
   const TensorPtr old = constant_tensor(rewriter.model, id);
   if (!old || bit_width(old->type) == 0 || old->bytes() != bytes.size())
     fail<Error>("{} is no constant of {} bytes", rewriter.model.value(id).name, bytes.size());
-  if (!may_touch(rewriter.context, id)) return false;
+  if (!rewriter.context.may_touch(id)) return false;
   rewriter.editor.set_tensor(id, with_data(*old, copied(bytes)));
   rewriter.editor.record(Change::Action::changed, id, reason);
   return true;

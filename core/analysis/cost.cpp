@@ -11,6 +11,7 @@
 #include "core/base/text.h"
 #include "core/ir/queries.h"
 #include "core/ir/scopes.h"
+#include "core/onnx/search_operators.h"
 
 namespace tare {
 namespace {
@@ -121,8 +122,7 @@ class CostWalker {
       }
     }
     uint64_t live = 0;
-    const NodeId owner = model_.graph(graph).owner;
-    const bool is_fed = graph == main_graph || (owner && needs_equal_captures(model_.node(owner)));
+    const bool is_fed = graph == main_graph || is_search_subgraph(model_, graph);
     for (const ValueInfo& input : *model_.graph(graph).inputs) {
       if (is_fed && !constant_[input.value.index]) grow(live, bytes_of(input.value));
     }

@@ -4,6 +4,7 @@
 
 #include "core/base/error.h"
 #include "core/ir/scopes.h"
+#include "core/onnx/search_operators.h"
 #include "core/shapes/facts.h"
 
 namespace tare {
@@ -28,7 +29,7 @@ int64_t typical_size(const Shape& shape, size_t axis) {
 
 InputSizes input_sizes(const Model& model, const InputSizes& chosen) {
   std::vector<GraphId> fed{main_graph};
-  for (const NodeId search : equal_capture_nodes(model))
+  for (const NodeId search : search_nodes(model))
     std::ranges::copy(model.node(search).subgraphs(), std::back_inserter(fed));
   InputSizes sizes;
   for (const GraphId graph : fed) {

@@ -5,6 +5,7 @@
 
 #include "core/ir/queries.h"
 #include "core/ir/scopes.h"
+#include "core/onnx/search_operators.h"
 
 namespace tare {
 
@@ -13,7 +14,7 @@ class Liveness::Marker {
   Marker(Liveness& result, const Model& model)
       : result_(result), model_(model), functions_(model) {}
 
-  void run(const KeepList& keep) {
+  void run(const Kept& keep) {
     mark(main_graph);
     for (const Training& training : model_.header().trainings) {
       mark(training.initialization);
@@ -22,7 +23,7 @@ class Liveness::Marker {
     if (!keep.empty()) mark_kept(keep);
     do {
       drain();
-      for (const NodeId owner : equal_capture_nodes(model_)) {
+      for (const NodeId owner : search_nodes(model_)) {
         if (result_.needs(owner)) even_out_captures(owner);
       }
     } while (!pending_nodes_.empty());
@@ -47,10 +48,10 @@ class Liveness::Marker {
     mark(model_.value(value).producer);
   }
 
-  void mark_kept(const KeepList& keep) {
+  void mark_kept(const Kept& keep) {
     for (const GraphId graph : model_.graphs()) {
       const auto mark_in_place = [&](auto subject) {
-        if (!keep.keeps(model_, subject)) return;
+        if (!keep.has(subject)) return;
         mark(subject);
         mark(graph);
       };
@@ -133,7 +134,7 @@ class Liveness::Marker {
   std::vector<GraphId> pending_graphs_;
 };
 
-Liveness::Liveness(const Model& model, const KeepList& keep)
+Liveness::Liveness(const Model& model, const Kept& keep)
     : nodes_(model.node_limit()), values_(model.value_limit()), graphs_(model.graph_limit()) {
   Marker(*this, model).run(keep);
 }

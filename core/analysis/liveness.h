@@ -11,7 +11,7 @@ namespace tare {
 class Liveness {
  public:
   /// What `keep` names counts as needed, along with all that it needs.
-  explicit Liveness(const Model& model, const KeepList& keep = {});
+  explicit Liveness(const Model& model, const Kept& keep = {});
 
   bool needs(NodeId node) const { return nodes_[node.index]; }
   bool needs(ValueId value) const { return values_[value.index]; }

@@ -6,6 +6,7 @@
 #include "core/base/error.h"
 #include "core/ir/queries.h"
 #include "core/ir/validate.h"
+#include "core/rewrite/target.h"
 
 namespace tare {
 namespace {
@@ -77,8 +78,8 @@ Edit finish_checked(const Model& before, Editor editor, Progress& progress) {
   const Types new_types = infer_types(editor.model(), progress, options);
   require_no_new_problem(editor.model(), old_types, new_types);
   update_declarations(editor, old_types, new_types);
-  Edit edit = std::move(editor).finish();
-  if (!captures_are_equal(*edit.model) && captures_are_equal(before)) {
+  Edit edit = default_target().finish(std::move(editor));
+  if (default_target().has_uneven_captures(*edit.model) && !default_target().has_uneven_captures(before)) {
     fail("The subgraphs of the search operator would no longer read the same outer values.");
   }
   validate(*edit.model);

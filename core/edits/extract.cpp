@@ -8,7 +8,7 @@
 #include "core/base/error.h"
 #include "core/edits/consistency.h"
 #include "core/ir/queries.h"
-#include "core/transforms/pass.h"
+#include "core/rewrite/pass.h"
 
 namespace tare {
 
@@ -80,13 +80,12 @@ Edit extract(const Snapshot& model, const std::vector<ValueId>& inputs,
   editor.set_outputs(main_graph, std::move(new_outputs));
 
   // The second run removes the defaults of inputs that the first left without readers.
-  const KeepList nothing;
-  const PassContext context{editor, editor.model(), nothing, progress};
+  const PassContext context{prune_pass, editor, editor.model(), *model, default_target(), progress};
   prune_pass.run(context);
   add_needed_inputs(editor.model(), !inputs.empty(), new_inputs);
   editor.set_inputs(main_graph, std::move(new_inputs));
   prune_pass.run(context);
-  return std::move(editor).finish();
+  return default_target().finish(std::move(editor));
 }
 
 std::vector<ValueId> find_values(const Model& model, const std::vector<std::string>& names) {

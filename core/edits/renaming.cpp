@@ -3,6 +3,7 @@
 #include "core/edits/hand_edits.h"
 #include "core/ir/queries.h"
 #include "core/ir/scopes.h"
+#include "core/onnx/search_operators.h"
 
 namespace tare {
 
@@ -25,7 +26,7 @@ Edit rename_value(const Snapshot& model, ValueId value, const std::string& name)
   if (name == record.name) return {model};
   if (name.empty()) fail("A value needs a name.");
   const NodeId owner = model->graph(record.graph).owner;
-  if (owner && needs_equal_captures(model->node(owner)) &&
+  if (is_search_subgraph(*model, record.graph) &&
       (record.is_input || record.is_output())) {
     fail("{} finds the inputs and outputs of its subgraphs by name.", model->node(owner).op_type);
   }

@@ -2,6 +2,7 @@
 
 #include "core/io/type_codec.h"
 #include "core/io/wire_writer.h"
+#include "core/ir/queries.h"
 
 namespace tare {
 namespace {
@@ -18,6 +19,30 @@ class ModelEncoder {
                    : nullptr) {}
 
   WireWriter& out() { return out_; }
+
+  uint64_t measure(NodeId id) && {
+    enters_subgraphs_ = false;
+    node(GraphField::node, id);
+    return out_.size();
+  }
+
+  uint64_t measure(ValueId id) && {
+    initializer(id);
+    // Up to IR 3 it is an input as well.
+    if (model_.ir_version() < 4 && model_.value(id).graph == main_graph)
+      value_infos(GraphField::input, {{id, known_type(model_, id)}});
+    return out_.size();
+  }
+
+  uint64_t measure(const Tensor& given) && {
+    tensor(AttributeField::of(AttributeKind::tensor), given, nullptr);
+    return out_.size();
+  }
+
+  uint64_t measure_reference(ValueId id) && {
+    name(NodeField::input, id);
+    return out_.size();
+  }
 
   void encode() {
     const Header& header = model_.header();
@@ -114,20 +139,22 @@ class ModelEncoder {
     out_.message(field, [&] {
       for (const NodeId each : model_.nodes(id)) node(GraphField::node, each);
       if (given.name) name(GraphField::name, *given.name);
-      for (const ValueId each : model_.initializers(id)) {
-        const Charging owner(charge_.value, each);
-        const Value& value = model_.value(each);
-        if (value.initializer) {
-          tensor(GraphField::initializer, *value.initializer, &value.name);
-        } else {
-          sparse_tensor(GraphField::sparse_initializer, *value.sparse_initializer, &value.name);
-        }
-      }
+      for (const ValueId each : model_.initializers(id)) initializer(each);
       value_infos(GraphField::input, *given.inputs);
       value_infos(GraphField::output, *given.outputs);
       value_infos(GraphField::value_info, *given.value_infos);
       notes(GraphField::notes, *given.notes);
     });
+  }
+
+  void initializer(ValueId id) {
+    const Charging owner(charge_.value, id);
+    const Value& value = model_.value(id);
+    if (value.initializer) {
+      tensor(GraphField::initializer, *value.initializer, &value.name);
+    } else {
+      sparse_tensor(GraphField::sparse_initializer, *value.sparse_initializer, &value.name);
+    }
   }
 
   void value_infos(uint32_t field, const std::vector<ValueInfo>& infos) {
@@ -177,7 +204,9 @@ class ModelEncoder {
         for (const std::string& text : given.strings) out_.string(slot, text);
       }
       for (const TensorPtr& each : given.tensors) tensor(slot, *each, nullptr);
-      for (const GraphId each : given.graphs) graph(slot, each);
+      for (const GraphId each : given.graphs) {
+        if (enters_subgraphs_) graph(slot, each);
+      }
       for (const SparseTensorPtr& each : given.rare->sparse_tensors)
         sparse_tensor(slot, *each, nullptr);
       if (given.states_kind) out_.integer(AttributeField::kind, static_cast<int64_t>(given.kind));
@@ -235,7 +264,13 @@ class ModelEncoder {
   const Locator& locate_;
   Charge charge_;
   WireWriter out_;
+  bool enters_subgraphs_ = true;
 };
+
+const Locator& embed_all() {
+  static const Locator locate = [](const Tensor& /*tensor*/) { return std::vector<Entry>{}; };
+  return locate;
+}
 
 }  // namespace
 
@@ -243,6 +278,23 @@ uint64_t encoded_size(const Model& model, const Locator& locate, const ChargeVis
   ModelEncoder encoder(model, locate, visit);
   encoder.encode();
   return encoder.out().size();
+}
+
+uint64_t encoded_size(const Model& model, NodeId node) {
+  return ModelEncoder(model, embed_all(), {}).measure(node);
+}
+
+uint64_t encoded_size(const Model& model, ValueId initializer) {
+  return ModelEncoder(model, embed_all(), {}).measure(initializer);
+}
+
+uint64_t encoded_size(const Tensor& tensor) {
+  static const Model unused;
+  return ModelEncoder(unused, embed_all(), {}).measure(tensor);
+}
+
+uint64_t encoded_reference_size(const Model& model, ValueId value) {
+  return ModelEncoder(model, embed_all(), {}).measure_reference(value);
 }
 
 std::vector<Piece> encode_model(const Model& model, const Locator& locate) {

@@ -32,6 +32,14 @@ using ChargeVisitor = std::function<void(const Charge&, uint64_t bytes)>;
 
 /// The size of the model file. `visit` is told of every byte.
 uint64_t encoded_size(const Model& model, const Locator& locate, const ChargeVisitor& visit = {});
+/// What one record takes if all its tensors are embedded, so that a price does not depend on where
+/// weights are stored. A node's size leaves out what is inside its subgraphs.
+uint64_t encoded_size(const Model& model, NodeId node);
+uint64_t encoded_size(const Model& model, ValueId initializer);
+uint64_t encoded_size(const Tensor& tensor);
+/// What a node spends on naming a value as an input.
+uint64_t encoded_reference_size(const Model& model, ValueId value);
+
 /// Reads no large payload.
 std::vector<Piece> encode_model(const Model& model, const Locator& locate);
 

@@ -4,28 +4,18 @@
 
 #include "core/ir/naming.h"
 #include "core/ir/queries.h"
-#include "core/ir/scopes.h"
 
 namespace tare {
 namespace {
 
 using Action = Change::Action;
 
-/// Gives each subgraph of a search operator a value_info for all that it captures.
-void declare_captures(ModelBuilder& builder) {
-  const Model& model = builder.model();
-  for (const NodeId owner : equal_capture_nodes(model)) {
-    for (const GraphId graph : model.node(owner).subgraphs()) {
-      std::vector<ValueInfo> infos = *model.graph(graph).value_infos;
-      std::unordered_set<ValueId> declared;
-      for (const ValueInfo& info : infos) declared.insert(info.value);
-      for (const ValueId value : captured_values(model, graph)) {
-        if (declared.contains(value)) continue;
-        if (Shared<Type> type = known_type(model, value)) infos.push_back({value, std::move(type)});
-      }
-      builder.edit(graph).value_infos = std::move(infos);
-    }
-  }
+Shared<Successors> joined(const Shared<Successors>& earlier, const Shared<Successors>& later) {
+  if (!earlier) return later;
+  Successors all = *earlier;
+  std::ranges::copy(later->nodes, std::back_inserter(all.nodes));
+  std::ranges::copy(later->values, std::back_inserter(all.values));
+  return all;
 }
 
 /// A value_info for an undefined name must not come to describe a value that now has that name.
@@ -81,9 +71,24 @@ Edit Editor::finish() && {
   settle_value_names(builder_, exposed_);
   settle_node_names(builder_, added_);
   if (!exposed_.empty()) drop_stray_infos(builder_, exposed_);
-  if (!forgotten_shapes_.empty()) drop_shapes(builder_, forgotten_shapes_);
-  declare_captures(builder_);
+  if (!forgotten_shapes_.empty())
+    drop_shapes(builder_, {forgotten_shapes_.begin(), forgotten_shapes_.end()});
   return {builder_.snapshot(), std::move(changes_), std::move(notes_)};
+}
+
+void Editor::begin(EditListener& listener) {
+  builder_.begin(listener);
+  savepoint_ = {changes_.size(), notes_.size(), forgotten_shapes_.size(), exposed_.size(), added_.size(), edited_};
+}
+
+void Editor::roll_back() {
+  builder_.roll_back();
+  changes_.resize(savepoint_.changes);
+  notes_.resize(savepoint_.notes);
+  forgotten_shapes_.resize(savepoint_.forgotten_shapes);
+  exposed_.resize(savepoint_.exposed);
+  added_.resize(savepoint_.added);
+  edited_ = savepoint_.edited;
 }
 
 void Editor::settle_constant_inputs() {
@@ -107,21 +112,19 @@ ValueId Editor::add_value(GraphId graph, std::string name, Shared<Type> type) {
   return exposed_.back();
 }
 
-NodeId Editor::insert_node(Node node, NodeId before) {
+NodeId Editor::add_node(Node node, NodeId before, std::string reason) {
   for (const ValueId input : node.inputs) note_read(input, node.graph);
-  for (const ValueId output : node.outputs) {
-    if (!output || !model().value(output).is_initializer()) continue;
-    note_initializer_change(output);
-    edit().set_initializer(output, nullptr);
-  }
-  added_.push_back(edit().add_node(std::move(node), before));
-  return added_.back();
+  for (const ValueId output : node.outputs) vacate(output);
+  const NodeId id = added_.emplace_back(edit().add_node(std::move(node), before));
+  if (!reason.empty()) record(Action::added, id, std::move(reason));
+  return id;
 }
 
-NodeId Editor::add_node(Node node, NodeId before, std::string reason) {
-  const NodeId id = insert_node(std::move(node), before);
-  record(Action::added, id, std::move(reason));
-  return id;
+void Editor::vacate(ValueId value) {
+  if (!value || !model().value(value).is_initializer()) return;
+  set_initializer(value, nullptr, nullptr);
+  // A node's output, unlike an initializer, may not shadow an outer name.
+  exposed_.push_back(value);
 }
 
 ValueId Editor::add_constant(GraphId graph, std::string name, TensorPtr tensor) {
@@ -137,7 +140,7 @@ void Editor::store_constant(ValueId value, TensorPtr tensor) {
     set_initializer(value, std::move(tensor), nullptr);
     return;
   }
-  insert_node({.op_type = "Constant",
+  add_node({.op_type = "Constant",
                .outputs = {value},
                .attributes = {tensor_attribute("value", std::move(tensor))},
                .graph = graph},
@@ -179,11 +182,13 @@ void Editor::replace_uses(ValueId from, ValueId to) {
     const Use use = model().value(from).uses.back();
     set_input(use.node, use.input, to);
   }
+  add_successors(from, Successors{.values = {to}});
 }
 
 void Editor::produce_instead(ValueId from, ValueId to) {
   const NodeId producer = model().value(from).producer;
   const std::vector<ValueId>& outputs = model().node(producer).outputs;
+  vacate(to);
   edit().set_output(producer, std::ranges::find(outputs, from) - outputs.begin(), to);
   replace_uses(from, to);
   edit().remove(from);
@@ -192,7 +197,8 @@ void Editor::produce_instead(ValueId from, ValueId to) {
 
 void Editor::set_tensor(ValueId weight, TensorPtr tensor) {
   if (const NodeId producer = model().value(weight).producer) {
-    edit().edit(producer).attributes = {tensor_attribute("value", std::move(tensor))};
+    edit().change(producer,
+                  [&](Node& node) { node.attributes = {tensor_attribute("value", tensor)}; });
   } else {
     edit().set_initializer(weight, std::move(tensor));
   }
@@ -203,24 +209,28 @@ ValueId Editor::hoist(ValueId weight, GraphId graph, std::string reason) {
       add_constant(graph, model().value(weight).name, stored_tensor(model(), weight));
   record(Action::moved, weight, std::move(reason));
   replace_uses(weight, moved);
-  drop_weight(weight);
+  remove_weight(weight);
   return moved;
 }
 
 void Editor::set_attribute(NodeId node, Attribute attribute) {
-  std::vector<Attribute>& attributes = edit().edit(node).attributes;
-  const auto old = std::ranges::find(attributes, attribute.name, &Attribute::name);
-  (old == attributes.end() ? attributes.emplace_back() : *old) = std::move(attribute);
+  edit().change(node, [&](Node& record) {
+    const auto old = std::ranges::find(record.attributes, attribute.name, &Attribute::name);
+    (old == record.attributes.end() ? record.attributes.emplace_back() : *old) = attribute;
+  });
 }
 
 void Editor::remove_attribute(NodeId node, std::string_view name) {
-  std::erase_if(edit().edit(node).attributes,
-                [&](const Attribute& each) { return each.name == name; });
+  edit().change(node, [&](Node& record) {
+    std::erase_if(record.attributes, [&](const Attribute& each) { return each.name == name; });
+  });
 }
 
 void Editor::rename(NodeId node, std::string name) {
-  edit().edit(node).name = std::move(name);
-  edit().edit(node).stated &= Node::states_domain;
+  edit().change(node, [&](Node& record) {
+    record.name = name;
+    record.stated &= Node::states_domain;
+  });
   added_.push_back(node);
 }
 
@@ -230,15 +240,12 @@ void Editor::rename(ValueId value, std::string name) {
 }
 
 void Editor::remove_node(NodeId node, std::string reason) {
-  record(Action::removed, node, std::move(reason));
+  if (!reason.empty()) record(Action::removed, node, std::move(reason));
   edit().remove(node);
 }
 
-void Editor::drop_node(NodeId node) {
-  edit().remove(node);
-}
-
-void Editor::drop_weight(ValueId weight) {
+void Editor::remove_weight(ValueId weight, std::string reason) {
+  if (!reason.empty()) record(Action::removed, weight, std::move(reason));
   if (const NodeId producer = model().value(weight).producer) {
     edit().remove(producer);
   } else {
@@ -247,27 +254,12 @@ void Editor::drop_weight(ValueId weight) {
   }
 }
 
-void Editor::remove_weight(ValueId weight, std::string reason) {
-  record(Action::removed, weight, std::move(reason));
-  drop_weight(weight);
+void Editor::add_successors(NodeId node, const Shared<Successors>& successors) {
+  edit().edit(node).successors = joined(model().node(node).successors, successors);
 }
 
-NodeId Editor::compute_weight(ValueId weight, Node node, std::string reason) {
-  record(Action::removed, weight, std::move(reason));
-  const NodeId constant = model().value(weight).producer;
-  node.graph = model().value(weight).graph;
-  node.outputs = {weight};
-  const std::vector<ValueId> inputs = node.inputs;
-  const NodeId first = builder_.first_node(node.graph);
-  const NodeId id = add_node(std::move(node), constant ? constant : first,
-                             "computes " + model().value(weight).name);
-  if (constant) edit().remove(constant);
-  // A node's output, unlike an initializer, may not shadow an outer name.
-  exposed_.push_back(weight);
-  for (const ValueId input : inputs) {
-    if (input) move_constant_to_front(input);
-  }
-  return id;
+void Editor::add_successors(ValueId value, const Shared<Successors>& successors) {
+  edit().edit(value).successors = joined(model().value(value).successors, successors);
 }
 
 void Editor::move_constant_to_front(ValueId weight) {
@@ -338,7 +330,7 @@ void Editor::set_type(ValueId value, Shared<Type> type) {
 void Editor::forget_shape(ValueId value) {
   const Shared<Type> declared = model().value(value).type;
   set_type(value, Type{declared->kind, declared->element});
-  forgotten_shapes_.insert(value);
+  forgotten_shapes_.push_back(value);
 }
 
 void Editor::note(std::string sentence) {

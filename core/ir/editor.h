@@ -1,5 +1,6 @@
 // The one door for changing a model. It works on its own copy, keeps use lists and names right,
-// and records each change with its reason.
+// and records each change with its reason, and what replaced what. Passes add nodes through a
+// Rewrite, which is a transaction on an Editor.
 //
 // Callers keep the running order: a new node goes after what it reads and before its readers.
 // Names given here are suggestions, and finish() changes those that would clash in some scope.
@@ -31,14 +32,23 @@ class Editor {
   explicit Editor(Snapshot base);
 
   const Model& model() const { return builder_.model(); }
+  /// The model before any of these edits.
+  const Model& base() const { return *base_; }
+  bool has_edits() const { return edited_; }
   /// Settles names and declarations. Returns the base itself if nothing changed.
   Edit finish() &&;
+
+  /// The edits from here to commit() can be taken back, with their records and notes.
+  void begin(EditListener& listener);
+  void commit() { builder_.commit(); }
+  void roll_back();
 
   /// A value for a new node to produce.
   ValueId add_value(GraphId graph, std::string name, Shared<Type> type = {});
   /// Adds a node to `node.graph`, before `before` or last. It takes over its outputs from
-  /// whatever produced or stored them.
-  NodeId add_node(Node node, NodeId before, std::string reason);
+  /// whatever produced or stored them. With a reason, it is recorded.
+  NodeId add_node(Node node, NodeId before, std::string reason = {});
+  NodeId first_node(GraphId graph) const { return builder_.first_node(graph); }
   /// Adds an initializer, or a leading Constant node where the graph cannot have one.
   ValueId add_constant(GraphId graph, std::string name, TensorPtr tensor);
 
@@ -48,12 +58,10 @@ class Editor {
   void set_initializer(ValueId value, TensorPtr dense, SparseTensorPtr sparse);
   /// An empty graph, for the attribute of a node that will be added to `parent`.
   GraphId add_graph(GraphId parent, std::optional<std::string> name);
-  /// Adds a node without a record of its own.
-  NodeId insert_node(Node node, NodeId before);
 
   void set_input(NodeId node, size_t index, ValueId value);
   void set_inputs(NodeId node, const std::vector<ValueId>& values);
-  /// Makes every node that reads `from` read `to`. Graph outputs stay as they are.
+  /// Makes every node that reads `from` read `to`, its successor. Graph outputs stay as they are.
   void replace_uses(ValueId from, ValueId to);
   /// Makes the producer of `from` produce `to`, a later value of the same graph, in its place.
   void produce_instead(ValueId from, ValueId to);
@@ -71,15 +79,15 @@ class Editor {
   /// Has a value's name checked again, because it is now defined earlier than it was.
   void expose(ValueId value) { exposed_.push_back(value); }
 
-  /// Its outputs must have no readers left by the time of finish().
-  void remove_node(NodeId node, std::string reason);
-  /// The same without a record of its own.
-  void drop_node(NodeId node);
-  /// Removes an initializer or a Constant node.
-  void remove_weight(ValueId weight, std::string reason);
-  /// Replaces a weight by `node`, which reads only weights and produces the same value.
-  NodeId compute_weight(ValueId weight, Node node, std::string reason);
+  /// Its outputs must have no readers left by the time of finish(). With a reason, it is recorded.
+  void remove_node(NodeId node, std::string reason = {});
+  /// The same for an initializer or a Constant node.
+  void remove_weight(ValueId weight, std::string reason = {});
   void remove_functions(const std::unordered_set<GraphId>& bodies, const std::string& reason);
+
+  /// Notes what has taken the place of a node or a value, or was copied from it.
+  void add_successors(NodeId node, const Shared<Successors>& successors);
+  void add_successors(ValueId value, const Shared<Successors>& successors);
 
   // These record nothing, since one record() usually covers many of them.
   void set_header(Header header);
@@ -105,9 +113,19 @@ class Editor {
   }
 
  private:
-  ModelBuilder& edit();
-  void drop_weight(ValueId weight);
+  /// How much had been done when a transaction began.
+  struct Savepoint {
+    size_t changes = 0;
+    size_t notes = 0;
+    size_t forgotten_shapes = 0;
+    size_t exposed = 0;
+    size_t added = 0;
+    bool edited = false;
+  };
 
+  ModelBuilder& edit();
+  /// Takes a value's initializer away, because a node is about to produce it.
+  void vacate(ValueId value);
   void note_read(ValueId value, GraphId from);
   void note_initializer_change(ValueId value);
   void settle_constant_inputs();
@@ -120,7 +138,8 @@ class Editor {
   std::vector<ValueId> exposed_;
   /// Nodes whose names are new.
   std::vector<NodeId> added_;
-  std::unordered_set<ValueId> forgotten_shapes_;
+  std::vector<ValueId> forgotten_shapes_;
+  Savepoint savepoint_;
   bool edited_ = false;
   bool constant_inputs_changed_ = false;
 };

@@ -22,6 +22,12 @@ namespace tare {
 /// "" and "ai.onnx" are two names of the standard domain.
 bool is_standard_domain(std::string_view domain);
 
+/// What took the place of a node or a value; see replacements.h.
+struct Successors {
+  std::vector<NodeId> nodes;
+  std::vector<ValueId> values;
+};
+
 struct Node {
   /// Bits of `stated`: fields that the file held although they are empty.
   enum Stated : uint8_t { states_name = 1, states_domain = 2 };
@@ -39,6 +45,7 @@ struct Node {
   uint8_t stated = 0;
   /// For each input, its position in that value's uses, so that detaching needs no search.
   std::vector<uint32_t> use_slots;
+  Shared<Successors> successors;
 
   bool is_standard() const { return is_standard_domain(domain); }
   /// Whether this is that operator of the standard domain.
@@ -71,6 +78,7 @@ struct Value {
   /// Something other than a node refers to it by name (a quantization annotation, a training
   /// graph, a device configuration), so it must stay as it is.
   bool pinned = false;
+  Shared<Successors> successors;
 
   bool is_output() const { return output_count > 0; }
   bool is_initializer() const { return initializer || sparse_initializer; }

@@ -2,12 +2,27 @@
 // checks nothing else: the reader and the Editor build on it, and passes use the Editor.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "core/ir/model.h"
 
 namespace tare {
+
+/// Is told of each step of a transaction. What is changed in place leaves and enters again.
+class EditListener {
+ public:
+  virtual ~EditListener() = default;
+
+  virtual void entered(NodeId node) = 0;
+  virtual void leaving(NodeId node) = 0;
+  /// These two are about initializers.
+  virtual void entered(ValueId weight) = 0;
+  virtual void leaving(ValueId weight) = 0;
+  /// A node's input was `from`, and now is `to`. Either may be empty.
+  virtual void rewired(NodeId node, ValueId from, ValueId to) = 0;
+};
 
 class ModelBuilder {
  public:
@@ -17,14 +32,23 @@ class ModelBuilder {
   const Model& model() const { return model_; }
   Snapshot snapshot() const { return std::make_shared<const Model>(model_); }
 
-  void set_header(Header header) { model_.header_ = std::move(header); }
+  /// Until the transaction ends, each step is told to the listener and can be taken back. That
+  /// costs what the steps cost, however large the model is.
+  void begin(EditListener& listener);
+  void commit();
+  /// The ids that were handed out meanwhile stay unused.
+  void roll_back();
+
+  void set_header(Header header);
   void set_origin(Origin origin) { model_.origin_ = std::move(origin); }
-  void set_functions(std::vector<Function> functions) { model_.functions_ = std::move(functions); }
+  void set_functions(std::vector<Function> functions);
 
   /// Inputs, outputs and uses must be changed through the functions below, not through these.
-  Node& edit(NodeId id) { return model_.nodes_.edit(id.index); }
-  Value& edit(ValueId id) { return model_.values_.edit(id.index); }
-  Graph& edit(GraphId id) { return model_.graphs_.edit(id.index); }
+  Node& edit(NodeId id);
+  Value& edit(ValueId id);
+  Graph& edit(GraphId id);
+  /// As edit(), for a change that a listener should hear of.
+  void change(NodeId id, const std::function<void(Node&)>& step);
 
   GraphId add_graph(Graph::Kind kind, GraphId parent = {});
   /// A value that has an initializer joins the end of its graph's initializers.
@@ -48,12 +72,21 @@ class ModelBuilder {
   void remove(GraphId graph);
 
  private:
-  static void link(Model::Links& links, Model::List& list, uint32_t item, uint32_t before);
-  static void unlink(Model::Links& links, Model::List& list, uint32_t item);
+  template <typename Undo>
+  void remember(Undo undo) {
+    if (listener_) undo_.emplace_back(std::move(undo));
+  }
+  Model::Link& edit_link(Model::Links& links, uint32_t item);
+  Model::Members& edit_members(GraphId graph);
+  uint32_t add_link(Model::Links& links);
+  void link(Model::Links& links, Model::List& list, uint32_t item, uint32_t before);
+  void unlink(Model::Links& links, Model::List& list, uint32_t item);
   void attach(NodeId node, size_t index);
   void detach(NodeId node, size_t index);
 
   Model model_;
+  EditListener* listener_ = nullptr;
+  std::vector<std::function<void()>> undo_;
 };
 
 }  // namespace tare

@@ -109,6 +109,15 @@ bool is_overridable(const Model& model, ValueId value) {
          (model.ir_version() >= 4 || record.graph != main_graph);
 }
 
+std::vector<NodeId> editable_nodes(const Model& model) {
+  std::vector<NodeId> nodes;
+  for (const GraphId graph : model.graphs()) {
+    if (model.graph(graph).editable)
+      std::ranges::copy(model.nodes(graph), std::back_inserter(nodes));
+  }
+  return nodes;
+}
+
 std::vector<ValueId> weights(const Model& model) {
   std::vector<ValueId> found;
   for (const GraphId graph : model.graphs()) {

@@ -27,6 +27,8 @@ bool is_weight(const Model& model, ValueId value);
 uint64_t weight_bytes(const Model& model, ValueId value);
 /// Whether an initializer is only the default of a graph input.
 bool is_overridable(const Model& model, ValueId value);
+/// The nodes that passes may change: graph by graph, outer ones first, each in running order.
+std::vector<NodeId> editable_nodes(const Model& model);
 /// Every weight, graph by graph: initializers, then Constant nodes.
 std::vector<ValueId> weights(const Model& model);
 /// The declared type, or the type of the tensor that it stores.

@@ -1,8 +1,6 @@
 #include "core/ir/scopes.h"
 
 #include <algorithm>
-#include <map>
-#include <set>
 
 namespace tare {
 namespace {
@@ -49,6 +47,17 @@ std::vector<ValueId> captured_values(const Model& model, GraphId graph) {
   return captured;
 }
 
+std::vector<GraphId> reading_graphs(const Model& model, std::span<const ValueId> values) {
+  std::vector<GraphId> graphs;
+  for (const ValueId value : values) {
+    for (const Use& use : model.value(value).uses) {
+      const GraphId graph = model.node(use.node).graph;
+      if (graphs.empty() || graphs.back() != graph) graphs.push_back(graph);
+    }
+  }
+  return graphs;
+}
+
 std::vector<ValueId> values_read(const Model& model, NodeId node) {
   std::vector<ValueId> values = model.node(node).inputs;
   std::erase(values, ValueId{});
@@ -56,45 +65,6 @@ std::vector<ValueId> values_read(const Model& model, NodeId node) {
     std::ranges::copy(captured_values(model, graph), std::back_inserter(values));
   }
   return values;
-}
-
-bool needs_equal_captures(const Node& node) {
-  return node.domain == "com.microsoft" &&
-         (node.op_type == "BeamSearch" || node.op_type == "WhisperBeamSearch" ||
-          node.op_type == "GreedySearch" || node.op_type == "Sampling");
-}
-
-bool crosses_search(const Model& model, GraphId outer, GraphId inner) {
-  for (; inner && inner != outer; inner = model.graph(inner).parent) {
-    const NodeId owner = model.graph(inner).owner;
-    if (owner && needs_equal_captures(model.node(owner))) return true;
-  }
-  return false;
-}
-
-NodeId unequal_capture(const Model& model, GraphId home, std::span<const GraphId> reading_graphs) {
-  std::map<std::pair<uint32_t, NodeId>, std::set<GraphId>> reached_by_depth;
-  for (GraphId graph : reading_graphs) {
-    for (; graph && graph != home; graph = model.graph(graph).parent) {
-      const Graph& record = model.graph(graph);
-      if (record.owner && needs_equal_captures(model.node(record.owner))) {
-        reached_by_depth[{record.depth, record.owner}].insert(graph);
-      }
-    }
-  }
-  for (const auto& [place, reached] : reached_by_depth) {
-    if (reached.size() != model.node(place.second).subgraphs().size()) return place.second;
-  }
-  return {};
-}
-
-std::vector<NodeId> equal_capture_nodes(const Model& model) {
-  std::set<NodeId> owners;
-  for (const GraphId graph : model.graphs()) {
-    const NodeId owner = model.graph(graph).owner;
-    if (owner && needs_equal_captures(model.node(owner))) owners.insert(owner);
-  }
-  return {owners.begin(), owners.end()};
 }
 
 }  // namespace tare

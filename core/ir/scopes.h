@@ -17,18 +17,10 @@ GraphId common_graph(const Model& model, GraphId left, GraphId right);
 /// The outer values that a graph, or one nested in it, reads or returns, in order of id.
 std::vector<ValueId> captured_values(const Model& model, GraphId graph);
 
+/// The graphs whose nodes read any of these values, perhaps with repeats.
+std::vector<GraphId> reading_graphs(const Model& model, std::span<const ValueId> values);
+
 /// A node's inputs, without omitted ones, and then what its subgraphs capture.
 std::vector<ValueId> values_read(const Model& model, NodeId node);
-
-/// ONNX Runtime's search operators (BeamSearch and its kin) load only if all their subgraphs
-/// capture the same outer values and declare the type of each.
-bool needs_equal_captures(const Node& node);
-/// Whether such a node lies between a graph and one nested in it.
-bool crosses_search(const Model& model, GraphId outer, GraphId inner);
-/// All such nodes.
-std::vector<NodeId> equal_capture_nodes(const Model& model);
-/// The outermost such node that would break if a value of `home` were read from exactly these
-/// graphs, or an empty id.
-NodeId unequal_capture(const Model& model, GraphId home, std::span<const GraphId> reading_graphs);
 
 }  // namespace tare

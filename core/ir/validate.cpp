@@ -109,13 +109,4 @@ void validate(const Model& model) {
   for (const Function& function : model.functions()) validator.check(function.body);
 }
 
-bool captures_are_equal(const Model& model) {
-  return std::ranges::all_of(equal_capture_nodes(model), [&](NodeId owner) {
-    const std::vector<GraphId> graphs = model.node(owner).subgraphs();
-    const std::vector<ValueId> first = captured_values(model, graphs[0]);
-    return std::all_of(graphs.begin() + 1, graphs.end(),
-                       [&](GraphId graph) { return captured_values(model, graph) == first; });
-  });
-}
-
 }  // namespace tare

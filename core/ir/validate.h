@@ -10,7 +10,4 @@ namespace tare {
 /// the value that it stands for, and the use lists match the nodes.
 void validate(const Model& model);
 
-/// Whether the subgraphs of every search operator capture the same values.
-bool captures_are_equal(const Model& model);
-
 }  // namespace tare

@@ -24,7 +24,7 @@ HalfProbes half_probes(const Snapshot& model, Progress& progress) {
                        std::vector<Attribute> attributes = {}) {
     const ValueId output =
         editor.add_value(main_graph, "probe" + std::to_string(editor.model().value_limit()));
-    editor.insert_node({.op_type = op,
+    editor.add_node({.op_type = op,
                         .inputs = std::move(inputs),
                         .outputs = {output},
                         .attributes = std::move(attributes),

@@ -8,7 +8,7 @@
 
 #include "core/io/write_plan.h"
 #include "core/pipeline/totals.h"
-#include "core/transforms/pass.h"
+#include "core/rewrite/pass.h"
 
 namespace tare {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/transforms/pass.h"
+#include "core/rewrite/pass.h"
 
 namespace tare {
 
@@ -16,8 +16,7 @@ std::string option_key(const Pass& pass, std::string_view option);
 OptionValues parse_options(const std::vector<std::string>& assignments,
                            const std::vector<const Pass*>& passes);
 
-/// An option that is named like a choice of another counts only under that choice. Returns that
-/// other one while it has another value, and else null.
+/// The option whose present choice switches this one off, or null; see PassOption::only_with.
 const PassOption* overruling_option(const Pass& pass, const PassOption& option,
                                     const OptionValues& chosen);
 
@@ -25,7 +24,7 @@ const PassOption* overruling_option(const Pass& pass, const PassOption& option,
 void require_in_effect(const OptionValues& given, const OptionValues& chosen,
                        const std::vector<const Pass*>& passes);
 
-/// All options of one pass by their own names: as chosen, or at their defaults.
-OptionValues options_for(const Pass& pass, const OptionValues& chosen);
+/// All options of one pass: as chosen, or at their defaults.
+ParsedOptions options_for(const Pass& pass, const OptionValues& chosen);
 
 }  // namespace tare

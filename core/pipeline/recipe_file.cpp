@@ -12,7 +12,8 @@
 #include "core/io/report_file.h"
 #include "core/pipeline/options.h"
 #include "core/pipeline/registry.h"
-#include "core/transforms/name_lists.h"
+#include "core/base/globs.h"
+#include "core/ir/replacements.h"
 
 namespace tare {
 namespace {
@@ -130,12 +131,10 @@ std::vector<std::string> kept_names(const KeepList& keep, const Model& model) {
   const auto add = [&](const std::string& name) {
     if (!name.empty() && listed.insert(glob_for(name)).second) globs.push_back(glob_for(name));
   };
-  for (const NodeId node : keep.nodes) {
-    if (model.contains(node)) add(name_to_keep(model, node));
-  }
-  for (const ValueId value : keep.values) {
-    if (model.contains(value)) add(model.value(value).name);
-  }
+  const Successors pointed = follow_replacements(
+      model, {{keep.nodes.begin(), keep.nodes.end()}, {keep.values.begin(), keep.values.end()}});
+  for (const NodeId node : pointed.nodes) add(name_to_keep(model, node));
+  for (const ValueId value : pointed.values) add(model.value(value).name);
   return globs;
 }
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/transforms/pass.h"
+#include "core/rewrite/pass.h"
 
 namespace tare {
 

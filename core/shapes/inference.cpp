@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <unordered_map>
 #include <unordered_set>
@@ -7,6 +8,7 @@
 #include "core/ir/limits.h"
 #include "core/ir/queries.h"
 #include "core/ir/scopes.h"
+#include "core/onnx/search_operators.h"
 #include "core/onnx/node_inference.h"
 #include "core/shapes/attention_facts.h"
 #include "core/shapes/attention_rules.h"
@@ -119,7 +121,7 @@ class Inference {
   Fact graph_input_fact(GraphId id, size_t index, Fact passed) {
     const Graph& graph = model_.graph(id);
     const ValueInfo& input = (*graph.inputs)[index];
-    const bool is_searched = graph.owner && needs_equal_captures(model_.node(graph.owner));
+    const bool is_searched = is_search_subgraph(model_, id);
     Fact result = id == main_graph || is_searched
                       ? input_fact(input.value, *input.type)
                       : with_declaration(std::move(passed), input.value);
@@ -160,8 +162,7 @@ class Inference {
     } else if (const GraphId body = functions_.callee(node)) {
       outputs = call(node, body);
     } else if (node.is("If") && unvisited.size() == 2) {
-      const std::vector<Fact> first = walk(unvisited[0], {});
-      outputs = either(first, walk(unvisited[1], {}));
+      outputs = branch(node, unvisited);
       unvisited.clear();
     } else {
       outputs = infer_operator(id, {node, opset, facts_}, unvisited);
@@ -173,6 +174,18 @@ class Inference {
       if (node.outputs[i])
         fact(node.outputs[i]) = with_declaration(std::move(outputs[i]), node.outputs[i]);
     }
+  }
+
+  /// A known condition decides an If, so that a chain of them is seen through at once.
+  std::vector<Fact> branch(const Node& node, const std::vector<GraphId>& graphs) {
+    const std::array results{walk(graphs[0], {}), walk(graphs[1], {})};
+    const auto condition = facts_[node.input(0)].numbers();
+    const Attribute* taken =
+        options_.trust == Trust::proof && condition && condition->size() == 1
+            ? node.attribute(condition->front() != 0 ? "then_branch" : "else_branch")
+            : nullptr;
+    if (taken == nullptr || taken->graphs.size() != 1) return either(results[0], results[1]);
+    return results[taken->graphs[0] == graphs[0] ? 0 : 1];
   }
 
   std::vector<Fact> ask_libonnx(const NodeView& view, std::vector<GraphId>& unvisited,

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/ir/limits.h"
+
 namespace tare {
 
 int64_t NodeView::integer(std::string_view attribute, int64_t fallback) const {
@@ -67,6 +69,16 @@ std::optional<size_t> normalized_axis(int64_t axis, size_t rank) {
   const auto limit = static_cast<int64_t>(rank);
   if (axis < -limit || axis >= limit) return std::nullopt;
   return axis < 0 ? axis + limit : axis;
+}
+
+std::optional<std::vector<int64_t>> transpose_order(const Node& transpose, size_t rank) {
+  if (rank > limits::rank) return std::nullopt;
+  std::vector<int64_t> reversed(rank);
+  std::iota(reversed.rbegin(), reversed.rend(), 0);
+  const Attribute* perm = transpose.attribute("perm");
+  if (perm == nullptr) return reversed;
+  if (!std::ranges::is_permutation(perm->integers, reversed)) return std::nullopt;
+  return perm->integers;
 }
 
 std::optional<SliceRange> slice_range(const SliceAxis& slice, int64_t size) {

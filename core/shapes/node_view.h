@@ -44,6 +44,9 @@ struct NodeView {
 
 /// An axis counted from the front, if it lies within the rank.
 std::optional<size_t> normalized_axis(int64_t axis, size_t rank);
+/// For each axis of a Transpose's result, the axis that it is in an input of this rank. Nothing if
+/// the node's `perm` does not fit that rank.
+std::optional<std::vector<int64_t>> transpose_order(const Node& transpose, size_t rank);
 std::optional<SliceRange> slice_range(const SliceAxis& slice, int64_t size);
 
 }  // namespace tare

@@ -1,7 +1,7 @@
 #include "ui/document/combiner.h"
 
 #include "core/edits/merge_decoders.h"
-#include "core/transforms/name_lists.h"
+#include "core/base/globs.h"
 
 namespace tare::ui {
 

@@ -24,16 +24,17 @@ void release(KeepList& keep, const Model& model, const Selection& subject) {
   for (const ValueId output : model.node(node).outputs) keep.values.erase(output);
 }
 
-/// Replaces the globs by what they match, so that one of those can be released.
+/// Replaces globs, and the ids of earlier snapshots, by what they stand for now, so that one of
+/// those can be released.
 void spell_out(KeepList& keep, const Model& model) {
-  const KeepList by_name{.globs = std::exchange(keep.globs, {})};
+  const Kept by_name(model, std::exchange(keep, {}));
   for (uint32_t index = 0; index < model.node_limit(); ++index) {
     const NodeId node{index};
-    if (model.contains(node) && by_name.keeps(model, node)) keep.nodes.insert(node);
+    if (model.contains(node) && by_name.has(node)) keep.nodes.insert(node);
   }
   for (uint32_t index = 0; index < model.value_limit(); ++index) {
     const ValueId value{index};
-    if (model.contains(value) && !model.value(value).producer && by_name.keeps(model, value))
+    if (model.contains(value) && !model.value(value).producer && by_name.has(value))
       keep.values.insert(value);
   }
 }
@@ -96,7 +97,7 @@ void Optimizer::set_option(const std::string& key, const std::string& value) {
   for (const Pass* pass : all_passes()) {
     for (const PassOption& option : pass->options) {
       const bool is_default =
-          value == option.default_value || (value.empty() && option.kind != PassOption::Kind::text);
+          value == option.default_value || (value.empty() && !option.is_list());
       if (!is_default && option_key(*pass, option.name) == key) recipe_.options.emplace(key, value);
     }
   }
@@ -115,16 +116,22 @@ bool Optimizer::is_lossy() const {
 
 bool Optimizer::keeps(const Selection& subject) const {
   const Snapshot& model = document_.model();
-  return model && exists(*model, subject) && is_kept(recipe_.keep, *model, subject);
+  return model && exists(*model, subject) && is_kept(kept_, subject);
 }
 
 void Optimizer::set_kept(const std::vector<Selection>& subjects, bool kept) {
+  const Model& model = *document_.model();
+  if (!kept) {
+    KeepList rest = recipe_.keep;
+    for (const Selection& subject : subjects) release(rest, model, subject);
+    const Kept still(model, rest);
+    if (std::ranges::any_of(subjects, [&](const Selection& each) { return is_kept(still, each); }))
+      spell_out(recipe_.keep, model);
+  }
   for (const Selection& subject : subjects) {
     if (kept) {
       hold(recipe_.keep, subject);
     } else {
-      const Model& model = *document_.model();
-      if (is_kept({.globs = recipe_.keep.globs}, model, subject)) spell_out(recipe_.keep, model);
       release(recipe_.keep, model, subject);
     }
   }
@@ -162,6 +169,7 @@ void Optimizer::restart() {
   failure_.reset();
   spared_ = spared_by_pass(recipe_);
   const Snapshot& model = document_.model();
+  kept_ = model ? Kept(*model, recipe_.keep) : Kept();
   if (model) planned_target_ = target();
   if (model && model->origin().data_missing) {
     failure_ = {tr("Some of the model's weights are missing, so it cannot be optimized.")};

@@ -84,6 +84,7 @@ class Optimizer : public QObject {
   WriteOptions storage_;
   /// The target of the last preview. A model names its data files, so its size depends on that.
   std::filesystem::path planned_target_;
+  Kept kept_;
   SparedByPass spared_;
   std::optional<std::vector<const Pass*>> passes_before_fix_;
   PreviewPtr preview_;

@@ -15,7 +15,7 @@ Preview::Section arrange(const PassReport& report, const Preview& preview) {
   std::vector<const Change*> left_alone;
   for (const Change& change : report.changes) section.rows.push_back(&change);
   for (const Change& skip : report.skips) {
-    const bool unticked = is_kept(preview.recipe.keep, model, subject_of(model, skip)) ||
+    const bool unticked = is_kept(preview.kept, subject_of(model, skip)) ||
                           is_spared(preview.spared, *report.pass, skip.name);
     (unticked ? section.rows : left_alone).push_back(&skip);
   }
@@ -70,6 +70,7 @@ PreviewPtr make_preview(const Snapshot& model, const Recipe& recipe,
   preview->base = model;
   preview->recipe = recipe;
   preview->recipe.measures_loss = true;
+  preview->kept = Kept(*model, recipe.keep);
   preview->spared = spared_by_pass(recipe);
   preview->outcome = optimize(model, preview->recipe, target, progress, options);
   for (const PassReport& report : preview->outcome.passes) {
@@ -91,9 +92,9 @@ Selection subject_of(const Model& model, const Change& change) {
   return {};
 }
 
-bool is_kept(const KeepList& keep, const Model& model, const Selection& subject) {
-  if (const auto* node = std::get_if<NodeId>(&subject)) return keep.keeps(model, *node);
-  if (const auto* value = std::get_if<ValueId>(&subject)) return keep.keeps(model, *value);
+bool is_kept(const Kept& kept, const Selection& subject) {
+  if (const auto* node = std::get_if<NodeId>(&subject)) return kept.has(*node);
+  if (const auto* value = std::get_if<ValueId>(&subject)) return kept.has(*value);
   return false;
 }
 

@@ -21,6 +21,8 @@ struct Preview {
   /// The snapshot that the passes ran on.
   Snapshot base;
   Recipe recipe;
+  /// What the recipe keeps of `base`.
+  Kept kept;
   SparedByPass spared;
   Outcome outcome;
   /// One for each pass that changed or skipped something. They point into `outcome`.
@@ -42,6 +44,6 @@ PreviewPtr make_preview(const Snapshot& model, const Recipe& recipe,
 
 /// What a change is about, if `model` has it. A weight counts as its value.
 Selection subject_of(const Model& model, const Change& change);
-bool is_kept(const KeepList& keep, const Model& model, const Selection& subject);
+bool is_kept(const Kept& kept, const Selection& subject);
 
 }  // namespace tare::ui

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/base/text.h"
-#include "core/transforms/name_lists.h"
+#include "core/base/globs.h"
 #include "ui/document/pass_text.h"
 
 namespace tare::ui {

@@ -64,7 +64,7 @@ bool ChangesModel::is_spared_by_name(Place place) const {
   const Change& change = change_at(place);
   return pass_at(place.group)->fidelity == Fidelity::lossy &&
          !optimizer_.keeps(subject_of(*preview_->base, change)) &&
-         !is_kept(preview_->recipe.keep, *preview_->base, subject_of(*preview_->base, change));
+         !is_kept(preview_->kept, subject_of(*preview_->base, change));
 }
 
 std::optional<Qt::CheckState> ChangesModel::tick_of(Place place) const {
@@ -82,7 +82,7 @@ std::optional<Qt::CheckState> ChangesModel::tick_of(Place place) const {
   if (optimizer_.keeps(subject)) return Qt::Unchecked;
   // While the passes run again, a row that was just ticked is still a skip.
   if (change.action == Change::Action::skipped &&
-      !is_kept(preview_->recipe.keep, *preview_->base, subject)) {
+      !is_kept(preview_->kept, subject)) {
     return std::nullopt;
   }
   return Qt::Checked;

@@ -144,7 +144,7 @@ QWidget* PassOptions::make_slider(const Pass& pass, const PassOption& option) {
 QWidget* PassOptions::make_field(const Pass& pass, const PassOption& option) {
   auto* field = new QLineEdit;
   field->setMaxLength(INT_MAX);
-  const bool is_text = option.kind == PassOption::Kind::text;
+  const bool is_text = option.is_list();
   if (!is_text) field->setPlaceholderText(display(option.default_value));
   follow(pass, option, field, [field](const QString& value) {
     const QString typed = field->text().trimmed();

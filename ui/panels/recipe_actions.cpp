@@ -82,7 +82,7 @@ void RecipeActions::load(const std::filesystem::path& path) {
   load_job_.start(
       [path, model = document_.model()](Progress& /*progress*/) {
         const Recipe recipe = read_recipe(path);
-        return std::pair(recipe, unmatched_globs(recipe.keep, *model));
+        return std::pair(recipe, unmatched(recipe.keep, *model).globs);
       },
       [this, path](const std::pair<Recipe, std::vector<std::string>>& read) {
         adopt(path, read.first, read.second);

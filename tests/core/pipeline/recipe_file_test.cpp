@@ -86,7 +86,7 @@ TEST(RecipeFile, PointedChoicesBecomeExactNames) {
                                .values = {value_named(*model, "w*")}}};
   const KeepList replayed = parse_recipe(recipe_json(recipe, *model)).keep;
   EXPECT_THAT(replayed.globs, ElementsAre("bad*", "named", "y", "w\\*"));
-  EXPECT_FALSE(replayed.keeps(*model, value_named(*model, "w1")));
+  EXPECT_FALSE(Kept(*model, replayed).has(value_named(*model, "w1")));
 }
 
 TEST(CommandText, NamesTheNearestPreset) {

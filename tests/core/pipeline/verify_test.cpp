@@ -187,8 +187,7 @@ TEST(SampleInputs, AreInRangeConsistentAndRepeatable) {
 
 TEST(Options, AreCheckedAgainstThePass) {
   const std::vector passes{&find_pass("opset")};
-  EXPECT_EQ(options_for(*passes[0], parse_options({"opset.version=18"}, passes)).at("version"),
-            "18");
+  EXPECT_EQ(options_for(*passes[0], parse_options({"opset.version=18"}, passes))[Option<int64_t>({.name = "version"})], 18);
   for (const auto& [text, complaint] : {std::pair{"opset.version=99", "from 9 to 25"},
                                         {"opset.version=", "from 9 to 25"},
                                         {"opset.level=1", "no option opset.level"},

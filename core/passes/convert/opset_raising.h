@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/rewrite/pass.h"
+
+namespace tare {
+
+/// Converts every node, in every graph and function, and raises the IR version to match. If some
+/// node cannot be converted, records why, changes nothing and returns false. Values keep their ids.
+bool raise_opset(const PassContext& context, int64_t target);
+
+}  // namespace tare

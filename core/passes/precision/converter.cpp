@@ -1,0 +1,144 @@
+#include "core/passes/precision/converter.h"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "core/onnx/schemas.h"
+#include "core/rewrite/rewrite.h"
+
+namespace tare {
+namespace {
+
+/// Runtimes choose their integer kernels by these nodes' stored inputs.
+bool is_quantization_node(const Node& node) {
+  return node.op_type.ends_with("uantizeLinear") || node.op_type.starts_with("QLinear") ||
+         node.op_type.ends_with("Integer");
+}
+
+}  // namespace
+
+Converter::Converter(const PassContext& pass_context)
+    : context(pass_context),
+      model(pass_context.model),
+      editor(pass_context.editor),
+      rewriter(pass_context),
+      functions_(pass_context.model) {
+  const KeepList list{.globs = context.options.names_of(PassOption::Kind::names),
+                      .operators = context.options.names_of(PassOption::Kind::operators)};
+  if (list.empty()) return;
+  spared_ = Kept(model, list);
+  const KeepList missing = unmatched(list, model);
+  for (const std::string& glob : missing.globs)
+    editor.note(fmt::format("\"{}\" is to be kept, but matches no weight or node.", glob));
+  for (const std::string& op : missing.operators)
+    editor.note(fmt::format("The operator \"{}\" is to be kept, but the model has none.", op));
+}
+
+std::vector<StoredWeight> Converter::large_weights() const {
+  std::vector<StoredWeight> found;
+  for (const ValueId weight : weights(model)) {
+    TensorPtr tensor = stored_tensor(model, weight);
+    if (tensor && !tensor->opaque && tensor->bytes() > small_tensor_bytes)
+      found.push_back({weight, std::move(tensor)});
+  }
+  return found;
+}
+
+bool Converter::is_kept(NodeId node) const {
+  return context.keeps(node) || spared_.has(node);
+}
+
+bool Converter::kept(ValueId weight) const {
+  if (context.kept(weight)) return true;
+  if (spared_.has(weight)) {
+    editor.skip(weight, "kept on request");
+    return true;
+  }
+  return any_reader(model, weight, [&](Use use) {
+    if (!is_kept(use.node)) return false;
+    editor.skip(weight, context.keep_reason(use.node, kept_reader_reason));
+    return true;
+  });
+}
+
+bool Converter::may_compute(ValueId weight) const {
+  if (kept(weight) || !context.may_touch(weight)) return false;
+  for (const Use& use : model.value(weight).uses) {
+    const Node& reader = model.node(use.node);
+    const bool is_custom = !reader.is_standard() && !functions_.callee(reader);
+    if (!is_custom && !is_quantization_node(reader)) continue;
+    editor.skip(weight, is_custom ? custom_reader_reason : "it belongs to a quantized operator");
+    return false;
+  }
+  return true;
+}
+
+bool Converter::can_cast(ValueId weight, ElementType from) const {
+  // Before opset 6, Cast names its type in a string.
+  const GraphId graph = model.value(weight).graph;
+  if (opset_version(model, graph).value_or(0) >= 6 &&
+      operator_accepts(model, graph, "Cast", 0, from) &&
+      (can_hold_initializers(model, graph) || opset_version(model, graph) >= 9 ||
+       from == ElementType::float16 || from == ElementType::float32)) {
+    return true;
+  }
+  editor.skip(weight, fmt::format("this opset cannot cast it from {}", type_name(from)));
+  return false;
+}
+
+void Converter::record(const StoredWeight& weight, std::string reason, uint64_t bytes,
+                       LossPtr loss) const {
+  const Value& value = model.value(weight.value);
+  editor.record({.subject = Change::Subject::weight,
+                 .node = value.producer,
+                 .value = weight.value,
+                 .graph = value.graph,
+                 .name = value.name,
+                 .reason = std::move(reason),
+                 .bytes = weight.tensor->bytes(),
+                 .saved_bytes = static_cast<int64_t>(weight.tensor->stored_bytes() - bytes),
+                 .loss = std::move(loss)});
+}
+
+ValueId Converter::add_beside(Rewrite& rewrite, const StoredWeight& weight, std::string_view suffix,
+                              TensorPtr tensor) const {
+  return rewrite.constant(std::move(tensor),
+                          fmt::format("{}_{}", model.value(weight.value).name, suffix));
+}
+
+bool Converter::store_behind_cast(const StoredWeight& weight, TensorPtr narrow, std::string reason,
+                                  LossPtr loss) {
+  Rewrite rewrite(rewriter, weight.value, "");
+  record(weight, std::move(reason), narrow->bytes(), std::move(loss));
+  const ValueId stored = add_beside(rewrite, weight, type_name(narrow->type), narrow);
+  rewrite.replace(weight.value, rewrite.cast(stored, narrow->type, weight.tensor->type));
+  return rewrite.commit(Growth::none);
+}
+
+bool any_reader(const Model& model, ValueId value, const std::function<bool(Use)>& test) {
+  static const std::set<std::string_view> views{"Cast",      "Expand",   "Flatten", "Identity",
+                                                "Reshape",   "Slice",    "Squeeze", "Tile",
+                                                "Transpose", "Unsqueeze"};
+  std::vector<ValueId> pending{value};
+  while (!pending.empty()) {
+    const Value& next = model.value(pending.back());
+    pending.pop_back();
+    for (const Use& use : next.uses) {
+      if (test(use)) return true;
+      const Node& node = model.node(use.node);
+      if (use.input == 0 && node.output(0) && node.is_standard() && views.contains(node.op_type))
+        pending.push_back(node.output(0));
+    }
+  }
+  return false;
+}
+
+void finish_reader(Rewrite& rewrite, const Node& reader, Node last) {
+  ValueId result = rewrite.add(std::move(last))[0];
+  if (reader.is("Gemm") && reader.input(2)) result = rewrite.add("Add", {result, reader.input(2)});
+  rewrite.replace(reader.output(0), result);
+}
+
+}  // namespace tare

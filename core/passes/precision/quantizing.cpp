@@ -1,0 +1,209 @@
+#include "core/passes/precision/quantizing.h"
+
+#include <algorithm>
+#include <numeric>
+#include <ranges>
+
+#include <fmt/format.h>
+
+#include "core/ir/scopes.h"
+#include "core/tensor/recipes.h"
+#include "core/passes/convert/opset_raising.h"
+#include "core/rewrite/rewrite.h"
+
+namespace tare {
+namespace {
+
+/// Whether a product is x·W or x·W + c.
+bool is_plain_product(const Node& node) {
+  return std::ranges::all_of(node.attributes, [](const Attribute& attribute) {
+    if (attribute.name == "alpha" || attribute.name == "beta")
+      return attribute.reals == std::vector{1.0F};
+    return attribute.name == "transB" ||
+           (attribute.name == "transA" && attribute.integers == std::vector<int64_t>{0});
+  });
+}
+
+bool has_plain_readers(const Model& model, const WeightRole& role) {
+  return role.is_plain && role.weight.tensor->dims.size() == 2 &&
+         root_graph(model, model.value(role.weight.value).graph) == main_graph &&
+         std::ranges::all_of(role.readers, [&](const WeightReader& reader) {
+           const Node& node = model.node(reader.node);
+           return reader.channel_axis == role.readers[0].channel_axis && node.output(0) &&
+                  model.graph(node.graph).editable && opset_version(model, node.graph) >= 7 &&
+                  (reader.kind == WeightReader::Kind::table ||
+                   (reader.kind == WeightReader::Kind::product && reader.input == 1 &&
+                    is_plain_product(node)));
+         });
+}
+
+class Quantizer {
+ public:
+  Quantizer(const PassContext& context, const QuantizationScheme& scheme)
+      : converter_(context), model_(context.model), scheme_(scheme) {}
+
+  void run() {
+    std::vector<Planned> planned = plan();
+    if (planned.empty()) {
+      const auto is_quantized = [](const StoredWeight& weight) {
+        return bit_width(weight.tensor->type) <= 8 && weight.tensor->type != ElementType::boolean;
+      };
+      if (std::ranges::any_of(converter_.large_weights(), is_quantized))
+        converter_.editor.note("The model has weights of 8 bits or fewer already, and they stay.");
+      return;
+    }
+    const int64_t opset = std::ranges::max(planned, {}, &Planned::opset).opset;
+    const int64_t had = opset_version(model_, main_graph).value_or(opset);
+    const auto is_behind = [&](const Planned& each) {
+      return opset_version(model_, model_.value(each.weight.role.weight.value).graph) < each.opset;
+    };
+    if (std::ranges::any_of(planned, is_behind)) {
+      if (raise_opset(converter_.context, std::max(opset, had)) && had < opset) {
+        converter_.editor.note(fmt::format("The opset was raised from {} to {}, which {} needs.",
+                                           had, opset, type_name(scheme_.type)));
+      }
+    }
+    for (const Planned& each : planned) {
+      converter_.context.progress.check();
+      if (is_behind(each)) {
+        converter_.editor.skip(each.weight.role.weight.value,
+                               fmt::format("it needs opset {}", each.opset));
+      } else if (each.is_direct) {
+        rewrite_readers(each.weight);
+      } else {
+        dequantize(each.weight);
+      }
+    }
+  }
+
+ private:
+  struct Planned {
+    QuantizedWeight weight;
+    bool is_direct = false;
+    int64_t opset = 0;
+  };
+
+  std::vector<Planned> plan() {
+    std::vector<WeightRole> roles = find_weight_roles(converter_);
+    Progress& progress = converter_.context.progress;
+    uint64_t bytes = 0;
+    for (const WeightRole& role : roles) bytes += role.weight.tensor->bytes();
+    progress.begin("Finding scales", bytes);
+    std::vector<Planned> planned;
+    for (WeightRole& role : roles) {
+      const TensorPtr tensor = role.weight.tensor;
+      const WeightReader& first = role.readers[0];
+      const Grouping grouping{scheme_.block > 0 ? first.summed_axis : first.channel_axis,
+                              scheme_.block};
+      const uint64_t scales = element_count(grouping.scale_dims(tensor->dims)).value_or(0);
+      const uint64_t stored = packed_bytes(scheme_.type, tensor->count()) +
+                              packed_bytes(tensor->type, scales) + zero_point_bytes(scales);
+      if (stored >= tensor->stored_bytes()) {
+        converter_.editor.skip(role.weight.value, larger_file_reason);
+        continue;
+      }
+      const bool is_int4 = scheme_.type == ElementType::int4;
+      const auto data = quantized(tensor, grouping, is_int4 ? int4_levels : int8_levels, progress);
+      if (!data) {
+        converter_.editor.skip(role.weight.value, "it holds a NaN or an infinity");
+        continue;
+      }
+      Planned& each = planned.emplace_back(Planned{{std::move(role), grouping, *data}});
+      each.is_direct = scheme_.direct && has_plain_readers(model_, each.weight.role) &&
+                       scheme_.direct->fits(each.weight);
+      // DequantizeLinear has an axis from opset 13, float16 from 19, and blocks from 21.
+      each.opset = each.is_direct                         ? scheme_.direct->opset
+                   : is_int4                              ? 21
+                   : tensor->type == ElementType::float16 ? 19
+                                                          : 13;
+    }
+    return planned;
+  }
+
+  /// They are all 0, but without them ONNX Runtime's optimizer takes a transposed weight for uint8,
+  /// and the model does not load.
+  uint64_t zero_point_bytes(uint64_t scales) const { return scheme_.block == 0 ? scales : 0; }
+
+  ValueId zero_points(Rewrite& rewrite, GraphId graph, const Dims& dims) {
+    const auto zeros = [](uint64_t /*first*/, std::span<double> out) { std::ranges::fill(out, 0); };
+    ValueId& shared = zero_points_[{graph, dims}];
+    if (!model_.contains(shared))
+      shared = rewrite.constant(computed(scheme_.type, dims, zeros), fmt::format("zeros_{}", dims[0]));
+    return shared;
+  }
+
+  std::string reason(std::string_view form) const {
+    return scheme_.block == 0
+               ? fmt::format("int8, a scale for each channel, {}", form)
+               : fmt::format("int4, a scale for each {} values, {}", scheme_.block, form);
+  }
+
+  void dequantize(const QuantizedWeight& weight) {
+    const StoredWeight& source = weight.role.weight;
+    const auto& [levels, scales] = weight.data;
+    const TensorPtr stored =
+        scheme_.type == ElementType::int4 ? packed_int4(levels.tensor) : levels.tensor;
+    Rewrite rewrite(converter_.rewriter, source.value, "");
+    converter_.record(source, reason("behind DequantizeLinear"), stored->bytes() + scales->bytes(),
+                      levels.loss);
+    Node node{
+        .op_type = "DequantizeLinear",
+        .inputs = {converter_.add_beside(rewrite, source, type_name(scheme_.type), stored),
+                   converter_.add_beside(rewrite, source, "scale", scales)},
+        .attributes = {integer_attribute("axis", static_cast<int64_t>(weight.grouping.axis))}};
+    if (scheme_.block > 0) {
+      node.attributes.push_back(
+          integer_attribute("block_size", static_cast<int64_t>(scheme_.block)));
+    } else {
+      node.inputs.push_back(zero_points(rewrite, model_.value(source.value).graph, scales->dims));
+    }
+    rewrite.replace(source.value, rewrite.add(std::move(node))[0]);
+    state_permutations(weight.role);
+    converter_.editor.note(
+        scheme_.direct
+            ? fmt::format("Some weights do not fit {}, and are behind DequantizeLinear.",
+                          scheme_.direct->name)
+            : "Weights behind DequantizeLinear make the file smaller. A runtime may turn them into "
+              "floats on every run, which takes time and memory; the option \"form\" avoids that.");
+    rewrite.commit(Growth::none);
+  }
+
+  /// ONNX Runtime's optimizer fails on a dequantized weight whose Transpose has no `perm`.
+  void state_permutations(const WeightRole& role) {
+    std::vector<int64_t> reversed(role.weight.tensor->dims.size());
+    std::iota(reversed.rbegin(), reversed.rend(), 0);
+    for (const NodeId view : role.views) {
+      if (model_.node(view).is("Transpose") && !model_.node(view).attribute("perm"))
+        converter_.editor.set_attribute(view, integers_attribute("perm", reversed));
+    }
+  }
+
+  void rewrite_readers(const QuantizedWeight& weight) {
+    const StoredWeight& source = weight.role.weight;
+    Rewrite rewrite(converter_.rewriter, source.value, "");
+    const uint64_t bytes = scheme_.direct->apply(converter_, rewrite, weight);
+    converter_.record(source, reason(fmt::format("for {}", scheme_.direct->name)), bytes,
+                      weight.data.levels.loss);
+    for (const NodeId view : weight.role.views | std::views::reverse) {
+      converter_.editor.record(Change::Action::removed, view, left_over_reason);
+      rewrite.remove(view);
+    }
+    converter_.editor.record(Change::Action::removed, source.value,
+                             "its readers take the quantized form");
+    converter_.editor.note(std::string(scheme_.direct->note));
+    rewrite.commit(Growth::none);
+  }
+
+  Converter converter_;
+  const Model& model_;
+  const QuantizationScheme& scheme_;
+  std::map<std::pair<GraphId, Dims>, ValueId> zero_points_;
+};
+
+}  // namespace
+
+void quantize_weights(const PassContext& context, const QuantizationScheme& scheme) {
+  Quantizer(context, scheme).run();
+}
+
+}  // namespace tare

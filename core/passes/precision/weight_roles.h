@@ -1,0 +1,34 @@
+// What a weight is to the nodes that read it: which of its axes they sum over, and which counts
+// their output channels.
+#pragma once
+
+#include "core/passes/precision/converter.h"
+
+namespace tare {
+
+struct WeightReader {
+  enum class Kind : uint8_t { product, convolution, table };
+
+  NodeId node;
+  Kind kind = Kind::product;
+  uint32_t input = 0;
+  /// Axes of the weight as it is stored. A table's rows are its channels.
+  size_t channel_axis = 0;
+  size_t summed_axis = 0;
+};
+
+struct WeightRole {
+  StoredWeight weight;
+  /// Never empty; products come first.
+  std::vector<WeightReader> readers;
+  /// The Transpose, Identity and Cast nodes on the way to them, each after the one that it reads.
+  std::vector<NodeId> views;
+  /// Whether only the readers need it, and in its own type.
+  bool is_plain = true;
+};
+
+/// The learned float32 and float16 weights that only MatMul, Gemm, convolutions and row lookups
+/// read, and that may be changed. Records a skip for each other floating-point matrix.
+std::vector<WeightRole> find_weight_roles(const Converter& converter);
+
+}  // namespace tare

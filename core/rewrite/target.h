@@ -1,0 +1,55 @@
+// What a runtime takes, and its quirks. Passes and hand edits ask here, and name no runtime.
+#pragma once
+
+#include <map>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "core/base/progress.h"
+#include "core/ir/editor.h"
+#include "core/ir/keep_list.h"
+
+namespace tare {
+
+/// That of ONNX Runtime's own operators.
+inline constexpr const char* runtime_domain = "com.microsoft";
+
+struct Target {
+  std::string_view name;
+  /// For the operators that passes introduce and that it runs for fewer types than the standard
+  /// allows: the types that it does run.
+  std::map<std::string_view, std::vector<ElementType>> kernel_types;
+
+  bool runs(std::string_view op_type, ElementType type) const;
+
+  // ONNX Runtime loads a BeamSearch only if all its subgraphs read the same outer values, and
+  // declare the type of each:
+  //
+  //   BeamSearch { encoder reads: table, norm }
+  //              { decoder reads: table }        <- does not load
+
+  /// Whether that rule covers a read of this value from that graph.
+  bool counts_capture(const Model& model, ValueId value, GraphId reader) const;
+  /// The outermost node that would break it if exactly these graphs read a value of `home`, or an
+  /// empty id.
+  NodeId uneven_capture(const Model& model, GraphId home, std::span<const GraphId> readers) const;
+  /// Whether the present readers of a value break it.
+  bool is_captured_unevenly(const Model& model, ValueId value) const;
+  bool has_uneven_captures(const Model& model) const;
+
+  /// What must stay exactly as it is, because the runtime does not read it as the standard says.
+  /// Leaves out what neither an output nor anything in `requested` needs.
+  KeepList fragile_parts(const Model& model, const Kept& requested, Progress& progress) const;
+
+  /// Editor::finish(), after adding the declarations that the runtime needs to load the result.
+  Edit finish(Editor editor) const;
+};
+
+/// ONNX Runtime's CPU provider.
+const Target& default_target();
+
+inline constexpr const char* uneven_capture_reason =
+    "a search operator's subgraphs must all read the same outer values";
+
+}  // namespace tare
