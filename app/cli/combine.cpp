@@ -5,7 +5,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/values.h"
 #include "core/base/error.h"
-#include "core/io/target_rules.h"
+#include "core/io/write/destination_rules.h"
 #include "core/report/combine_report.h"
 
 namespace tare::cli {

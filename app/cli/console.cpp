@@ -6,10 +6,10 @@
 #include <fmt/format.h>
 
 #include "core/base/error.h"
-#include "core/base/terminal.h"
+#include "core/base/os/terminal.h"
 #include "core/base/text.h"
 #include "core/io/model_folder.h"
-#include "core/io/reader.h"
+#include "core/io/read/reader.h"
 
 namespace tare::cli {
 namespace {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "core/base/progress.h"
-#include "core/base/signals.h"
+#include "core/base/os/signals.h"
 #include "core/ir/model.h"
 
 namespace tare::cli {

@@ -1,7 +1,7 @@
 #include "core/edits/extract.h"
 
 #include "app/cli/commands.h"
-#include "core/io/writer.h"
+#include "core/io/write/writer.h"
 #include "core/report/optimize_report.h"
 
 namespace tare::cli {

@@ -1,6 +1,6 @@
 #include "app/cli/commands.h"
 #include "app/cli/values.h"
-#include "core/io/report_file.h"
+#include "core/io/write/report_file.h"
 #include "core/report/inspect_page.h"
 
 namespace tare::cli {

@@ -5,14 +5,14 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/manual.h"
-#include "core/base/allocator.h"
+#include "core/base/os/allocator.h"
 #include "core/base/error.h"
-#include "core/base/scratch_folder.h"
-#include "core/base/signals.h"
-#include "core/base/terminal.h"
+#include "core/base/os/scratch_folder.h"
+#include "core/base/os/signals.h"
+#include "core/base/os/terminal.h"
 #include "core/base/text.h"
 #include "core/base/version.h"
-#include "core/io/writer.h"
+#include "core/io/write/writer.h"
 
 namespace tare::cli {
 namespace {

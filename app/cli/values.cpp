@@ -5,10 +5,10 @@
 #include <cmath>
 
 #include "core/base/error.h"
-#include "core/io/npy.h"
-#include "core/io/storage.h"
-#include "core/io/target_rules.h"
-#include "core/io/writer.h"
+#include "core/io/arrays/npy.h"
+#include "core/io/write/storage.h"
+#include "core/io/write/destination_rules.h"
+#include "core/io/write/writer.h"
 #include "core/pipeline/options.h"
 #include "core/pipeline/recipe_file.h"
 #include "core/base/globs.h"
@@ -90,7 +90,7 @@ void require_storable(const WritePlan& plan) {
 
 void check_target_early(const Job& job, const std::filesystem::path& target, const Model& source) {
   require_unread(target, job.files_read);
-  check_model_target(target, source.origin().path);
+  check_model_destination(target, source.origin().path);
 }
 
 std::string refusal_of(const std::function<void()>& save) {

@@ -7,10 +7,10 @@
 #include <fmt/core.h>
 
 #include "core/base/error.h"
-#include "core/base/signals.h"
+#include "core/base/os/signals.h"
 #include "core/base/text.h"
 #include "core/base/version.h"
-#include "core/io/reader.h"
+#include "core/io/read/reader.h"
 #include "ui/common/text.h"
 #include "ui/graph/render.h"
 #include "ui/shell/main_window.h"

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "app/library/bridge.h"
-#include "core/io/reader.h"
+#include "core/io/read/reader.h"
 #include "core/ir/queries.h"
 
 namespace tare::api {

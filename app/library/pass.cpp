@@ -3,7 +3,7 @@
 #include "app/library/bridge.h"
 #include "core/ir/queries.h"
 #include "core/ir/scopes.h"
-#include "core/tensor/recipes.h"
+#include "core/tensor/lazy_tensors.h"
 #include "core/rewrite/rewrite.h"
 #include "core/rewrite/rewrite.h"
 

@@ -3,7 +3,7 @@
 #include <cstdio>
 
 #include "app/sample/sample_model.h"
-#include "core/io/writer.h"
+#include "core/io/write/writer.h"
 
 int main(int argc, char** argv) {
   if (argc != 2) {

@@ -4,9 +4,9 @@
 #include <system_error>
 
 #include "app/worker/session.h"
-#include "core/base/child_process.h"
-#include "core/base/descriptor.h"
-#include "core/base/signals.h"
+#include "core/base/os/child_process.h"
+#include "core/base/os/descriptor.h"
+#include "core/base/os/signals.h"
 #include "core/runtime/messages.h"
 #include "core/runtime/worker_backend.h"
 

@@ -9,7 +9,7 @@
 #include <fmt/format.h>
 #include <onnxruntime_cxx_api.h>
 
-#include "core/base/child_process.h"
+#include "core/base/os/child_process.h"
 #include "core/tensor/hashing.h"
 
 namespace tare {

@@ -5,8 +5,8 @@
 #include <tuple>
 
 #include "core/base/error.h"
-#include "core/io/model_encoder.h"
-#include "core/io/wire_writer.h"
+#include "core/io/write/model_encoder.h"
+#include "core/io/write/wire_writer.h"
 #include "core/ir/queries.h"
 
 namespace tare {
@@ -73,10 +73,10 @@ Header joint_header(const ModelPair& models, std::vector<std::string>& notes) {
   header.ir_version =
       std::max({models[0]->ir_version(), models[1]->ir_version(), least_ir_version});
   join_opsets(header.opsets, models);
-  for (const Entry& entry : models[1]->header().notes.metadata) {
-    const std::string* ours = header.notes.find(entry.key);
+  for (const Entry& entry : models[1]->header().extras.metadata) {
+    const std::string* ours = header.extras.find(entry.key);
     if (ours == nullptr) {
-      header.notes.metadata.push_back(entry);
+      header.extras.metadata.push_back(entry);
     } else if (*ours != entry.value) {
       notes.push_back(fmt::format("The metadata \"{}\" differs; that of {} is kept.", entry.key,
                                   name_in_pair(models, 0)));

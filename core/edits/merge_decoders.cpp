@@ -164,7 +164,7 @@ class DecoderMerger {
     for (const Port& port : ports_of(models_, &Graph::inputs)) {
       const Shared<Type> type = type_of(port, "input");
       const ValueId input = inputs_[port.name] = add_value(main_graph, port.name, type);
-      infos.push_back({input, type, port.infos.at(port.first_side())->notes});
+      infos.push_back({input, type, port.infos.at(port.first_side())->extras});
       for (size_t side = 0; side < 2; ++side) {
         if (port.infos.at(side) == nullptr) continue;
         copiers_.at(side).substitute(port.infos.at(side)->value, input);
@@ -246,7 +246,7 @@ class DecoderMerger {
     std::array<std::vector<ValueInfo>, 2> results;
     std::array<std::vector<std::string>, 2> lacking;
     for (const Port& port : ports_of(models_, &Graph::outputs)) {
-      const Shared<Notes> notes = port.infos.at(port.first_side())->notes;
+      const Shared<Extras> extras = port.infos.at(port.first_side())->extras;
       if (inputs_.contains(port.name)) {
         const ValueId input = passed_through(port);
         infos.push_back({input, builder_.model().value(input).type, notes});

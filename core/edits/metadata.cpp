@@ -8,8 +8,8 @@ namespace tare {
 ModelMetadata model_metadata(const Model& model) {
   const Header& header = model.header();
   ModelMetadata metadata{header.producer_name.value_or(""), header.producer_version.value_or(""),
-                         header.notes.doc.value_or("")};
-  for (const Entry& entry : header.notes.metadata)
+                         header.extras.doc.value_or("")};
+  for (const Entry& entry : header.extras.metadata)
     metadata.properties.emplace_back(entry.key, entry.value);
   return metadata;
 }
@@ -22,13 +22,13 @@ Edit set_model_metadata(const Snapshot& model, const ModelMetadata& metadata) {
   };
   assign(header.producer_name, metadata.producer_name);
   assign(header.producer_version, metadata.producer_version);
-  assign(header.notes.doc, metadata.doc);
-  header.notes.metadata.clear();
+  assign(header.extras.doc, metadata.doc);
+  header.extras.metadata.clear();
   std::set<std::string> keys;
   for (const auto& [key, value] : metadata.properties) {
     if (key.empty()) fail("A metadata entry needs a key.");
     if (!keys.insert(key).second) fail("The metadata key \"{}\" is there twice.", key);
-    header.notes.metadata.push_back({key, value});
+    header.extras.metadata.push_back({key, value});
   }
   Editor editor(model);
   editor.set_header(std::move(header));

@@ -51,7 +51,7 @@ void ModelCopier::copy_contents(GraphId from, GraphId to) {
     infos.push_back(std::move(info));
   }
   builder_.edit(to).value_infos = std::move(infos);
-  builder_.edit(to).notes = source_.graph(from).notes;
+  builder_.edit(to).extras = source_.graph(from).extras;
 }
 
 GraphId ModelCopier::copy_graph(GraphId from) {

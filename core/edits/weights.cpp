@@ -1,6 +1,6 @@
 #include "core/base/error.h"
 #include "core/edits/hand_edits.h"
-#include "core/io/npy.h"
+#include "core/io/arrays/npy.h"
 #include "core/ir/queries.h"
 #include "core/tensor/numbers.h"
 

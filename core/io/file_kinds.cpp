@@ -5,8 +5,8 @@
 #include <cctype>
 #include <string>
 
-#include "core/base/descriptor.h"
-#include "core/io/wire_reader.h"
+#include "core/base/os/descriptor.h"
+#include "core/io/read/wire_reader.h"
 
 namespace tare {
 namespace {

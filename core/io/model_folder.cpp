@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/base/error.h"
-#include "core/base/staging_folder.h"
+#include "core/base/os/staging_folder.h"
 #include "core/io/file_kinds.h"
 
 namespace tare {

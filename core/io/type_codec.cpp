@@ -4,8 +4,8 @@
 #include <array>
 
 #include "core/base/error.h"
-#include "core/io/wire_reader.h"
-#include "core/io/wire_writer.h"
+#include "core/io/read/wire_reader.h"
+#include "core/io/write/wire_writer.h"
 #include "core/ir/limits.h"
 
 namespace tare {

@@ -47,7 +47,7 @@ struct ModelField {
     training = 20,
     function = 25,
   };
-  static constexpr NoteFields notes{6, 14};
+  static constexpr NoteFields extras{6, 14};
 };
 
 struct GraphField {
@@ -61,7 +61,7 @@ struct GraphField {
     annotation = 14,
     sparse_initializer = 15,
   };
-  static constexpr NoteFields notes{10, 16};
+  static constexpr NoteFields extras{10, 16};
 };
 
 struct NodeField {
@@ -75,12 +75,12 @@ struct NodeField {
     overload = 8,
     device_configuration = 10,
   };
-  static constexpr NoteFields notes{6, 9};
+  static constexpr NoteFields extras{6, 9};
 };
 
 struct AttributeField {
   enum : uint32_t { name = 1, kind = 20, reference = 21 };
-  static constexpr NoteFields notes{13, 0};
+  static constexpr NoteFields extras{13, 0};
 
   /// The field that holds a value of this kind; 0 for kinds that are kept encoded.
   static constexpr uint32_t of(AttributeKind value_kind) {
@@ -106,7 +106,7 @@ struct TensorField {
     external_data = 13,
     data_location = 14,
   };
-  static constexpr NoteFields notes{12, 16};
+  static constexpr NoteFields extras{12, 16};
 
   /// The typed field that holds elements of a known type.
   static constexpr uint32_t of(ElementType element) {
@@ -136,7 +136,7 @@ struct SparseField {
 
 struct ValueInfoField {
   enum : uint32_t { name = 1, type = 2 };
-  static constexpr NoteFields notes{3, 4};
+  static constexpr NoteFields extras{3, 4};
 };
 
 struct FunctionField {
@@ -151,7 +151,7 @@ struct FunctionField {
     value_info = 12,
     overload = 13,
   };
-  static constexpr NoteFields notes{8, 14};
+  static constexpr NoteFields extras{8, 14};
 };
 
 struct TrainingField {

@@ -50,7 +50,7 @@ struct Attribute {
   std::vector<GraphId> graphs;
   Shared<Rare> rare;
   /// Types are kept encoded among the other fields.
-  Shared<Notes> notes;
+  Shared<Extras> extras;
 
   /// Such an attribute has no known value.
   bool is_reference() const { return rare->reference && !rare->reference->empty(); }

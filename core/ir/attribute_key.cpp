@@ -9,7 +9,7 @@ bool append_attribute(std::string& key, const Attribute& attribute) {
   append_bits(key, attribute.integers);
   append_bits(key, attribute.reals);
   append_bits(key, attribute.rare->reference.value_or(""));
-  append_bits(key, attribute.notes->other_fields);
+  append_bits(key, attribute.extras->other_fields);
   append_bits(key, std::to_string(attribute.strings.size() + attribute.tensors.size()));
   for (const std::string& text : attribute.strings) append_bits(key, text);
   for (const TensorPtr& tensor : attribute.tensors) {

@@ -298,12 +298,12 @@ void Editor::set_functions(std::vector<Function> functions) {
   edit().set_functions(std::move(functions));
 }
 
-void Editor::set_notes(NodeId node, Notes notes) {
-  edit().edit(node).notes = std::move(notes);
+void Editor::set_extras(NodeId node, Extras extras) {
+  edit().edit(node).extras = std::move(extras);
 }
 
-void Editor::set_notes(GraphId graph, Notes notes) {
-  edit().edit(graph).notes = std::move(notes);
+void Editor::set_extras(GraphId graph, Extras extras) {
+  edit().edit(graph).extras = std::move(extras);
 }
 
 void Editor::set_inputs(GraphId graph, std::vector<ValueInfo> inputs) {

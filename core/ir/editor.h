@@ -92,8 +92,8 @@ class Editor {
   // These record nothing, since one record() usually covers many of them.
   void set_header(Header header);
   void set_functions(std::vector<Function> functions);
-  void set_notes(NodeId node, Notes notes);
-  void set_notes(GraphId graph, Notes notes);
+  void set_extras(NodeId node, Extras extras);
+  void set_extras(GraphId graph, Extras extras);
   /// An input that is left out, and has no initializer, is removed.
   void set_inputs(GraphId graph, std::vector<ValueInfo> inputs);
   void set_outputs(GraphId graph, std::vector<ValueInfo> outputs);

@@ -40,7 +40,7 @@ struct Node {
   std::string name;
   std::string domain;
   Shared<std::string> overload;
-  Shared<Notes> notes;
+  Shared<Extras> extras;
   GraphId graph;
   uint8_t stated = 0;
   /// For each input, its position in that value's uses, so that detaching needs no search.
@@ -90,7 +90,7 @@ struct ValueInfo {
   /// Empty for a value_info whose name nothing defines.
   ValueId value;
   Shared<Type> type;
-  Shared<Notes> notes;
+  Shared<Extras> extras;
   /// That undefined name.
   Shared<std::string> stray_name;
 };
@@ -115,7 +115,7 @@ struct Graph {
   Shared<std::vector<ValueInfo>> outputs;
   /// Entries about values that have been removed are not written.
   Shared<std::vector<ValueInfo>> value_infos;
-  Shared<Notes> notes;
+  Shared<Extras> extras;
 };
 
 struct Opset {
@@ -131,7 +131,7 @@ struct Function {
   std::optional<std::string> name;
   std::optional<std::string> domain;
   std::optional<std::string> overload;
-  /// Also holds the function's notes.
+  /// Also holds the function's extras.
   GraphId body;
   std::vector<Opset> opsets;
   std::vector<Attribute> attribute_defaults;
@@ -152,7 +152,7 @@ struct Header {
   std::optional<int64_t> model_version;
   std::vector<Opset> opsets;
   std::vector<Training> trainings;
-  Notes notes;
+  Extras extras;
 };
 
 struct DataFile {

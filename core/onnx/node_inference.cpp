@@ -56,7 +56,7 @@ void fill_attribute(const Attribute& attribute, onnx::AttributeProto& proto) {
   // Types are among the fields that are kept encoded.
   const bool is_type =
       attribute.kind == AttributeKind::type || attribute.kind == AttributeKind::types;
-  if (is_type && !proto.ParseFromString(attribute.notes->other_fields)) proto.Clear();
+  if (is_type && !proto.ParseFromString(attribute.extras->other_fields)) proto.Clear();
   proto.set_name(attribute.name);
   proto.set_type(static_cast<onnx::AttributeProto::AttributeType>(attribute.kind));
   switch (attribute.kind) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/edits/merge_decoders.h"
-#include "core/io/reader.h"
+#include "core/io/read/reader.h"
 #include "core/runtime/sample_inputs.h"
 
 namespace tare {

@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <set>
 
-#include "core/analysis/duplicates_across.h"
+#include "core/analysis/size/duplicates_across.h"
 #include "core/base/error.h"
-#include "core/base/new_folder.h"
-#include "core/base/staging_folder.h"
+#include "core/base/os/new_folder.h"
+#include "core/base/os/staging_folder.h"
 #include "core/edits/merge_decoders.h"
-#include "core/io/data_names.h"
-#include "core/io/reader.h"
-#include "core/io/shared_plan.h"
-#include "core/io/writer.h"
+#include "core/io/write/data_names.h"
+#include "core/io/read/reader.h"
+#include "core/io/write/shared_plan.h"
+#include "core/io/write/writer.h"
 #include "core/ir/queries.h"
 #include "core/pipeline/branch_backend.h"
 #include "core/pipeline/registry.h"

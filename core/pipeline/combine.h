@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/io/storage.h"
+#include "core/io/write/storage.h"
 #include "core/pipeline/verify.h"
 
 namespace tare {

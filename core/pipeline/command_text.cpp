@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "core/io/storage.h"
+#include "core/io/write/storage.h"
 #include "core/pipeline/options.h"
 #include "core/pipeline/recipe_file.h"
 #include "core/pipeline/registry.h"

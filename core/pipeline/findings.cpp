@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "core/analysis/debug_notes.h"
+#include "core/analysis/size/debug_info.h"
 #include "core/base/text.h"
 #include "core/pipeline/registry.h"
 

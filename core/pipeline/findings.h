@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "core/analysis/cost.h"
-#include "core/analysis/ledger.h"
+#include "core/analysis/cost/cost.h"
+#include "core/analysis/size/ledger.h"
 #include "core/pipeline/optimize.h"
 
 namespace tare {

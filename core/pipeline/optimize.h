@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "core/io/write_plan.h"
+#include "core/io/write/write_plan.h"
 #include "core/pipeline/totals.h"
 #include "core/rewrite/pass.h"
 

@@ -9,7 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/base/error.h"
-#include "core/io/report_file.h"
+#include "core/io/write/report_file.h"
 #include "core/pipeline/options.h"
 #include "core/pipeline/registry.h"
 #include "core/base/globs.h"

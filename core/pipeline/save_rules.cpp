@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/base/staging_folder.h"
+#include "core/base/os/staging_folder.h"
 #include "core/pipeline/combine.h"
 
 namespace tare {

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "core/io/write_plan.h"
+#include "core/io/write/write_plan.h"
 
 namespace tare {
 

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <map>
 
-#include "core/analysis/matching.h"
-#include "core/base/scratch_folder.h"
+#include "core/analysis/diff/matching.h"
+#include "core/base/os/scratch_folder.h"
 #include "core/ir/model_builder.h"
 #include "core/ir/queries.h"
 #include "core/runtime/messages.h"

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "core/io/writer.h"
+#include "core/io/write/writer.h"
 #include "core/ir/queries.h"
 #include "core/pipeline/verifier.h"
 #include "core/runtime/sample_inputs.h"

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/analysis/input_sizes.h"
+#include "core/analysis/cost/input_sizes.h"
 #include "core/pipeline/optimize.h"
 #include "core/pipeline/save_rules.h"
 #include "core/runtime/backend.h"

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/analysis/diff.h"
+#include "core/analysis/diff/diff.h"
 
 namespace tare {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/analysis/duplicates_across.h"
+#include "core/analysis/size/duplicates_across.h"
 
 namespace tare {
 

@@ -1,4 +1,4 @@
-#include "core/analysis/rollup.h"
+#include "core/analysis/size/rollup.h"
 #include "core/ir/queries.h"
 #include "core/report/inspect_report.h"
 #include "core/report/json.h"

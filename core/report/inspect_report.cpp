@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "core/analysis/rollup.h"
+#include "core/analysis/size/rollup.h"
 #include "core/base/text.h"
 #include "core/base/text_table.h"
 #include "core/ir/queries.h"

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "core/analysis/cost.h"
-#include "core/analysis/rollup.h"
+#include "core/analysis/cost/cost.h"
+#include "core/analysis/size/rollup.h"
 
 namespace tare {
 

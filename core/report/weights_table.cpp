@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "core/analysis/search.h"
+#include "core/analysis/structure/search.h"
 #include "core/base/csv.h"
 #include "core/ir/queries.h"
 

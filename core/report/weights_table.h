@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/analysis/ledger.h"
+#include "core/analysis/size/ledger.h"
 
 namespace tare {
 

@@ -1,6 +1,6 @@
 #include "core/rewrite/edit_log.h"
 
-#include "core/io/model_encoder.h"
+#include "core/io/write/model_encoder.h"
 
 namespace tare {
 

@@ -21,7 +21,7 @@ struct PassOption {
     integer,
     real,
     choice,
-    names,      ///< Of weights and nodes that the pass spares: globs, separated by commas.
+    names,      ///< Of weights and nodes that the pass keeps: globs, separated by commas.
     operators,  ///< The same for operators.
   };
 

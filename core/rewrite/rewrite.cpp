@@ -99,9 +99,9 @@ ValueId Rewrite::add(std::string op_type, std::vector<ValueId> inputs,
 
 std::vector<ValueId> Rewrite::add(Node node, size_t outputs) {
   node.graph = graph_;
-  if (namesake_ && node.name.empty() && !node.notes) {
+  if (namesake_ && node.name.empty() && !node.extras) {
     node.name = name_beside(model_.node(namesake_).name, node.op_type);
-    node.notes = model_.node(namesake_).notes;
+    node.extras = model_.node(namesake_).extras;
   }
   for (const ValueId output : node.outputs) {
     if (output && !log_.is_new(output)) drop_source(output);

@@ -35,7 +35,7 @@ enum class Growth : uint8_t {
 
 class Rewrite {
  public:
-  /// New nodes go before `subject`, and take their names and notes from it. `reason` goes on the
+  /// New nodes go before `subject`, and take their names and extras from it. `reason` goes on the
   /// record of each node that is added or removed; if it is empty, the caller keeps the records.
   Rewrite(Rewriter& rewriter, NodeId subject, std::string reason);
   /// New nodes go where every reader of the weight sees them, and may read only weights.
@@ -50,7 +50,7 @@ class Rewrite {
   void insert_at_front(GraphId graph);
   /// Later nodes go last in a graph that this Rewrite has added.
   void append_to(GraphId graph);
-  /// Later nodes take their names and notes from this one, and so join its layer. If it is
+  /// Later nodes take their names and extras from this one, and so join its layer. If it is
   /// removed, they succeed it, and the last of them gets its name. An empty id leaves them unnamed.
   void name_after(NodeId node) { namesake_ = node; }
 
@@ -58,7 +58,7 @@ class Rewrite {
   ValueId add(std::string op_type, std::vector<ValueId> inputs,
               std::vector<Attribute> attributes = {});
   /// Gives the node new outputs until it has that many, and returns all. It takes over those that
-  /// it has already, as by replace(). Its own name and notes stay.
+  /// it has already, as by replace(). Its own name and extras stay.
   std::vector<ValueId> add(Node node, size_t outputs = 1);
   /// A small constant without a name is shared with all equal ones that this pass has made.
   ValueId constant(TensorPtr tensor, std::string name = {});

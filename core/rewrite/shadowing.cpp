@@ -8,7 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "core/analysis/liveness.h"
+#include "core/analysis/structure/liveness.h"
 #include "core/ir/queries.h"
 #include "core/ir/scopes.h"
 #include "core/tensor/hashing.h"

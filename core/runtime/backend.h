@@ -9,7 +9,7 @@
 
 #include "core/base/error.h"
 #include "core/base/progress.h"
-#include "core/io/npz.h"
+#include "core/io/arrays/npz.h"
 
 namespace tare {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "core/base/scratch_folder.h"
+#include "core/base/os/scratch_folder.h"
 #include "core/ir/model_builder.h"
 #include "core/ir/queries.h"
 #include "core/ir/scopes.h"

@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include "core/io/model_encoder.h"
-#include "core/io/piece_writer.h"
-#include "core/io/reader.h"
+#include "core/io/write/model_encoder.h"
+#include "core/io/write/piece_writer.h"
+#include "core/io/read/reader.h"
 #include "core/ir/model_builder.h"
 
 namespace tare {
@@ -25,7 +25,7 @@ void write_message(const std::filesystem::path& path, std::vector<Entry> fields,
   ModelBuilder builder;
   fields.push_back({"runs", std::to_string(runs.size())});
   builder.set_header(
-      {.ir_version = 10, .opsets = {{"", 21}}, .notes = {.metadata = std::move(fields)}});
+      {.ir_version = 10, .opsets = {{"", 21}}, .extras = {.metadata = std::move(fields)}});
   size_t count = 0;
   for (size_t run = 0; run < runs.size(); ++run) {
     for (const auto& [name, tensor] : runs[run]) {
@@ -44,7 +44,7 @@ class Message {
     model_ = read_model(path, progress);
   }
 
-  const std::string* find(std::string_view key) const { return model_->header().notes.find(key); }
+  const std::string* find(std::string_view key) const { return model_->header().extras.find(key); }
 
   std::string text(std::string_view key) const {
     if (find(key) == nullptr) fail("a message between Tare and its worker has no {}", key);

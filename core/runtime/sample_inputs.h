@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "core/analysis/input_sizes.h"
-#include "core/io/npz.h"
+#include "core/analysis/cost/input_sizes.h"
+#include "core/io/arrays/npz.h"
 
 namespace tare {
 

@@ -5,11 +5,11 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "core/base/child_process.h"
-#include "core/base/descriptor.h"
-#include "core/base/own_code.h"
-#include "core/base/scratch_folder.h"
-#include "core/base/signals.h"
+#include "core/base/os/child_process.h"
+#include "core/base/os/descriptor.h"
+#include "core/base/os/own_code.h"
+#include "core/base/os/scratch_folder.h"
+#include "core/base/os/signals.h"
 #include "core/base/text.h"
 #include "core/runtime/messages.h"
 

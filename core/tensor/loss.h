@@ -1,4 +1,4 @@
-// How far a lossy recipe moves the values of a weight.
+// How far a lossy pass moves the values of a weight.
 #pragma once
 
 #include <cstdint>

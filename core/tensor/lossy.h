@@ -1,4 +1,4 @@
-// Recipes that change values. Each adds up its error as it is read, so saving measures it for free.
+// Lazy tensors that change values. Each adds up its error as it is read, so saving measures it for free.
 #pragma once
 
 #include <cmath>

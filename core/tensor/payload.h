@@ -14,7 +14,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/base/source_file.h"
+#include "core/base/os/source_file.h"
 
 namespace tare {
 

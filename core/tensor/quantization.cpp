@@ -8,9 +8,9 @@
 #include <fmt/format.h>
 
 #include "core/base/parallel.h"
-#include "core/base/spill.h"
+#include "core/base/os/spill.h"
 #include "core/tensor/floats.h"
-#include "core/tensor/recipes.h"
+#include "core/tensor/lazy_tensors.h"
 #include "core/tensor/remembered.h"
 
 namespace tare {

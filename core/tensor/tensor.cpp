@@ -11,7 +11,7 @@ constexpr char string_data_tag = 6 << 3 | 2;
 
 }  // namespace
 
-const std::string* Notes::find(std::string_view key) const {
+const std::string* Extras::find(std::string_view key) const {
   const auto found = std::ranges::find(metadata, key, &Entry::key);
   return found == metadata.end() ? nullptr : &found->value;
 }

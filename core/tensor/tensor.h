@@ -25,7 +25,7 @@ struct Entry {
 };
 
 /// The parts of a message that do not affect what a model computes.
-struct Notes {
+struct Extras {
   std::optional<std::string> doc;
   std::vector<Entry> metadata;
   /// Fields that Tare does not interpret, as they were encoded.
@@ -62,7 +62,7 @@ struct Tensor {
 
   /// Its own name, which matters only inside an attribute; an initializer takes its value's.
   std::optional<std::string> name;
-  Shared<Notes> notes;
+  Shared<Extras> extras;
   bool packed_dims = false;
   bool states_default_location = false;
 

@@ -9,7 +9,7 @@
 #include "core/tensor/floats.h"
 #include "core/tensor/hashing.h"
 #include "core/tensor/kernels.h"
-#include "core/tensor/recipes.h"
+#include "core/tensor/lazy_tensors.h"
 #include "core/tensor/remembered.h"
 
 namespace tare {

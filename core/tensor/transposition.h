@@ -9,7 +9,7 @@
 
 namespace tare {
 
-/// A recipe.
+/// Computed as it is read.
 TensorPtr transposed(const TensorPtr& matrix);
 
 /// A hash of a few elements that is the same for a matrix and its transpose.

@@ -11,13 +11,13 @@
 #include <benchmark/benchmark.h>
 #include <unistd.h>
 
-#include "core/analysis/cost.h"
-#include "core/analysis/diff.h"
-#include "core/analysis/duplicates.h"
-#include "core/analysis/search.h"
-#include "core/analysis/transposes.h"
-#include "core/io/reader.h"
-#include "core/io/writer.h"
+#include "core/analysis/cost/cost.h"
+#include "core/analysis/diff/diff.h"
+#include "core/analysis/size/duplicates.h"
+#include "core/analysis/structure/search.h"
+#include "core/analysis/size/transposes.h"
+#include "core/io/read/reader.h"
+#include "core/io/write/writer.h"
 #include "core/ir/model_builder.h"
 #include "core/ir/queries.h"
 #include "core/pipeline/combine.h"

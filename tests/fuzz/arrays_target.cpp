@@ -1,8 +1,8 @@
 #include <zlib.h>
 
 #include "core/base/error.h"
-#include "core/io/npy.h"
-#include "core/io/npz.h"
+#include "core/io/arrays/npy.h"
+#include "core/io/arrays/npz.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/models.h"
 #include "tests/support/stored_models.h"

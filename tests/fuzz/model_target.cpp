@@ -2,10 +2,10 @@
 #include <functional>
 #include <ranges>
 
-#include "core/analysis/diff.h"
+#include "core/analysis/diff/diff.h"
 #include "core/base/error.h"
-#include "core/io/model_encoder.h"
-#include "core/io/wire_writer.h"
+#include "core/io/write/model_encoder.h"
+#include "core/io/write/wire_writer.h"
 #include "core/ir/limits.h"
 #include "core/ir/validate.h"
 #include "core/pipeline/optimize.h"

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "core/tensor/recipes.h"
+#include "core/tensor/lazy_tensors.h"
 
 namespace tare::testing {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "core/io/model_encoder.h"
-#include "core/io/reader.h"
-#include "core/io/wire_writer.h"
+#include "core/io/write/model_encoder.h"
+#include "core/io/read/reader.h"
+#include "core/io/write/wire_writer.h"
 #include "core/ir/validate.h"
 
 namespace tare::testing {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/base/scratch_folder.h"
+#include "core/base/os/scratch_folder.h"
 #include "core/ir/model.h"
 
 namespace tare::testing {

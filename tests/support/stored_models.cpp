@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
-#include "core/io/reader.h"
-#include "core/io/writer.h"
+#include "core/io/read/reader.h"
+#include "core/io/write/writer.h"
 #include "core/ir/queries.h"
 
 namespace tare::testing {

@@ -6,7 +6,7 @@
 #include <onnx/checker.h>
 #include <onnx/defs/parser.h>
 
-#include "core/io/writer.h"
+#include "core/io/write/writer.h"
 #include "tests/support/models.h"
 
 namespace tare::testing {

@@ -2,7 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/io/model_folder.h"
-#include "core/io/reader.h"
+#include "core/io/read/reader.h"
 
 namespace tare::ui {
 namespace {

@@ -6,7 +6,7 @@
 #include <optional>
 #include <set>
 
-#include "core/analysis/duplicates_across.h"
+#include "core/analysis/size/duplicates_across.h"
 #include "ui/jobs/jobs.h"
 
 namespace tare::ui {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/io/write_plan.h"
+#include "core/io/write/write_plan.h"
 
 namespace tare::ui {
 namespace {

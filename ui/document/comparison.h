@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "core/analysis/diff.h"
+#include "core/analysis/diff/diff.h"
 #include "ui/document/selection.h"
 
 namespace tare::ui {

@@ -5,7 +5,7 @@
 #include <array>
 #include <optional>
 
-#include "core/analysis/cost.h"
+#include "core/analysis/cost/cost.h"
 #include "ui/document/optimizer.h"
 #include "ui/document/size_analysis.h"
 

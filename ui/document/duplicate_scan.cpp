@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/analysis/duplicates.h"
-#include "core/analysis/transposes.h"
+#include "core/analysis/size/duplicates.h"
+#include "core/analysis/size/transposes.h"
 #include "core/ir/queries.h"
 
 namespace tare::ui {

@@ -68,7 +68,7 @@ std::vector<LossRow> list_losses(const Preview& preview, const Preview* earlier)
     }
     for (const Change& skip : report.skips) {
       if (skip.subject == Change::Subject::weight ||
-          is_spared(preview.spared, *report.pass, skip.name))
+          is_kept(preview.keep_lists, *report.pass, skip.name))
         rows.push_back(make_loss_row(*preview.base, found, report.pass, skip));
     }
   }

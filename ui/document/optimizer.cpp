@@ -138,17 +138,17 @@ void Optimizer::set_kept(const std::vector<Selection>& subjects, bool kept) {
   restart();
 }
 
-std::optional<bool> Optimizer::spares(const Pass& pass, const Change& change) const {
-  if (is_spared(spared_, pass, change.name)) return true;
+std::optional<bool> Optimizer::keeps(const Pass& pass, const Change& change) const {
+  if (is_kept(keep_lists_, pass, change.name)) return true;
   // While the passes run again, a row that was just ticked is still a skip.
   const bool can_change = change.action != Change::Action::skipped ||
-                          (preview_ && is_spared(preview_->spared, pass, change.name));
+                          (preview_ && is_kept(preview_->keep_lists, pass, change.name));
   return can_change ? std::optional(false) : std::nullopt;
 }
 
-void Optimizer::set_spared(const Pass& pass, const std::vector<std::string>& names, bool spared) {
-  SparedNames list(recipe_, pass);
-  if (spared) {
+void Optimizer::set_kept(const Pass& pass, const std::vector<std::string>& names, bool kept) {
+  PassKeepList list(recipe_, pass);
+  if (kept) {
     for (const std::string& name : names) list.add(name);
   } else {
     std::vector<std::string> others;
@@ -167,7 +167,7 @@ void Optimizer::keep_nothing() {
 void Optimizer::restart() {
   job_.drop();
   failure_.reset();
-  spared_ = spared_by_pass(recipe_);
+  keep_lists_ = pass_keep_lists(recipe_);
   const Snapshot& model = document_.model();
   kept_ = model ? Kept(*model, recipe_.keep) : Kept();
   if (model) planned_target_ = target();

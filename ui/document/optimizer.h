@@ -38,8 +38,8 @@ class Optimizer : public QObject {
   void set_kept(const std::vector<Selection>& subjects, bool kept);
   /// Whether a lossy pass is told to leave the subject of this row of the preview. Nothing for a
   /// row that it leaves regardless.
-  std::optional<bool> spares(const Pass& pass, const Change& change) const;
-  void set_spared(const Pass& pass, const std::vector<std::string>& names, bool spared);
+  std::optional<bool> keeps(const Pass& pass, const Change& change) const;
+  void set_kept(const Pass& pass, const std::vector<std::string>& names, bool kept);
   /// Leaves what lossy passes spare as it is.
   void keep_nothing();
 
@@ -85,7 +85,7 @@ class Optimizer : public QObject {
   /// The target of the last preview. A model names its data files, so its size depends on that.
   std::filesystem::path planned_target_;
   Kept kept_;
-  SparedByPass spared_;
+  PassKeepLists keep_lists_;
   std::optional<std::vector<const Pass*>> passes_before_fix_;
   PreviewPtr preview_;
   std::optional<JobFailure> failure_;

@@ -16,7 +16,7 @@ Preview::Section arrange(const PassReport& report, const Preview& preview) {
   for (const Change& change : report.changes) section.rows.push_back(&change);
   for (const Change& skip : report.skips) {
     const bool unticked = is_kept(preview.kept, subject_of(model, skip)) ||
-                          is_spared(preview.spared, *report.pass, skip.name);
+                          is_kept(preview.keep_lists, *report.pass, skip.name);
     (unticked ? section.rows : left_alone).push_back(&skip);
   }
   std::ranges::stable_sort(section.rows, {}, [](const Change* change) {
@@ -71,7 +71,7 @@ PreviewPtr make_preview(const Snapshot& model, const Recipe& recipe,
   preview->recipe = recipe;
   preview->recipe.measures_loss = true;
   preview->kept = Kept(*model, recipe.keep);
-  preview->spared = spared_by_pass(recipe);
+  preview->keep_lists = pass_keep_lists(recipe);
   preview->outcome = optimize(model, preview->recipe, target, progress, options);
   for (const PassReport& report : preview->outcome.passes) {
     if (report.changes.empty() && report.skips.empty()) continue;

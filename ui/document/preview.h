@@ -7,7 +7,7 @@
 #include "core/pipeline/optimize.h"
 #include "ui/document/loss_rows.h"
 #include "ui/document/selection.h"
-#include "ui/document/spared_names.h"
+#include "ui/document/pass_keep_list.h"
 
 namespace tare::ui {
 
@@ -23,7 +23,7 @@ struct Preview {
   Recipe recipe;
   /// What the recipe keeps of `base`.
   Kept kept;
-  SparedByPass spared;
+  PassKeepLists keep_lists;
   Outcome outcome;
   /// One for each pass that changed or skipped something. They point into `outcome`.
   std::vector<Section> sections;

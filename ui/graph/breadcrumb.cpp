@@ -30,11 +30,11 @@ Breadcrumb::Breadcrumb(GraphSession& session, GraphNavigator& navigator, QWidget
 LayerId Breadcrumb::current_layer() const {
   const ScenePtr& scene = session_.scene();
   if (!scene) return {};
-  const Spot selected = scene->shown(scene->wiring().spot(session_.selected()));
+  const Spot selected = scene->shown(scene->nested_graph().spot(session_.selected()));
   if (!selected || !scene->rect(selected).intersects(navigator_.visible())) {
     return layer_at(*scene, navigator_.visible().center());
   }
-  const LayerId layer = scene->wiring().item(selected).layer;
+  const LayerId layer = scene->nested_graph().item(selected).layer;
   return layer ? layer : selected.layer;
 }
 
@@ -42,11 +42,11 @@ void Breadcrumb::refresh() {
   layer_ = current_layer();
   crumbs_.clear();
   for (LayerId id = layer_; id;) {
-    const Wiring& wiring = session_.scene()->wiring();
-    const Layer& layer = wiring.layers()[id];
+    const NestedGraph& nested_graph = session_.scene()->nested_graph();
+    const Layer& layer = nested_graph.layers()[id];
     const QString name = id == root_layer ? tr("Model") : display(layer.name);
     crumbs_.insert(crumbs_.begin(), {fontMetrics().elidedText(name, Qt::ElideMiddle, widest_crumb),
-                                     wiring.subject(id)});
+                                     nested_graph.subject(id)});
     id = layer.parent;
   }
   arrange();

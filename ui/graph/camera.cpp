@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ui/graph/scene_queries.h"
+#include "ui/graph/scene/scene_queries.h"
 
 namespace tare::ui {
 namespace {
@@ -84,7 +84,7 @@ Anchor anchor_at(const Scene& scene, const Camera& camera, Spot spot, QPointF ne
   const QPointF wanted = camera.to_scene(near);
   const QPointF point(std::clamp(wanted.x(), rect.left(), rect.right()),
                       std::clamp(wanted.y(), rect.top(), rect.bottom()));
-  return {scene.wiring().subject(spot), (point.x() - rect.left()) / rect.width(),
+  return {scene.nested_graph().subject(spot), (point.x() - rect.left()) / rect.width(),
           point.y() - rect.top(), camera.to_screen(point)};
 }
 
@@ -98,7 +98,7 @@ std::vector<Anchor> anchors_around(const Scene& scene, const Camera& camera, QPo
 
 bool hold(Camera& camera, const Scene& scene, const std::vector<Anchor>& anchors) {
   for (const Anchor& anchor : anchors) {
-    const Spot spot = scene.shown(scene.wiring().spot(anchor.subject));
+    const Spot spot = scene.shown(scene.nested_graph().spot(anchor.subject));
     if (!spot) continue;
     const QRectF rect = scene.rect(spot);
     const double below = anchor.below <= rect.height() ? anchor.below : rect.height() / 2;

@@ -4,7 +4,7 @@
 #include <QRectF>
 #include <vector>
 
-#include "ui/graph/scene.h"
+#include "ui/graph/scene/scene.h"
 
 namespace tare::ui {
 

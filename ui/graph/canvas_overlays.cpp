@@ -63,7 +63,7 @@ void paint_captions(Surface& screen, const QRectF& view, const Scene& scene, con
 
 void paint_weight_legend(Surface& screen, const QRectF& view, const Scene& scene,
                          const Appearance& look) {
-  const uint64_t total = scene.wiring().layers()[root_layer].weight_bytes;
+  const uint64_t total = scene.nested_graph().layers()[root_layer].weight_bytes;
   const Theme& colours = look.colours.theme;
   const QRectF panel(view.left() + 12, view.bottom() - 68, 180, 56);
   screen.box(panel, 6, colours.surface, {colours.border});

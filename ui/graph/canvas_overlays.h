@@ -3,9 +3,9 @@
 
 #include <vector>
 
-#include "ui/graph/appearance.h"
+#include "ui/graph/paint/appearance.h"
 #include "ui/graph/camera.h"
-#include "ui/graph/surface.h"
+#include "ui/graph/paint/surface.h"
 
 namespace tare::ui {
 

@@ -11,8 +11,8 @@
 #include "ui/graph/canvas_overlays.h"
 #include "ui/graph/graph_tooltips.h"
 #include "ui/graph/minimap.h"
-#include "ui/graph/paint_context.h"
-#include "ui/graph/scene_painter.h"
+#include "ui/graph/paint/paint_context.h"
+#include "ui/graph/paint/scene_painter.h"
 
 namespace tare::ui {
 namespace {
@@ -77,7 +77,7 @@ void GraphCanvas::add_retry_button() {
 
 QRectF GraphCanvas::screen_rect(const Subject& subject) const {
   const ScenePtr& scene = session_.scene();
-  const Spot spot = scene ? scene->shown(scene->wiring().spot(subject)) : Spot{};
+  const Spot spot = scene ? scene->shown(scene->nested_graph().spot(subject)) : Spot{};
   return spot ? navigator_->camera().to_screen(scene->rect(spot)) : QRectF();
 }
 
@@ -149,12 +149,12 @@ Hit GraphCanvas::hit_at(QPointF point) const {
 Subject GraphCanvas::subject_at(const Hit& hit) const {
   if (hit.value) return hit.value;
   if (!hit.spot || hit.on_background) return {};
-  return session_.scene()->wiring().subject(hit.spot);
+  return session_.scene()->nested_graph().subject(hit.spot);
 }
 
 Spot GraphCanvas::selected_spot() const {
   const Scene& scene = *session_.scene();
-  return scene.shown(scene.wiring().spot(session_.selected()));
+  return scene.shown(scene.nested_graph().spot(session_.selected()));
 }
 
 void GraphCanvas::set_hover(const Hit& hit) {
@@ -284,7 +284,7 @@ void GraphCanvas::select_nearest(QPointF in_scene) {
 }
 
 void GraphCanvas::select_and_show(Spot spot) {
-  session_.select(session_.scene()->wiring().subject(spot));
+  session_.select(session_.scene()->nested_graph().subject(spot));
   navigator_->scroll_to(spot);
 }
 
@@ -300,8 +300,8 @@ void GraphCanvas::step(QPoint direction) {
 /// Opens or folds a layer, or goes to the function that a node calls.
 void GraphCanvas::enter(Spot spot, std::optional<QPointF> point) {
   if (!spot) return;
-  const Wiring& wiring = session_.scene()->wiring();
-  const Item& item = wiring.item(spot);
+  const NestedGraph& nested_graph = session_.scene()->nested_graph();
+  const Item& item = nested_graph.item(spot);
   if (item.layer) {
     if (point) {
       navigator_->toggle(spot, *point);
@@ -309,9 +309,9 @@ void GraphCanvas::enter(Spot spot, std::optional<QPointF> point) {
       navigator_->toggle(spot);
     }
   } else if (item.node) {
-    const GraphId body = FunctionIndex(wiring.model()).callee(wiring.model().node(item.node));
+    const GraphId body = FunctionIndex(nested_graph.model()).callee(nested_graph.model().node(item.node));
     if (!body) return;
-    session_.set_open(wiring.layers().of(body), true);
+    session_.set_open(nested_graph.layers().of(body), true);
     session_.reveal(body);
   }
 }
@@ -322,22 +322,22 @@ void GraphCanvas::leave_layer() {
     navigator_->go_back();
     return;
   }
-  const Wiring& wiring = session_.scene()->wiring();
-  session_.select(wiring.subject(inner.layer));
-  navigator_->toggle(wiring.spot(inner.layer));
+  const NestedGraph& nested_graph = session_.scene()->nested_graph();
+  session_.select(nested_graph.subject(inner.layer));
+  navigator_->toggle(nested_graph.spot(inner.layer));
 }
 
 void GraphCanvas::copy_name() const {
-  const Wiring& wiring = session_.scene()->wiring();
-  const Spot spot = wiring.spot(session_.selected());
+  const NestedGraph& nested_graph = session_.scene()->nested_graph();
+  const Spot spot = nested_graph.spot(session_.selected());
   if (!spot) return;
   const Selection selection = selection_of(session_.selected());
   const auto* node = std::get_if<NodeId>(&selection);
   const auto* value = std::get_if<ValueId>(&selection);
   QApplication::clipboard()->setText(
-      QString::fromStdString(node    ? node_label(wiring.model(), *node)
-                             : value ? wiring.model().value(*value).name
-                                     : wiring.layers().path(wiring.item(spot).layer)));
+      QString::fromStdString(node    ? node_label(nested_graph.model(), *node)
+                             : value ? nested_graph.model().value(*value).name
+                                     : nested_graph.layers().path(nested_graph.item(spot).layer)));
 }
 
 }  // namespace tare::ui

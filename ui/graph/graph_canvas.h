@@ -6,7 +6,7 @@
 
 #include "ui/graph/graph_navigator.h"
 #include "ui/graph/graph_session.h"
-#include "ui/graph/painter_surface.h"
+#include "ui/graph/paint/painter_surface.h"
 
 namespace tare::ui {
 

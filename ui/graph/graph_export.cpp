@@ -4,7 +4,7 @@
 #include <QMessageBox>
 
 #include "ui/common/text.h"
-#include "ui/graph/picture_file.h"
+#include "ui/graph/paint/picture_file.h"
 
 namespace tare::ui {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ui/graph/paint_context.h"
+#include "ui/graph/paint/paint_context.h"
 
 namespace tare::ui {
 namespace {
@@ -86,7 +86,7 @@ void GraphNavigator::show_start() {
 void GraphNavigator::show_selection() {
   const Scene& scene = *session_.scene();
   // What was selected while the layers were being opened may still be hidden.
-  const Spot spot = scene.shown(scene.wiring().spot(session_.selected()));
+  const Spot spot = scene.shown(scene.nested_graph().spot(session_.selected()));
   if (!spot) {
     if (session_.selected() == Subject(main_graph)) show_start();
     return;
@@ -110,7 +110,7 @@ void GraphNavigator::toggle(Spot layer, QPointF point) {
     anchor = {anchor.subject, 0, 0, camera_.to_screen(rect.topLeft())};
   }
   toggled_ = {anchor};
-  session_.set_open(scene.wiring().item(layer).layer, !scene.card(layer).inner);
+  session_.set_open(scene.nested_graph().item(layer).layer, !scene.card(layer).inner);
 }
 
 void GraphNavigator::toggle(Spot layer) {
@@ -121,7 +121,7 @@ void GraphNavigator::toggle(Spot layer) {
 
 std::vector<Anchor> GraphNavigator::resting_anchors(const Scene& previous) const {
   std::vector<Anchor> anchors = anchors_around(previous, camera_, pointer_.value_or(middle()));
-  const Spot selected = previous.shown(previous.wiring().spot(session_.selected()));
+  const Spot selected = previous.shown(previous.nested_graph().spot(session_.selected()));
   if (!pointer_ && selected && previous.rect(selected).intersects(visible())) {
     anchors.insert(anchors.begin(), anchor_at(previous, camera_, selected, middle()));
   }

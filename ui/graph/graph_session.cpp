@@ -14,10 +14,10 @@ void free_in_background(ScenePtr scene) {
   start_task(*QThreadPool::globalInstance(), [last = std::move(scene)]() mutable { last.reset(); });
 }
 
-Folding folding_for(const WiringPtr& wiring, const Scene* previous, const Folding& wanted) {
-  if (!previous) return first_folding(*wiring);
-  if (previous->shared_wiring() == wiring) return wanted;
-  return carry_folding(previous->wiring(), wanted, *wiring);
+Folding folding_for(const NestedGraphPtr& nested_graph, const Scene* previous, const Folding& wanted) {
+  if (!previous) return first_folding(*nested_graph);
+  if (previous->shared_nested_graph() == nested_graph) return wanted;
+  return carry_folding(previous->nested_graph(), wanted, *nested_graph);
 }
 
 }  // namespace
@@ -63,12 +63,12 @@ void GraphSession::set_folding(Folding folding) {
 }
 
 void GraphSession::set_open(LayerId layer, bool open) {
-  set_layer_open(scene_->wiring(), folding_, layer, open);
+  set_layer_open(scene_->nested_graph(), folding_, layer, open);
   rebuild();
 }
 
 void GraphSession::set_all_open(LayerId layer, bool open) {
-  const LayerId end = scene_->wiring().layers()[layer].end;
+  const LayerId end = scene_->nested_graph().layers()[layer].end;
   std::fill(folding_.begin() + layer.index, folding_.begin() + end.index, open);
   folding_[root_layer.index] = true;
   rebuild();
@@ -95,7 +95,7 @@ void GraphSession::go_to_selection() {
 
 void GraphSession::uncover(const Subject& subject, std::function<void()> then) {
   if (is_current() && !busy()) {
-    const Spot spot = scene_->wiring().spot(subject);
+    const Spot spot = scene_->nested_graph().spot(subject);
     if (scene_->shown(spot) == spot) {
       then();
       return;
@@ -144,12 +144,12 @@ void GraphSession::rebuild() {
   layout_job_.start(
       [model = document_.model(), before = scene_, wanted = folding_, options = options_,
        subject = uncovering_](Progress& progress) {
-        const WiringPtr wiring = before && before->wiring().snapshot() == model
-                                     ? before->shared_wiring()
-                                     : std::make_shared<const Wiring>(model, progress);
-        Folding folding = folding_for(wiring, before.get(), wanted);
-        open_down_to(*wiring, folding, wiring->spot(subject).layer);
-        return std::make_shared<const Scene>(wiring, std::move(folding), options, before.get(),
+        const NestedGraphPtr nested_graph = before && before->nested_graph().snapshot() == model
+                                     ? before->shared_nested_graph()
+                                     : std::make_shared<const NestedGraph>(model, progress);
+        Folding folding = folding_for(nested_graph, before.get(), wanted);
+        open_down_to(*nested_graph, folding, nested_graph->spot(subject).layer);
+        return std::make_shared<const Scene>(nested_graph, std::move(folding), options, before.get(),
                                              progress);
       },
       [this](ScenePtr scene) { adopt(std::move(scene)); },
@@ -163,7 +163,7 @@ void GraphSession::adopt(ScenePtr scene) {
   ScenePtr previous = std::exchange(scene_, std::move(scene));
   folding_ = scene_->folding();
   appearance_.types = document_.types();
-  if (!previous || previous->shared_wiring() != scene_->shared_wiring()) {
+  if (!previous || previous->shared_nested_graph() != scene_->shared_nested_graph()) {
     appearance_.highlight = nullptr;
     refresh_marks();
   }
@@ -190,13 +190,13 @@ void GraphSession::give_up(const JobFailure& failure) {
 }
 
 bool GraphSession::is_current() const {
-  return scene_ && scene_->wiring().snapshot() == document_.model();
+  return scene_ && scene_->nested_graph().snapshot() == document_.model();
 }
 
 void GraphSession::refresh_marks() {
   appearance_.marks = document_.marks();
   appearance_.mark_counts.clear();
-  if (is_current()) appearance_.mark_counts = count_marks(scene_->wiring(), *appearance_.marks);
+  if (is_current()) appearance_.mark_counts = count_marks(scene_->nested_graph(), *appearance_.marks);
   emit appearance_changed();
 }
 
@@ -205,8 +205,8 @@ void GraphSession::refresh_selection() {
   appearance_.select(*scene_, selected_);
   if (highlight_) {
     highlight_job_.start(
-        [wiring = scene_->shared_wiring(), subject = selected_, flow = *highlight_](Progress&) {
-          return find_highlight(*wiring, subject, flow);
+        [nested_graph = scene_->shared_nested_graph(), subject = selected_, flow = *highlight_](Progress&) {
+          return find_highlight(*nested_graph, subject, flow);
         },
         [this](std::shared_ptr<const Highlight> highlight) {
           appearance_.highlight = std::move(highlight);

@@ -7,8 +7,8 @@
 #include <optional>
 
 #include "ui/document/document.h"
-#include "ui/graph/appearance.h"
-#include "ui/graph/scene.h"
+#include "ui/graph/paint/appearance.h"
+#include "ui/graph/scene/scene.h"
 
 namespace tare::ui {
 

@@ -3,7 +3,7 @@
 #include <QCoreApplication>
 #include <QStringList>
 
-#include "core/analysis/value_type.h"
+#include "core/analysis/structure/value_type.h"
 #include "core/ir/queries.h"
 #include "ui/common/text.h"
 
@@ -16,8 +16,8 @@ class HitDescriber {
   Q_DECLARE_TR_FUNCTIONS(tare::ui::HitDescriber)
 
  public:
-  HitDescriber(const Wiring& wiring, const Appearance& look)
-      : wiring_(wiring), model_(wiring.model()), look_(look) {}
+  HitDescriber(const NestedGraph& nested_graph, const Appearance& look)
+      : nested_graph_(nested_graph), model_(nested_graph.model()), look_(look) {}
 
   QString text() {
     lines_.removeAll(QString());
@@ -60,7 +60,7 @@ class HitDescriber {
   }
 
   void add_layer(LayerId layer) {
-    lines_ << describe_layer(wiring_.layers(), layer);
+    lines_ << describe_layer(nested_graph_.layers(), layer);
     if (look_.mark_counts.empty()) return;
     const MarkCount& count = look_.mark_counts[layer.index];
     if (count.removed + count.changed + count.added == 0) return;
@@ -86,7 +86,7 @@ class HitDescriber {
                   .arg(display(mark->reason));
   }
 
-  const Wiring& wiring_;
+  const NestedGraph& nested_graph_;
   const Model& model_;
   const Appearance& look_;
   QStringList lines_;
@@ -95,13 +95,13 @@ class HitDescriber {
 }  // namespace
 
 QString describe_hit(const Scene& scene, const Appearance& look, const Hit& hit) {
-  HitDescriber describer(scene.wiring(), look);
+  HitDescriber describer(scene.nested_graph(), look);
   if (hit.wire) {
     describer.add_values(hit.wire->values);
   } else if (hit.value) {
     describer.add_value(hit.value);
   } else if (hit.spot && !hit.on_background) {
-    describer.add_item(scene.wiring().item(hit.spot));
+    describer.add_item(scene.nested_graph().item(hit.spot));
   }
   return describer.text();
 }

@@ -2,7 +2,7 @@
 
 #include <QString>
 
-#include "ui/graph/appearance.h"
+#include "ui/graph/paint/appearance.h"
 
 namespace tare::ui {
 

@@ -15,9 +15,9 @@ QVariant column_alignment(int column) {
 
 }  // namespace
 
-void LayerModel::set_wiring(WiringPtr wiring) {
+void LayerModel::set_nested_graph(NestedGraphPtr nested_graph) {
   beginResetModel();
-  wiring_ = std::move(wiring);
+  nested_graph_ = std::move(nested_graph);
   endResetModel();
 }
 
@@ -28,7 +28,7 @@ LayerId LayerModel::layer(const QModelIndex& index) {
 QModelIndex LayerModel::index_of(LayerId layer) const {
   if (!layer) return {};
   if (layer == root_layer) return createIndex(0, 0, layer.index);
-  const Layers& layers = wiring_->layers();
+  const Layers& layers = nested_graph_->layers();
   const std::vector<LayerId>& siblings = layers[layers[layer].parent].children;
   return createIndex(static_cast<int>(std::ranges::lower_bound(siblings, layer) - siblings.begin()),
                      0, layer.index);
@@ -36,17 +36,17 @@ QModelIndex LayerModel::index_of(LayerId layer) const {
 
 QModelIndex LayerModel::index(int row, int column, const QModelIndex& parent) const {
   if (!hasIndex(row, column, parent)) return {};
-  const LayerId id = parent.isValid() ? wiring_->layers()[layer(parent)].children[row] : root_layer;
+  const LayerId id = parent.isValid() ? nested_graph_->layers()[layer(parent)].children[row] : root_layer;
   return createIndex(row, column, id.index);
 }
 
 QModelIndex LayerModel::parent(const QModelIndex& index) const {
-  return index.isValid() ? index_of(wiring_->layers()[layer(index)].parent) : QModelIndex();
+  return index.isValid() ? index_of(nested_graph_->layers()[layer(index)].parent) : QModelIndex();
 }
 
 int LayerModel::rowCount(const QModelIndex& parent) const {
-  if (!wiring_ || parent.column() > 0) return 0;
-  return parent.isValid() ? static_cast<int>(wiring_->layers()[layer(parent)].children.size()) : 1;
+  if (!nested_graph_ || parent.column() > 0) return 0;
+  return parent.isValid() ? static_cast<int>(nested_graph_->layers()[layer(parent)].children.size()) : 1;
 }
 
 int LayerModel::columnCount(const QModelIndex&) const {
@@ -55,7 +55,7 @@ int LayerModel::columnCount(const QModelIndex&) const {
 
 QVariant LayerModel::data(const QModelIndex& index, int role) const {
   if (!index.isValid()) return {};
-  const Layers& layers = wiring_->layers();
+  const Layers& layers = nested_graph_->layers();
   const Layer& record = layers[layer(index)];
   if (role == Qt::TextAlignmentRole) return column_alignment(index.column());
   if (role == Qt::ToolTipRole) return plain_tooltip(describe_layer(layers, layer(index)));

@@ -3,7 +3,7 @@
 
 #include <QAbstractItemModel>
 
-#include "ui/graph/wiring.h"
+#include "ui/graph/scene/nested_graph.h"
 
 namespace tare::ui {
 
@@ -18,8 +18,8 @@ class LayerModel : public QAbstractItemModel {
   using QAbstractItemModel::QAbstractItemModel;
 
   /// May be null.
-  const WiringPtr& wiring() const { return wiring_; }
-  void set_wiring(WiringPtr wiring);
+  const NestedGraphPtr& nested_graph() const { return nested_graph_; }
+  void set_nested_graph(NestedGraphPtr nested_graph);
   static LayerId layer(const QModelIndex& index);
   QModelIndex index_of(LayerId layer) const;
 
@@ -31,7 +31,7 @@ class LayerModel : public QAbstractItemModel {
   QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
 
  private:
-  WiringPtr wiring_;
+  NestedGraphPtr nested_graph_;
 };
 
 }  // namespace tare::ui

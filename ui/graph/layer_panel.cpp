@@ -37,7 +37,7 @@ class ShareDelegate : public QStyledItemDelegate {
 void collect_expanded(const QTreeView& tree, const LayerModel& model, LayerId layer,
                       std::vector<LayerKey>& keys) {
   if (!tree.isExpanded(model.index_of(layer))) return;
-  const Layer& record = model.wiring()->layers()[layer];
+  const Layer& record = model.nested_graph()->layers()[layer];
   keys.push_back({record.key});
   for (LayerId child : record.children) collect_expanded(tree, model, child, keys);
 }
@@ -78,7 +78,7 @@ LayerPanel::LayerPanel(GraphPage& page, QWidget* parent)
           });
   // The row of the selected node's layer is marked already, so clicking it changes no selection.
   connect(tree_, &QTreeView::clicked, this, [this](const QModelIndex& index) {
-    if (session_.selected() != model_->wiring()->subject(LayerModel::layer(index))) choose(index);
+    if (session_.selected() != model_->nested_graph()->subject(LayerModel::layer(index))) choose(index);
   });
   connect(tree_, &QTreeView::activated, this, &LayerPanel::toggle);
   connect(tree_, &QWidget::customContextMenuRequested, this, &LayerPanel::show_menu);
@@ -98,16 +98,16 @@ void LayerPanel::follow_scene(bool fresh) {
   } else {
     states_->show_message(tr("No layers"), session_.failure());
   }
-  const WiringPtr wiring = scene ? scene->shared_wiring() : nullptr;
-  if (wiring == model_->wiring()) return;
+  const NestedGraphPtr nested_graph = scene ? scene->shared_nested_graph() : nullptr;
+  if (nested_graph == model_->nested_graph()) return;
   std::vector<LayerKey> expanded;
   if (!fresh) collect_expanded(*tree_, *model_, root_layer, expanded);
   const int scroll = fresh ? 0 : tree_->verticalScrollBar()->value();
-  model_->set_wiring(wiring);
-  if (!wiring) return;
+  model_->set_nested_graph(nested_graph);
+  if (!nested_graph) return;
 
-  for (LayerKey key : expanded) tree_->expand(model_->index_of(wiring->find(key)));
-  for (LayerId id = root_layer; fresh && id.index < wiring->layers().size(); ++id.index) {
+  for (LayerKey key : expanded) tree_->expand(model_->index_of(nested_graph->find(key)));
+  for (LayerId id = root_layer; fresh && id.index < nested_graph->layers().size(); ++id.index) {
     if (scene->panel(id)) tree_->expand(model_->index_of(id));
   }
   tree_->doItemsLayout();
@@ -116,15 +116,15 @@ void LayerPanel::follow_scene(bool fresh) {
 }
 
 void LayerPanel::follow_selection() {
-  const WiringPtr& wiring = model_->wiring();
-  if (!wiring || following_) return;
+  const NestedGraphPtr& nested_graph = model_->nested_graph();
+  if (!nested_graph || following_) return;
   const QScopedValueRollback guard(following_, true);
-  const Spot spot = wiring->spot(session_.selected());
+  const Spot spot = nested_graph->spot(session_.selected());
   if (!spot) {
     tree_->clearSelection();
     return;
   }
-  const LayerId layer = wiring->item(spot).layer;
+  const LayerId layer = nested_graph->item(spot).layer;
   const QModelIndex index = model_->index_of(layer ? layer : spot.layer);
   tree_->setCurrentIndex(index);
   tree_->scrollTo(index);
@@ -133,7 +133,7 @@ void LayerPanel::follow_selection() {
 void LayerPanel::choose(const QModelIndex& index) {
   const QScopedValueRollback guard(following_, true);
   emit page_.raise_requested();
-  session_.reveal(model_->wiring()->subject(LayerModel::layer(index)));
+  session_.reveal(model_->nested_graph()->subject(LayerModel::layer(index)));
 }
 
 void LayerPanel::toggle(const QModelIndex& index) {

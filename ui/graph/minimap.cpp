@@ -84,7 +84,7 @@ void Minimap::draw_panel(QPainter& painter, const Panel& panel, const QTransform
   const Appearance& look = session_.appearance();
   for (uint32_t i = 0; i < panel.cards.size(); ++i) {
     const Card& card = panel.cards[i];
-    const Item& item = scene.wiring().item({panel.layer, i});
+    const Item& item = scene.nested_graph().item({panel.layer, i});
     const QRectF rect = to_map.mapRect(scene.rect({panel.layer, i}));
     const bool open = card.inner && std::min(rect.width(), rect.height()) >= least_mapped_frame;
     QColor colour = item.kind == Item::Kind::node ? look.colours.operator_fill(card.category)

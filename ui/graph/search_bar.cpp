@@ -89,19 +89,19 @@ void SearchBar::start() {
 
 void SearchBar::follow_model() {
   const bool active = !isHidden() && session_.scene();
-  const WiringPtr wiring = active ? session_.scene()->shared_wiring() : nullptr;
+  const NestedGraphPtr nested_graph = active ? session_.scene()->shared_nested_graph() : nullptr;
   const auto types = active ? session_.appearance().types : nullptr;
-  if (wiring == wiring_ && types == types_) return;
-  if (wiring != wiring_) results_->show(nullptr, nullptr, {});
-  wiring_ = wiring;
+  if (nested_graph == nested_graph_ && types == types_) return;
+  if (nested_graph != nested_graph_) results_->show(nullptr, nullptr, {});
+  nested_graph_ = nested_graph;
   types_ = types;
   index_ = nullptr;
   search_job_.drop();
   index_job_.drop();
-  if (wiring) {
+  if (nested_graph) {
     index_job_.start(
-        [wiring, types](Progress& progress) {
-          return std::make_shared<const SearchIndex>(wiring->model(), wiring->layers(), types.get(),
+        [nested_graph, types](Progress& progress) {
+          return std::make_shared<const SearchIndex>(nested_graph->model(), nested_graph->layers(), types.get(),
                                                      progress);
         },
         [this](std::shared_ptr<const SearchIndex> index) {
@@ -110,7 +110,7 @@ void SearchBar::follow_model() {
         },
         [this](const JobFailure& failure) {
           // So that the next key, or Find, starts over.
-          wiring_ = nullptr;
+          nested_graph_ = nullptr;
           accepting_ = false;
           results_->show(nullptr, nullptr, {});
           count_->setText(failure.cancelled ? tr("Cancelled") : tr("Failed"));
@@ -127,7 +127,7 @@ void SearchBar::search() {
                             kinds_[1]->isChecked(), kinds_[2]->isChecked()};
     search_job_.start([index = index_, query](Progress&) { return index->find(query); },
                       [this](std::vector<SearchHit> hits) {
-                        results_->show(wiring_, types_, std::move(hits));
+                        results_->show(nested_graph_, types_, std::move(hits));
                         show_count();
                         if (std::exchange(accepting_, false)) accept();
                       });

@@ -49,7 +49,7 @@ class SearchBar : public QWidget {
   Job index_job_;
   Job search_job_;
   /// What the index is of, or will be once its job ends.
-  WiringPtr wiring_;
+  NestedGraphPtr nested_graph_;
   std::shared_ptr<const Types> types_;
   std::shared_ptr<const SearchIndex> index_;
   /// Enter was pressed before the hits came.

@@ -3,17 +3,17 @@
 #include <QCoreApplication>
 #include <QPainter>
 
-#include "core/analysis/value_type.h"
+#include "core/analysis/structure/value_type.h"
 #include "core/ir/queries.h"
 #include "ui/common/text.h"
-#include "ui/graph/graph_colours.h"
+#include "ui/graph/paint/graph_colours.h"
 
 namespace tare::ui {
 
-void SearchResults::show(WiringPtr wiring, std::shared_ptr<const Types> types,
+void SearchResults::show(NestedGraphPtr nested_graph, std::shared_ptr<const Types> types,
                          std::vector<SearchHit> hits) {
   beginResetModel();
-  wiring_ = std::move(wiring);
+  nested_graph_ = std::move(nested_graph);
   types_ = std::move(types);
   hits_ = std::move(hits);
   endResetModel();
@@ -29,19 +29,19 @@ int SearchResults::rowCount(const QModelIndex& parent) const {
 }
 
 QString SearchResults::name(const SearchHit& hit) const {
-  const Model& model = wiring_->model();
+  const Model& model = nested_graph_->model();
   return display(hit.node ? node_label(model, hit.node) : model.value(hit.value).name);
 }
 
 QString SearchResults::detail(const SearchHit& hit) const {
-  const Model& model = wiring_->model();
+  const Model& model = nested_graph_->model();
   QStringList parts;
   if (hit.node) {
     const Node& node = model.node(hit.node);
     parts << display(node.op_type);
     // A name with slashes already says where it is within its graph.
     const bool says_where = node.name.find('/') != std::string::npos;
-    const Layers& layers = wiring_->layers();
+    const Layers& layers = nested_graph_->layers();
     parts << display(layers.path(says_where ? layers.of(node.graph) : layers.of(hit.node)));
   } else {
     const bool weight = hit.kind == SearchHit::Kind::weight;
@@ -60,7 +60,7 @@ QVariant SearchResults::data(const QModelIndex& index, int role) const {
   if (role == detail_role) return detail(hit);
   if (role == Qt::ToolTipRole) return plain_tooltip(name(hit) + u'\n' + detail(hit));
   if (role == category_role && hit.node) {
-    return static_cast<int>(op_category(wiring_->model().node(hit.node)));
+    return static_cast<int>(op_category(nested_graph_->model().node(hit.node)));
   }
   return {};
 }

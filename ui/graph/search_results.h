@@ -5,8 +5,8 @@
 #include <QStyledItemDelegate>
 #include <vector>
 
-#include "core/analysis/search.h"
-#include "ui/graph/wiring.h"
+#include "core/analysis/structure/search.h"
+#include "ui/graph/scene/nested_graph.h"
 
 namespace tare::ui {
 
@@ -16,7 +16,7 @@ class SearchResults : public QAbstractListModel {
 
   using QAbstractListModel::QAbstractListModel;
 
-  void show(WiringPtr wiring, std::shared_ptr<const Types> types, std::vector<SearchHit> hits);
+  void show(NestedGraphPtr nested_graph, std::shared_ptr<const Types> types, std::vector<SearchHit> hits);
   Subject subject(int row) const;
 
   int rowCount(const QModelIndex& parent = {}) const override;
@@ -26,7 +26,7 @@ class SearchResults : public QAbstractListModel {
   QString name(const SearchHit& hit) const;
   QString detail(const SearchHit& hit) const;
 
-  WiringPtr wiring_;
+  NestedGraphPtr nested_graph_;
   std::shared_ptr<const Types> types_;
   std::vector<SearchHit> hits_;
 };

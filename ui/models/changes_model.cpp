@@ -60,7 +60,7 @@ Cell ChangesModel::cell(Place place, int column) const {
   return shown;
 }
 
-bool ChangesModel::is_spared_by_name(Place place) const {
+bool ChangesModel::is_kept_by_name(Place place) const {
   const Change& change = change_at(place);
   return pass_at(place.group)->fidelity == Fidelity::lossy &&
          !optimizer_.keeps(subject_of(*preview_->base, change)) &&
@@ -69,13 +69,13 @@ bool ChangesModel::is_spared_by_name(Place place) const {
 
 std::optional<Qt::CheckState> ChangesModel::tick_of(Place place) const {
   const Change& change = change_at(place);
-  if (is_spared_by_name(place)) {
+  if (is_kept_by_name(place)) {
     const bool is_choice =
         change.loss || change.action == Change::Action::skipped ||
         (change.subject == Change::Subject::node && change.action == Change::Action::changed);
-    const std::optional<bool> spared = optimizer_.spares(*pass_at(place.group), change);
-    if (!is_choice || !spared) return std::nullopt;
-    return *spared ? Qt::Unchecked : Qt::Checked;
+    const std::optional<bool> kept = optimizer_.keeps(*pass_at(place.group), change);
+    if (!is_choice || !kept) return std::nullopt;
+    return *kept ? Qt::Unchecked : Qt::Checked;
   }
   const Selection subject = subject_of(*preview_->base, change);
   if (subject == Selection() || change.action == Change::Action::added) return std::nullopt;
@@ -89,8 +89,8 @@ std::optional<Qt::CheckState> ChangesModel::tick_of(Place place) const {
 }
 
 void ChangesModel::set_ticked(Place place, bool ticked) {
-  if (is_spared_by_name(place)) {
-    optimizer_.set_spared(*pass_at(place.group), {change_at(place).name}, !ticked);
+  if (is_kept_by_name(place)) {
+    optimizer_.set_kept(*pass_at(place.group), {change_at(place).name}, !ticked);
   } else {
     optimizer_.set_kept({subject_of(*preview_->base, change_at(place))}, !ticked);
   }

@@ -37,7 +37,7 @@ class ChangesModel : public GroupedModel {
   void arrange();
   const Change& change_at(Place place) const { return *sections_[place.group].rows[place.row]; }
   /// Whether its tick stands for the pass's own option `keep`, rather than the keep list.
-  bool is_spared_by_name(Place place) const;
+  bool is_kept_by_name(Place place) const;
   std::optional<Qt::CheckState> tick_of(Place place) const;
 
   Optimizer& optimizer_;

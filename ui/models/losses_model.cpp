@@ -106,8 +106,8 @@ Cell LossesModel::cell(Place place, int column) const {
   if (column == name_field) {
     cell.text = display(row.change->name);
     cell.tooltip = cell.text + '\n' + sentence(display(row.change->reason));
-    if (const std::optional<bool> spared = optimizer_.spares(*pass_, *row.change))
-      cell.tick = *spared ? Qt::Unchecked : Qt::Checked;
+    if (const std::optional<bool> kept = optimizer_.keeps(*pass_, *row.change))
+      cell.tick = *kept ? Qt::Unchecked : Qt::Checked;
   } else if (column == reader_field) {
     cell = {display(row.reader), {}, &Theme::muted};
   } else if (column == size_field) {
@@ -150,20 +150,20 @@ Cell LossesModel::figure_cell(const LossRow& row, int column) const {
 bool LossesModel::has_exceptions() const {
   return preview_ && std::ranges::any_of(preview_->losses, [this](const LossRow& row) {
            return row.pass == pass_ && !row.is_changed() &&
- !is_spared(preview_->spared, *pass_, row.change->name);
+ !is_kept(preview_->keep_lists, *pass_, row.change->name);
          });
 }
 
 void LossesModel::set_ticked(Place place, bool ticked) {
-  optimizer_.set_spared(*pass_, {rows_[place.group]->change->name}, !ticked);
+  optimizer_.set_kept(*pass_, {rows_[place.group]->change->name}, !ticked);
 }
 
 void LossesModel::set_all_ticked(bool ticked) {
   std::vector<std::string> names;
   for (const LossRow* row : rows_) {
-    if (optimizer_.spares(*pass_, *row->change) == ticked) names.push_back(row->change->name);
+    if (optimizer_.keeps(*pass_, *row->change) == ticked) names.push_back(row->change->name);
   }
-  if (!names.empty()) optimizer_.set_spared(*pass_, names, !ticked);
+  if (!names.empty()) optimizer_.set_kept(*pass_, names, !ticked);
 }
 
 }  // namespace tare::ui

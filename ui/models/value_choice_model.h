@@ -4,7 +4,7 @@
 #include <QCoreApplication>
 
 #include "ui/models/grouped_model.h"
-#include "ui/models/inspection.h"
+#include "ui/models/inspection/inspection.h"
 
 namespace tare::ui {
 

@@ -9,8 +9,8 @@
 #include <QToolButton>
 
 #include "core/base/error.h"
-#include "core/io/destination.h"
-#include "core/io/storage.h"
+#include "core/io/write/destination.h"
+#include "core/io/write/storage.h"
 #include "ui/common/question.h"
 #include "ui/common/row_view.h"
 #include "ui/common/state_stack.h"

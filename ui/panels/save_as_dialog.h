@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "core/io/write_plan.h"
+#include "core/io/write/write_plan.h"
 #include "ui/document/document.h"
 
 class QWidget;

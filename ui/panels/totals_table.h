@@ -1,7 +1,7 @@
 // File size, memory and node count, before and after the preview.
 #pragma once
 
-#include "core/analysis/cost.h"
+#include "core/analysis/cost/cost.h"
 #include "core/pipeline/optimize.h"
 #include "ui/panels/change_table.h"
 

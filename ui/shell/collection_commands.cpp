@@ -3,7 +3,7 @@
 #include <QAction>
 #include <QGuiApplication>
 
-#include "core/io/destination.h"
+#include "core/io/write/destination.h"
 #include "ui/common/text.h"
 #include "ui/panels/collection/collection_page.h"
 #include "ui/panels/failure_notice.h"

@@ -6,12 +6,12 @@
 #include <QRegularExpression>
 
 #include "core/edits/hand_edits.h"
-#include "core/io/npy.h"
+#include "core/io/arrays/npy.h"
 #include "core/ir/queries.h"
 #include "core/tensor/numbers.h"
 #include "ui/common/text.h"
-#include "ui/models/inspection.h"
-#include "ui/panels/edit_dialogs.h"
+#include "ui/models/inspection/inspection.h"
+#include "ui/panels/edits/edit_dialogs.h"
 #include "ui/panels/failure_notice.h"
 #include "ui/shell/notices.h"
 

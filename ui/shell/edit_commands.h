@@ -4,8 +4,8 @@
 #include <QObject>
 
 #include "ui/common/actions.h"
-#include "ui/models/properties.h"
-#include "ui/panels/edit_dialog.h"
+#include "ui/models/inspection/properties.h"
+#include "ui/panels/edits/edit_dialog.h"
 #include "ui/shell/file_commands.h"
 
 class QMenu;

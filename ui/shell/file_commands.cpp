@@ -3,7 +3,7 @@
 #include <QDir>
 #include <QFileInfo>
 
-#include "core/io/reader.h"
+#include "core/io/read/reader.h"
 #include "ui/common/text.h"
 #include "ui/panels/failure_notice.h"
 #include "ui/panels/save_as_dialog.h"

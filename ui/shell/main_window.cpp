@@ -13,7 +13,7 @@
 #include "ui/common/widgets.h"
 #include "ui/graph/graph_page.h"
 #include "ui/panels/collection/collection_page.h"
-#include "ui/panels/inspector.h"
+#include "ui/panels/inspector/inspector.h"
 #include "ui/panels/verify_dialog.h"
 #include "ui/shell/collection_commands.h"
 #include "ui/shell/notices.h"

@@ -15,7 +15,7 @@
 #include "ui/graph/layer_panel.h"
 #include "ui/panels/compare/compare_page.h"
 #include "ui/panels/duplicates_page.h"
-#include "ui/panels/inspector.h"
+#include "ui/panels/inspector/inspector.h"
 #include "ui/panels/optimize_panel.h"
 #include "ui/panels/precision/precision_page.h"
 #include "ui/panels/preview_pane.h"

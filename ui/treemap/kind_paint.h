@@ -5,7 +5,7 @@
 #include <QRectF>
 #include <vector>
 
-#include "core/analysis/ledger.h"
+#include "core/analysis/size/ledger.h"
 
 class QPainter;
 

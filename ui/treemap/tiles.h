@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "core/analysis/rollup.h"
+#include "core/analysis/size/rollup.h"
 
 namespace tare::ui {
 

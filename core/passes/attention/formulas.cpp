@@ -5,7 +5,7 @@
 #include <limits>
 #include <set>
 
-#include "core/analysis/patterns.h"
+#include "core/analysis/size/patterns.h"
 #include "core/ir/queries.h"
 #include "core/rewrite/target.h"
 #include "core/tensor/numbers.h"

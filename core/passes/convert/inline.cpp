@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "core/analysis/liveness.h"
+#include "core/analysis/structure/liveness.h"
 #include "core/base/saturating.h"
 #include "core/ir/limits.h"
 #include "core/ir/queries.h"

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <unordered_map>
 
-#include "core/analysis/determinism.h"
+#include "core/analysis/structure/determinism.h"
 #include "core/ir/attribute_key.h"
 #include "core/ir/queries.h"
 #include "core/rewrite/rewrite.h"
@@ -20,7 +20,7 @@ std::string computation_key(const Node& node) {
   append_bits(key, node.op_type);
   append_bits(key, node.is_standard() ? std::string_view() : node.domain);
   append_bits(key, *node.overload);
-  append_bits(key, node.notes->other_fields);
+  append_bits(key, node.extras->other_fields);
   append_bits(key, node.inputs);
   // Which outputs are asked for can change what they hold, as with Split.
   std::string present;

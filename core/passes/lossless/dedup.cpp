@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <map>
 
-#include "core/analysis/duplicates.h"
-#include "core/analysis/quantized_graphs.h"
-#include "core/io/model_encoder.h"
+#include "core/analysis/size/duplicates.h"
+#include "core/analysis/structure/quantized_graphs.h"
+#include "core/io/write/model_encoder.h"
 #include "core/ir/queries.h"
 #include "core/ir/scopes.h"
 #include "core/onnx/schemas.h"
@@ -95,10 +95,10 @@ class CopyMerger {
   void drop_unused(Copies& copies) {
     const auto is_used = [&](ValueId copy) { return model_.value(copy).is_used(); };
     const auto first_used = std::ranges::find_if(copies, is_used);
-    const ValueId spared = first_used == copies.end() ? copies[0] : *first_used;
+    const ValueId kept = first_used == copies.end() ? copies[0] : *first_used;
     std::erase_if(copies, [&](ValueId copy) {
-      if (copy == spared || is_used(copy)) return false;
-      editor_.remove_weight(copy, "same bytes as " + model_.value(spared).name);
+      if (copy == kept || is_used(copy)) return false;
+      editor_.remove_weight(copy, "same bytes as " + model_.value(kept).name);
       return true;
     });
   }

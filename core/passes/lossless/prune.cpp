@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "core/analysis/liveness.h"
+#include "core/analysis/structure/liveness.h"
 #include "core/ir/queries.h"
 #include "core/ir/scopes.h"
 #include "core/rewrite/rewrite.h"

@@ -1,18 +1,18 @@
 // Before: y = Relu(x), with a stack trace, an FX node and a namespace as metadata
 // After:  y = Relu(x), with the namespace
 
-#include "core/analysis/debug_notes.h"
-#include "core/rewrite/notes_filter.h"
+#include "core/analysis/size/debug_info.h"
+#include "core/rewrite/metadata_filter.h"
 
 namespace tare {
 namespace {
 
 void run_strip_debug(const PassContext& context) {
   const std::string home = exposed_home_folder(context.model);
-  filter_notes(context, {.drops_key = is_debug_key,
+  filter_metadata(context, {.drops_key = is_debug_key,
                          .drops_doc = is_stack_trace,
                          .includes_interface = true,
-                         .reason = "the exporter's debugging notes"});
+                         .reason = "the exporter's debugging extras"});
   if (home.empty()) return;
   const bool gone = exposed_home_folder(context.model).empty();
   context.editor.record({.action = gone ? Change::Action::removed : Change::Action::skipped,
@@ -29,10 +29,10 @@ void run_strip_debug(const PassContext& context) {
 
 extern const Pass strip_debug_pass{
     .name = "strip-debug",
-    .summary = "Remove the exporter's stack traces and debugging notes",
+    .summary = "Remove the exporter's stack traces and debugging extras",
     .run = run_strip_debug,
     .finding = {"debug-metadata", "Debug metadata",
-                "The exporter attached stack traces and notes to every node, to help with "
+                "The exporter attached stack traces and extras to every node, to help with "
                 "debugging the export; no runtime reads them."},
 };
 

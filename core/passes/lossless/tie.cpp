@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "core/analysis/quantized_graphs.h"
-#include "core/analysis/transposes.h"
+#include "core/analysis/structure/quantized_graphs.h"
+#include "core/analysis/size/transposes.h"
 #include "core/ir/queries.h"
 #include "core/ir/scopes.h"
 #include "core/onnx/schemas.h"

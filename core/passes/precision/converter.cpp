@@ -28,7 +28,7 @@ Converter::Converter(const PassContext& pass_context)
   const KeepList list{.globs = context.options.names_of(PassOption::Kind::names),
                       .operators = context.options.names_of(PassOption::Kind::operators)};
   if (list.empty()) return;
-  spared_ = Kept(model, list);
+  kept_ = Kept(model, list);
   const KeepList missing = unmatched(list, model);
   for (const std::string& glob : missing.globs)
     editor.note(fmt::format("\"{}\" is to be kept, but matches no weight or node.", glob));
@@ -47,12 +47,12 @@ std::vector<StoredWeight> Converter::large_weights() const {
 }
 
 bool Converter::is_kept(NodeId node) const {
-  return context.keeps(node) || spared_.has(node);
+  return context.keeps(node) || kept_.has(node);
 }
 
 bool Converter::kept(ValueId weight) const {
   if (context.kept(weight)) return true;
-  if (spared_.has(weight)) {
+  if (kept_.has(weight)) {
     editor.skip(weight, "kept on request");
     return true;
   }

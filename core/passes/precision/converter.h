@@ -54,7 +54,7 @@ class Converter {
 
  private:
   /// What the pass's own options name.
-  Kept spared_;
+  Kept kept_;
   FunctionIndex functions_;
 };
 

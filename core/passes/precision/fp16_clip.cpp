@@ -16,7 +16,7 @@ namespace {
 constexpr std::array<PassOption, 1> clip_options{keep_option};
 constexpr const char* clip_reason = "limited to ±65504";
 
-/// The tensors that share bytes of a file with another. A save keeps them shared unless a recipe
+/// The tensors that share bytes of a file with another. A save keeps them shared unless a lazy tensor
 /// replaces one.
 std::unordered_set<const Tensor*> overlapping_tensors(const Model& model) {
   std::vector<std::pair<const FileSpan*, const Tensor*>> spans;

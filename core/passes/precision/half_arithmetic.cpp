@@ -11,7 +11,7 @@
 #include "core/shapes/facts.h"
 #include "core/tensor/floats.h"
 #include "core/tensor/kernels.h"
-#include "core/tensor/recipes.h"
+#include "core/tensor/lazy_tensors.h"
 #include "core/rewrite/rewrite.h"
 
 namespace tare {

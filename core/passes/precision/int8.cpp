@@ -7,7 +7,7 @@
 
 #include <array>
 
-#include "core/tensor/recipes.h"
+#include "core/tensor/lazy_tensors.h"
 #include "core/rewrite/rewrite.h"
 #include "core/passes/precision/quantizing.h"
 

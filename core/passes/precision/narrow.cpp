@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
-#include "core/analysis/quantized_graphs.h"
+#include "core/analysis/structure/quantized_graphs.h"
 #include "core/onnx/schemas.h"
 #include "core/tensor/narrowing.h"
-#include "core/tensor/recipes.h"
+#include "core/tensor/lazy_tensors.h"
 #include "core/passes/precision/converter.h"
 #include "core/rewrite/rewrite.h"
 

@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 
 #include "core/ir/scopes.h"
-#include "core/tensor/recipes.h"
+#include "core/tensor/lazy_tensors.h"
 #include "core/passes/convert/opset_raising.h"
 #include "core/rewrite/rewrite.h"
 

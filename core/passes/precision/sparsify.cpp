@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "core/tensor/pruning.h"
+#include "core/tensor/sparsity.h"
 #include "core/passes/precision/weight_roles.h"
 
 namespace tare {
@@ -41,12 +41,12 @@ constexpr Option<SparseStorage> sparse_storage{
 constexpr std::array<PassOption, 5> sparsify_options{sparsity_mode, zero_share, zero_threshold,
                                                      sparse_storage, keep_option};
 
-struct Pruned {
+struct Sparsified {
   LossyTensor result;
   std::string reason;
 };
 
-std::optional<Pruned> prune_weight(const PassContext& context, const WeightRole& role) {
+std::optional<Sparsified> sparsify_weight(const PassContext& context, const WeightRole& role) {
   const TensorPtr& tensor = role.weight.tensor;
   const SparsityMode mode = context.options[sparsity_mode];
   if (mode != SparsityMode::two_of_four) {
@@ -54,11 +54,11 @@ std::optional<Pruned> prune_weight(const PassContext& context, const WeightRole&
         mode == SparsityMode::share
             ? magnitude_at_share(*tensor, context.options[zero_share], context.progress)
             : context.options[zero_threshold];
-    return Pruned{pruned_below(tensor, threshold), fmt::format("zero below {:.3g}", threshold)};
+    return Sparsified{zeroed_below(tensor, threshold), fmt::format("zero below {:.3g}", threshold)};
   }
   const size_t axis = role.readers[0].summed_axis;
   if (tensor->dims[axis] % 4 == 0)
-    return Pruned{pruned_two_of_four(tensor, axis), "two of every four values are zero"};
+    return Sparsified{two_of_four_zeroed(tensor, axis), "two of every four values are zero"};
   context.editor.skip(role.weight.value, "four does not divide the length of its sums");
   return std::nullopt;
 }
@@ -82,12 +82,12 @@ void run_sparsify(const PassContext& context) {
       context.editor.skip(weight.value, "it is an embedding table");
       continue;
     }
-    const std::optional<Pruned> pruned = prune_weight(context, role);
-    if (!pruned) continue;
-    const auto& [dense, loss] = pruned->result;
+    const std::optional<Sparsified> sparsified = sparsify_weight(context, role);
+    if (!sparsified) continue;
+    const auto& [dense, loss] = sparsified->result;
     if (SparseTensorPtr sparse = sparse_if_smaller(context, weight.value, dense)) {
       Rewrite rewrite(converter.rewriter, weight.value, "");
-      converter.record(weight, pruned->reason + ", stored sparse", sparse->bytes(), loss);
+      converter.record(weight, sparsified->reason + ", stored sparse", sparse->bytes(), loss);
       // Unlike a sparse initializer, a Constant has the dense type that its readers expect.
       rewrite.add({.op_type = "Constant",
  .outputs = {weight.value},
@@ -98,7 +98,7 @@ void run_sparsify(const PassContext& context) {
           "Sparse weights save file size only: a runtime fills the zeros in again.");
       rewrite.commit();
     } else {
-      converter.record(weight, pruned->reason, dense->stored_bytes(), loss);
+      converter.record(weight, sparsified->reason, dense->stored_bytes(), loss);
       context.editor.set_tensor(weight.value, dense);
       context.editor.note(
           "Zeros save bytes only when they are stored sparse, or when the file is compressed. "

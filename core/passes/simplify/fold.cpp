@@ -5,7 +5,7 @@
 #include <map>
 #include <unordered_set>
 
-#include "core/analysis/determinism.h"
+#include "core/analysis/structure/determinism.h"
 #include "core/ir/queries.h"
 #include "core/runtime/evaluator.h"
 #include "core/tensor/statistics.h"

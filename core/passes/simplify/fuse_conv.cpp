@@ -1,12 +1,12 @@
 // Before: p = Pad(x); c = Conv(p, w); n = BatchNormalization(c, ...); y = Add(n, bias)
-// After:  y = Conv(x, w', b'), where w' is a recipe over w that is computed while saving
+// After:  y = Conv(x, w', b'), where w' is computed from w while saving
 
 #include <algorithm>
 #include <cmath>
 
 #include "core/ir/queries.h"
 #include "core/tensor/numbers.h"
-#include "core/tensor/recipes.h"
+#include "core/tensor/lazy_tensors.h"
 #include "core/rewrite/rewrite.h"
 
 namespace tare {

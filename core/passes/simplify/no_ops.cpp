@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <set>
 
-#include "core/analysis/determinism.h"
+#include "core/analysis/structure/determinism.h"
 #include "core/rewrite/rewrite.h"
 
 namespace tare {

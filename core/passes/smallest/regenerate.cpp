@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "core/analysis/patterns.h"
-#include "core/analysis/quantized_graphs.h"
+#include "core/analysis/size/patterns.h"
+#include "core/analysis/structure/quantized_graphs.h"
 #include "core/ir/queries.h"
 #include "core/rewrite/rewrite.h"
 

@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include "core/base/text.h"
-#include "core/io/model_encoder.h"
+#include "core/io/write/model_encoder.h"
 #include "core/ir/queries.h"
 #include "core/rewrite/rewrite.h"
 

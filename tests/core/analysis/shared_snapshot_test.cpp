@@ -7,9 +7,9 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
-#include "core/analysis/cost.h"
-#include "core/analysis/diff.h"
-#include "core/analysis/ledger.h"
+#include "core/analysis/cost/cost.h"
+#include "core/analysis/diff/diff.h"
+#include "core/analysis/size/ledger.h"
 #include "core/ir/queries.h"
 #include "core/tensor/lossy.h"
 #include "core/tensor/statistics.h"

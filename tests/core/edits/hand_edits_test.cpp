@@ -4,7 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "core/edits/extract.h"
-#include "core/io/npy.h"
+#include "core/io/arrays/npy.h"
 #include "tests/support/passes.h"
 #include "tests/support/stored_models.h"
 

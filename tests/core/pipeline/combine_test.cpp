@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "core/analysis/duplicates_across.h"
+#include "core/analysis/size/duplicates_across.h"
 #include "core/base/error.h"
 #include "core/edits/merge_decoders.h"
 #include "core/io/model_folder.h"
-#include "core/io/writer.h"
+#include "core/io/write/writer.h"
 #include "core/ir/editor.h"
 #include "core/ir/queries.h"
 #include "core/pipeline/registry.h"
@@ -146,7 +146,7 @@ TEST_F(Combine, MergingKeepsFunctionsDefaultsAndOddOutputs) {
   EXPECT_EQ(merged(first, text("", second, "Neg"))->functions().size(), 2);
   const Snapshot model = merged(first, text(R"("b" : "2")", second, "Abs"));
   EXPECT_EQ(model->functions().size(), 4);
-  EXPECT_EQ(model->header().notes.metadata.size(), 2);
+  EXPECT_EQ(model->header().extras.metadata.size(), 2);
   EXPECT_TRUE(is_overridable(*model, value_named(*model, "k")));
   EXPECT_EQ(ports_text(*model, *model->graph(main_graph).outputs),
             "y: float32 2; x: float32 2; c: float32 c_axis_0; s: float32 scalar; ");

@@ -5,7 +5,7 @@
 #include <gmock/gmock.h>
 
 #include "core/edits/hand_edits.h"
-#include "core/io/reader.h"
+#include "core/io/read/reader.h"
 #include "core/pipeline/registry.h"
 #include "core/pipeline/verify.h"
 #include "core/runtime/worker_backend.h"

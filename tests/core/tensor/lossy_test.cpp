@@ -6,12 +6,12 @@
 
 #include <gmock/gmock.h>
 
-#include "core/base/spill.h"
+#include "core/base/os/spill.h"
 #include "core/tensor/narrowing.h"
 #include "core/tensor/numbers.h"
-#include "core/tensor/pruning.h"
+#include "core/tensor/sparsity.h"
 #include "core/tensor/quantization.h"
-#include "core/tensor/recipes.h"
+#include "core/tensor/lazy_tensors.h"
 #include "core/tensor/transposition.h"
 
 namespace tare::testing {
@@ -39,20 +39,20 @@ std::string read_in_pieces(const Payload& payload) {
   return bytes;
 }
 
-TEST(LossyRecipes, GiveTheSameBytesInAnyChunks) {
+TEST(LossyTensors, GiveTheSameBytesInAnyChunks) {
   Progress progress;
   const TensorPtr source = normal_floats({68, 131});
   const TensorPtr levels = quantized(source, {0, 16}, int4_levels, progress)->levels.tensor;
-  const SparseTensorPtr sparse = sparse_form(pruned_below(source, 1.3).tensor, progress);
-  for (const TensorPtr& recipe :
-       {rounded_to_half(source).tensor, pruned_two_of_four(source, 0).tensor, packed_int4(levels),
+  const SparseTensorPtr sparse = sparse_form(zeroed_below(source, 1.3).tensor, progress);
+  for (const TensorPtr& lazy :
+       {rounded_to_half(source).tensor, two_of_four_zeroed(source, 0).tensor, packed_int4(levels),
         packed_blocks(transposed(levels), 16), converted(source, ElementType::bfloat16),
         sparse->values, sparse->indices}) {
-    EXPECT_EQ(read_in_pieces(*recipe->data), recipe->data->read_all()) << describe(*recipe);
+    EXPECT_EQ(read_in_pieces(*lazy->data), lazy->data->read_all()) << describe(*lazy);
   }
 }
 
-TEST(LossyRecipes, CountEachValueOnceWhileTheyAreRead) {
+TEST(LossyTensors, CountEachValueOnceWhileTheyAreRead) {
   std::vector<float> values(100'000, 1);
   values[7] = -1e6;
   values[50'000] = values[99'999] = 7e4;
@@ -112,7 +112,7 @@ TEST(Pruning, ZeroesTheShareAskedFor) {
   for (const int64_t count : {1000, 400'000}) {
     const TensorPtr source = normal_floats({count});
     const double threshold = magnitude_at_share(*source, 0.7, progress);
-    const uint64_t zeroed = pruned_below(source, threshold).loss->measure(progress).changed;
+    const uint64_t zeroed = zeroed_below(source, threshold).loss->measure(progress).changed;
     EXPECT_LE(zeroed, count * 7 / 10);
     EXPECT_GE(zeroed, count * 7 / 10 - count / 1001);
   }
@@ -121,15 +121,15 @@ TEST(Pruning, ZeroesTheShareAskedFor) {
 TEST(Pruning, KeepsExactlyTwoOfFour) {
   const TensorPtr source =
       make_tensor(ElementType::float32, {4, 2}, std::vector<float>{1, 5, -4, 5, 3, 5, 2, -5});
-  EXPECT_THAT(read_numbers(*pruned_two_of_four(source, 0).tensor),
+  EXPECT_THAT(read_numbers(*two_of_four_zeroed(source, 0).tensor),
               ElementsAre(0, 5, -4, 5, 3, 0, 0, 0));
 }
 
 TEST(Pruning, TheSparseFormHoldsTheRestAndOnlyIfSmaller) {
   Progress progress;
   const TensorPtr source = normal_floats({300, 200});
-  EXPECT_EQ(sparse_form(pruned_below(source, 0.9).tensor, progress), nullptr);
-  const TensorPtr dense = pruned_below(source, 3).tensor;
+  EXPECT_EQ(sparse_form(zeroed_below(source, 0.9).tensor, progress), nullptr);
+  const TensorPtr dense = zeroed_below(source, 3).tensor;
   const SparseTensorPtr sparse = sparse_form(dense, progress);
   std::vector<double> rebuilt(dense->count());
   const std::vector<double> values = read_numbers(*sparse->values);

@@ -66,7 +66,7 @@ class GraphView : public ::testing::Test {
   const Appearance& look() const { return page_->session().appearance(); }
 
   LayerId layer(const std::string& path) const {
-    const Layers& layers = scene().wiring().layers();
+    const Layers& layers = scene().nested_graph().layers();
     for (LayerId id = root_layer; id.index < layers.size(); ++id.index) {
       if (layers.path(id) == path) return id;
     }
@@ -74,7 +74,7 @@ class GraphView : public ::testing::Test {
   }
   bool is_open(const std::string& path) const { return scene().panel(layer(path)) != nullptr; }
   QRectF rect_of(const std::string& path) const {
-    return canvas().screen_rect(scene().wiring().subject(layer(path)));
+    return canvas().screen_rect(scene().nested_graph().subject(layer(path)));
   }
 
   /// The first node whose name starts so.
@@ -85,7 +85,7 @@ class GraphView : public ::testing::Test {
     throw std::runtime_error("no node " + start);
   }
   bool in_view(const Subject& subject) const {
-    const Spot spot = scene().wiring().spot(subject);
+    const Spot spot = scene().nested_graph().spot(subject);
     return scene().shown(spot) == spot &&
            QRectF(canvas().rect()).contains(canvas().screen_rect(subject));
   }
@@ -259,11 +259,11 @@ TEST_F(GraphView, AnEditAndItsUndoKeepWhatIsOpenAndWhere) {
   editor.remove_node(gone, "test");
   document_.apply(std::move(editor).finish().model, "Bypass");
   settle();
-  EXPECT_FALSE(scene().wiring().spot(gone));
+  EXPECT_FALSE(scene().nested_graph().spot(gone));
   EXPECT_EQ(canvas().screen_rect(kept), place);
   document_.undo_stack().undo();
   settle();
-  EXPECT_TRUE(scene().wiring().spot(gone));
+  EXPECT_TRUE(scene().nested_graph().spot(gone));
   EXPECT_EQ(canvas().screen_rect(kept), place);
   EXPECT_FALSE(is_open("net/h.4"));
 }
@@ -278,13 +278,13 @@ TEST_F(GraphView, PreviewMarksShowOnNodesAndOnTheLayersThatHideThem) {
   EXPECT_EQ(look().mark_counts.at(layer("net/h.1").index).removed, 1U);
   EXPECT_EQ(look().mark_counts.at(layer("net/h.2").index).removed, 0U);
   reveal(marked);
-  EXPECT_THAT(describe_hit(scene(), look(), {scene().wiring().spot(marked)}).toStdString(),
+  EXPECT_THAT(describe_hit(scene(), look(), {scene().nested_graph().spot(marked)}).toStdString(),
               HasSubstr("Would be removed: dead"));
 }
 
 TEST_F(GraphView, HighlightingDimsWhatIsNotUpstreamOrDownstream) {
   const auto dimmed = [&](const char* path) {
-    return look().is_dimmed(scene().wiring().item(scene().wiring().spot(layer(path))));
+    return look().is_dimmed(scene().nested_graph().item(scene().nested_graph().spot(layer(path))));
   };
   click(rect_of("net/h.2").center());
   trigger("highlight_upstream");
@@ -310,7 +310,7 @@ TEST_F(GraphView, TheTreeAndTheBreadcrumbFollowTheSelectionAndLeadToLayers) {
   EXPECT_EQ(tree.currentIndex().data().toString(), "h.6");
 
   press(Qt::Key_Up, &tree);
-  EXPECT_TRUE(in_view(scene().wiring().subject(layer("net/h.5"))));
+  EXPECT_TRUE(in_view(scene().nested_graph().subject(layer("net/h.5"))));
   press(Qt::Key_Return, &tree);
   EXPECT_TRUE(is_open("net/h.5"));
 }
@@ -389,7 +389,7 @@ TEST_F(GraphView, SelectingAHiddenNodeDuringARevealGoesToTheLayerThatHidesIt) {
   document_.select(node("/net/h.9/attn/Softmax"));
   settle();
   EXPECT_FALSE(is_open("net/h.9"));
-  EXPECT_TRUE(in_view(scene().wiring().subject(layer("net/h.9"))));
+  EXPECT_TRUE(in_view(scene().nested_graph().subject(layer("net/h.9"))));
 }
 
 TEST_F(GraphView, AnotherModelStartsAfreshEvenWhileTheLastIsBeingLaidOut) {

@@ -16,8 +16,8 @@
 #include "tests/support/passes.h"
 #include "tests/support/transformer_graph.h"
 #include "ui/common/text.h"
-#include "ui/graph/graph_colours.h"
-#include "ui/graph/picture_file.h"
+#include "ui/graph/paint/graph_colours.h"
+#include "ui/graph/paint/picture_file.h"
 
 namespace tare::ui {
 namespace {
@@ -126,14 +126,14 @@ TEST_F(Render, AFullDiskLeavesThePictureThatWasThere) {
 
 TEST_F(Render, ACancelledPictureLeavesNoFile) {
   Progress progress;
-  const auto wiring = std::make_shared<const Wiring>(small_);
-  const Scene scene(wiring, uniform_folding(*wiring, true), {}, nullptr, progress);
+  const auto nested_graph = std::make_shared<const NestedGraph>(small_);
+  const Scene scene(nested_graph, uniform_folding(*nested_graph, true), {}, nullptr, progress);
   progress.cancel();
   for (const char* name : {"g.svg", "g.png", "g.pdf"}) {
     EXPECT_THROW(write_picture(scene, {}, scene.bounds(), 1, folder_ / name, progress), Cancelled);
   }
   EXPECT_TRUE(folder_.names().empty());
-  EXPECT_THROW(Wiring(small_, progress), Cancelled);
+  EXPECT_THROW(NestedGraph(small_, progress), Cancelled);
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include <QTreeView>
 
 #include "core/edits/hand_edits.h"
-#include "core/io/npy.h"
+#include "core/io/arrays/npy.h"
 #include "core/ir/queries.h"
 #include "tests/ui/window_fixture.h"
 #include "ui/common/text.h"

@@ -7,11 +7,11 @@
 #include <QToolButton>
 
 #include "core/edits/hand_edits.h"
-#include "core/io/npy.h"
+#include "core/io/arrays/npy.h"
 #include "core/ir/queries.h"
 #include "core/tensor/numbers.h"
 #include "tests/ui/window_fixture.h"
-#include "ui/panels/inspector.h"
+#include "ui/panels/inspector/inspector.h"
 
 namespace tare::ui {
 namespace {

@@ -131,7 +131,7 @@ class RandomWalkTest : public WindowFixture, public ::testing::WithParamInterfac
       return;
     }
     if (graph.failure().isEmpty()) {
-      ASSERT_EQ(graph.scene()->wiring().snapshot(), open);
+      ASSERT_EQ(graph.scene()->nested_graph().snapshot(), open);
     }
     if (!document().modified()) {
       ASSERT_EQ(testing::sketch(*testing::load_bytes(testing::read_file(document().path()))),

@@ -6,7 +6,7 @@
 #include <QTabBar>
 #include <QToolButton>
 
-#include "core/io/destination.h"
+#include "core/io/write/destination.h"
 #include "ui/common/row_view.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"

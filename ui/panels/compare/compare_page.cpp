@@ -4,7 +4,7 @@
 #include <QStackedLayout>
 #include <QTabBar>
 
-#include "core/io/reader.h"
+#include "core/io/read/reader.h"
 #include "ui/common/icons.h"
 #include "ui/common/question.h"
 #include "ui/common/row_view.h"

@@ -89,10 +89,10 @@ void LinkedGraphs::reveal(const Difference& difference) {
 void LinkedGraphs::reveal_layer(const std::string& path) {
   for (size_t side = 0; side < sides_.size(); ++side) {
     const ScenePtr scene = session(side).scene();
-    for (LayerId id = root_layer; scene && id.index < scene->wiring().layers().size(); ++id.index) {
-      if (scene->wiring().layers().path(id) != path) continue;
+    for (LayerId id = root_layer; scene && id.index < scene->nested_graph().layers().size(); ++id.index) {
+      if (scene->nested_graph().layers().path(id) != path) continue;
       leader_ = side;
-      session(side).reveal(scene->wiring().subject(id));
+      session(side).reveal(scene->nested_graph().subject(id));
       return;
     }
   }
@@ -123,9 +123,9 @@ Subject LinkedGraphs::counterpart(const Subject& subject) const {
   const ScenePtr& from = session(leader_).scene();
   const ScenePtr& to = session(1 - leader_).scene();
   if (const auto* graph = std::get_if<GraphId>(&subject); graph && from && to) {
-    const Layers& layers = from->wiring().layers();
-    const LayerId layer = to->wiring().find({layers[layers.of(*graph)].key});
-    return layer ? to->wiring().subject(layer) : Subject();
+    const Layers& layers = from->nested_graph().layers();
+    const LayerId layer = to->nested_graph().find({layers[layers.of(*graph)].key});
+    return layer ? to->nested_graph().subject(layer) : Subject();
   }
   const Selection other = comparison_->counterpart(leader_, selection_of(subject));
   const auto* terminal = std::get_if<Terminal>(&subject);
@@ -139,13 +139,13 @@ void LinkedGraphs::follow_folding() {
   const GraphSession& leader = session(leader_);
   GraphSession& follower = session(1 - leader_);
   if (!comparison_ || !leader.scene() || !follower.scene()) return;
-  const Layers& layers = leader.scene()->wiring().layers();
-  const Wiring& wiring = follower.scene()->wiring();
+  const Layers& layers = leader.scene()->nested_graph().layers();
+  const NestedGraph& nested_graph = follower.scene()->nested_graph();
   Folding folding = follower.folding();
   for (LayerId id = root_layer; id.index < layers.size(); ++id.index) {
-    const LayerId same = wiring.find({layers[id].key});
+    const LayerId same = nested_graph.find({layers[id].key});
     const bool open = leader.is_open(id);
-    if (same && folding[same.index] != open) set_layer_open(wiring, folding, same, open);
+    if (same && folding[same.index] != open) set_layer_open(nested_graph, folding, same, open);
   }
   follower.set_folding(std::move(folding));
 }

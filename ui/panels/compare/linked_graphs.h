@@ -6,7 +6,7 @@
 #include <array>
 
 #include "ui/document/comparison.h"
-#include "ui/graph/wiring.h"
+#include "ui/graph/scene/nested_graph.h"
 
 namespace tare::ui {
 

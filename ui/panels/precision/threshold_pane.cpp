@@ -1,11 +1,11 @@
 #include "ui/panels/precision/threshold_pane.h"
 
-#include "core/analysis/value_spread.h"
+#include "core/analysis/size/value_spread.h"
 #include "ui/common/state_stack.h"
 #include "ui/common/widgets.h"
 #include "ui/document/pass_text.h"
 #include "ui/models/losses_model.h"
-#include "ui/panels/weight_charts.h"
+#include "ui/panels/inspector/weight_charts.h"
 
 namespace tare::ui {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ui/document/preview.h"
-#include "ui/panels/weight_panes.h"
+#include "ui/panels/inspector/weight_panes.h"
 
 namespace tare::ui {
 

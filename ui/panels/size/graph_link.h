@@ -1,7 +1,7 @@
 // Shares the selection with the graph, which unlike the document can also select a layer.
 #pragma once
 
-#include "core/analysis/ledger.h"
+#include "core/analysis/size/ledger.h"
 
 namespace tare::ui {
 

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "ui/panels/weight_charts.h"
+#include "ui/panels/inspector/weight_charts.h"
 
 class QCPAxis;
 

@@ -6,7 +6,7 @@
 #include <QHeaderView>
 #include <QKeyEvent>
 
-#include "core/io/report_file.h"
+#include "core/io/write/report_file.h"
 #include "ui/common/icons.h"
 #include "ui/common/question.h"
 #include "ui/common/row_view.h"

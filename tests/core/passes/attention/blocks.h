@@ -5,7 +5,7 @@
 
 #include <gmock/gmock.h>
 
-#include "core/analysis/input_sizes.h"
+#include "core/analysis/cost/input_sizes.h"
 #include "tests/support/running.h"
 
 namespace tare::testing {

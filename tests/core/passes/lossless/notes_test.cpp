@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "core/analysis/debug_notes.h"
+#include "core/analysis/size/debug_info.h"
 #include "tests/support/passes.h"
 
 namespace tare::testing {

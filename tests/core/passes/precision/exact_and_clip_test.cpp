@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "core/io/writer.h"
+#include "core/io/write/writer.h"
 #include "core/ir/queries.h"
 #include "core/pipeline/findings.h"
 #include "core/pipeline/registry.h"

@@ -1,0 +1,37 @@
+// The shape of the layer tree, before it is numbered and before weights are placed in it.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/analysis/structure/layers.h"
+
+namespace tare {
+
+struct LayerDraft {
+  /// An operator or a layer.
+  struct Member {
+    NodeId node;
+    std::unique_ptr<LayerDraft> layer;
+    /// Where its first operator comes among those of its graph.
+    uint32_t position = 0;
+  };
+
+  Layer layer;
+  /// In order of position.
+  std::vector<Member> members;
+};
+
+/// Mixes two numbers into a Layer::key.
+uint64_t layer_key(uint64_t outer, uint64_t inner);
+/// `identity` tells it from the other layers of its kind, in every snapshot.
+std::unique_ptr<LayerDraft> new_draft(Layer::Kind kind, std::string name, GraphId graph,
+                                      uint64_t identity);
+/// False for an operator.
+bool is_kind(const LayerDraft::Member& member, Layer::Kind kind);
+
+/// Holds every node except those that only store a weight.
+LayerDraft draft_layers(const Model& model, const Progress& progress);
+
+}  // namespace tare

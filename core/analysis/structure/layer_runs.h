@@ -1,0 +1,14 @@
+// Keeps every layer small enough to lay out and to take in.
+#pragma once
+
+#include <vector>
+
+#include "core/analysis/structure/layer_drafts.h"
+
+namespace tare {
+
+/// Cuts the crowded layers of one graph into runs, where the fewest values cross. `nodes` are the
+/// operators to which the members' positions refer.
+void cut_into_runs(const Model& model, const std::vector<NodeId>& nodes, LayerDraft& draft);
+
+}  // namespace tare

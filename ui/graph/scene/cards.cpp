@@ -1,0 +1,158 @@
+#include "ui/graph/scene/cards.h"
+
+#include <QCoreApplication>
+#include <cmath>
+
+#include "core/base/text.h"
+#include "core/ir/queries.h"
+#include "ui/common/text.h"
+#include "ui/graph/scene/typefaces.h"
+#include "ui/graph/scene/value_text.h"
+
+namespace tare::ui {
+namespace {
+
+constexpr size_t most_rows = 12;
+constexpr double widest_title = 240;
+constexpr double widest_row_part = 190;
+constexpr double narrowest_card = 92;
+constexpr double narrowest_layer = 168;
+constexpr double mix_bar_room = 9;
+
+class CardWriter {
+  Q_DECLARE_TR_FUNCTIONS(tare::ui::CardWriter)
+
+ public:
+  CardWriter(const NestedGraph& nested_graph, const SceneOptions& options)
+      : nested_graph_(nested_graph), model_(nested_graph.model()), options_(options) {}
+
+  Card write(const Item& item, bool open) {
+    if (item.node) write_node(item.node);
+    if (item.layer) write_layer(item.layer, open);
+    if (!item.values.empty()) write_terminal(item);
+    if (hidden_rows_ > 0)
+      card_.rows.push_back({{}, tr("and %1 more").arg(count_text(hidden_rows_))});
+    measure(item, open);
+    return std::move(card_);
+  }
+
+  static QString summary(const Layer& layer) {
+    const QString nodes = node_count_text(layer);
+    return layer.weight_bytes == 0 ? nodes : nodes + " · " + size_text(layer.weight_bytes);
+  }
+
+ private:
+  bool has_room() {
+    if (card_.rows.size() < most_rows) return true;
+    ++hidden_rows_;
+    return false;
+  }
+
+  void write_node(NodeId id) {
+    const Node& node = model_.node(id);
+    card_.title = display(options_.names && !node.name.empty() ? node.name : node.op_type);
+    card_.category = op_category(node);
+    for (size_t i = 0; i < node.inputs.size(); ++i) {
+      const ValueId input = node.inputs[i];
+      if (!nested_graph_.layers().of_weight(input)) continue;
+      card_.weight_bytes += weight_bytes(model_, input);
+      if (!options_.weights || !has_room()) continue;
+      card_.rows.push_back({input_text(model_, id, i), weight_text(model_, input), input});
+    }
+    for (const Attribute& attribute : node.attributes) {
+      if (!options_.attributes || !attribute.graphs.empty() || !has_room()) continue;
+      card_.rows.push_back({display(attribute.name), "= " + display(describe(attribute))});
+    }
+  }
+
+  void write_layer(LayerId id, bool open) {
+    const Layer& layer = nested_graph_.layers()[id];
+    if (layer.owner) {
+      if (open && !options_.names) card_.note = display(model_.node(layer.owner).name);
+    } else {
+      card_.title = display(layer.name);
+      card_.note = layer.kind == Layer::Kind::function ? tr("function") : display(layer.type);
+    }
+    card_.weight_bytes = layer.weight_bytes;
+    if (open) return;
+    card_.rows.push_back({{}, summary(layer)});
+
+    const LayerGraph& layer_graph = nested_graph_.layer_graph(id);
+    if (nested_graph_.layers().of(layer.graph) == id) return;
+    QStringList terminals;
+    if (layer_graph.inputs > 0) terminals << stack_title(Item::Kind::input, layer_graph.inputs);
+    if (layer_graph.outputs > 0) terminals << stack_title(Item::Kind::output, layer_graph.outputs);
+    if (!terminals.empty()) card_.rows.push_back({{}, terminals.join(" · ")});
+  }
+
+  static QString stack_title(Item::Kind kind, size_t count) {
+    if (kind == Item::Kind::input) return counted_text(count, tr("%1 input"), tr("%1 inputs"));
+    if (kind == Item::Kind::output) return counted_text(count, tr("%1 output"), tr("%1 outputs"));
+    if (kind == Item::Kind::weight) return counted_text(count, tr("%1 weight"), tr("%1 weights"));
+    return tr("%1 values from outside").arg(count_text(count));
+  }
+
+  void write_terminal(const Item& item) {
+    const bool stacked = item.values.size() > 1;
+    const bool weights = item.kind == Item::Kind::weight;
+    card_.title = stacked ? stack_title(item.kind, item.values.size())
+                          : display(model_.value(item.values.front()).name);
+    if (!stacked && item.kind == Item::Kind::capture) card_.note = tr("from outside");
+    for (ValueId value : item.values) {
+      if (weights) card_.weight_bytes += weight_bytes(model_, value);
+      if ((!stacked && !weights) || !has_room()) continue;
+      card_.rows.push_back(
+          {stacked ? display(model_.value(value).name) : QString(),
+           weights ? weight_text(model_, value) : shape_text(*known_type(model_, value)), value});
+    }
+  }
+
+  void measure(const Item& item, bool open) {
+    const Typefaces& faces = Typefaces::instance();
+    const auto fit = [&](Face face, QString& text, double room) {
+      text = faces.elided(face, text, room);
+      return faces.width(face, text);
+    };
+    const double indent = item.layer ? Card::toggle_width : Card::padding;
+    double width = fit(item.layer ? Face::strong : Face::title, card_.title, widest_title);
+    const double note_width = fit(Face::detail, card_.note, widest_row_part);
+    // An open layer shows its note only where there is room anyway.
+    if (!open && note_width > 0) width += Card::padding + note_width;
+    for (CardRow& row : card_.rows) {
+      const double name = fit(Face::detail, row.name, widest_row_part);
+      width =
+          std::max(width, name + Card::padding + fit(Face::detail, row.detail, widest_row_part));
+    }
+    width = std::max(indent + width + Card::padding + 4,
+                     item.layer && !open ? narrowest_layer : narrowest_card);
+
+    double height = Card::header_height;
+    if (!card_.rows.empty()) height = card_.row_rect(card_.rows.size()).top() + Card::row_padding;
+    if (item.layer && !open) height += mix_bar_room;
+    // Even sizes put the middle, where wires attach, on a whole pixel.
+    card_.rect = {0, 0, 2 * std::ceil(width / 2), 2 * std::ceil(height / 2)};
+  }
+
+  const NestedGraph& nested_graph_;
+  const Model& model_;
+  const SceneOptions& options_;
+  Card card_;
+  size_t hidden_rows_ = 0;
+};
+
+}  // namespace
+
+QRectF Card::row_rect(size_t row) const {
+  return {rect.x(), rect.y() + header_height + row_padding + row_height * static_cast<double>(row),
+          rect.width(), row_height};
+}
+
+Card make_card(const NestedGraph& nested_graph, const Item& item, bool open, const SceneOptions& options) {
+  return CardWriter(nested_graph, options).write(item, open);
+}
+
+QString node_count_text(const Layer& layer) {
+  return counted_text(layer.node_count, CardWriter::tr("%1 node"), CardWriter::tr("%1 nodes"));
+}
+
+}  // namespace tare::ui
