@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "app/cli/console.h"
-#include "core/pipeline/registry.h"
+#include "core/commands/choices.h"
 
 namespace tare::cli {
 
@@ -26,13 +26,8 @@ struct VerifyArguments {
   bool json = false;
 };
 
-/// What to do to the models.
-struct RecipeArguments {
-  PassChoice passes;
-  std::vector<std::string> keep;
-  std::vector<std::string> options;
-  std::optional<std::string> file;
-};
+/// Each item of `keep` may still hold several globs, separated by commas.
+using RecipeArguments = commands::RecipeChoices;
 
 /// Where the result goes, and how it is checked and reported.
 struct OutputArguments {

@@ -8,8 +8,8 @@
 #include <thread>
 #include <vector>
 
-#include "core/base/progress.h"
 #include "core/base/os/signals.h"
+#include "core/base/progress.h"
 #include "core/ir/model.h"
 
 namespace tare::cli {

@@ -5,8 +5,8 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/manual.h"
-#include "core/base/os/allocator.h"
 #include "core/base/error.h"
+#include "core/base/os/allocator.h"
 #include "core/base/os/scratch_folder.h"
 #include "core/base/os/signals.h"
 #include "core/base/os/terminal.h"

@@ -5,33 +5,12 @@
 #include <cmath>
 
 #include "core/base/error.h"
+#include "core/base/globs.h"
 #include "core/io/arrays/npy.h"
 #include "core/io/write/storage.h"
-#include "core/io/write/destination_rules.h"
-#include "core/io/write/writer.h"
-#include "core/pipeline/options.h"
-#include "core/pipeline/recipe_file.h"
-#include "core/base/globs.h"
 
 namespace tare::cli {
 namespace {
-
-Recipe chosen_recipe(const RecipeArguments& arguments) {
-  Recipe recipe;
-  PassChoice choice = arguments.passes;
-  if (arguments.file) {
-    recipe = read_recipe(*arguments.file);
-    choice.preset = "none";
-    for (const Pass* pass : recipe.passes) choice.with.emplace_back(pass->name);
-  }
-  recipe.passes = choose_passes(choice);
-  const OptionValues given = parse_options(arguments.options, recipe.passes);
-  for (const auto& [key, value] : given) recipe.options[key] = value;
-  require_in_effect(given, recipe.options, recipe.passes);
-  for (const std::string& list : arguments.keep)
-    std::ranges::move(split_names(list), std::back_inserter(recipe.keep.globs));
-  return recipe;
-}
 
 /// Each size must be that of an open dimension in at least one of the models.
 void require_open_somewhere(InputSizes sizes, std::span<const Snapshot> models) {
@@ -56,58 +35,21 @@ InputFile parse_input_file(const std::string& text) {
 
 }  // namespace
 
-std::vector<std::filesystem::path> input_paths(const TrialArguments& arguments) {
-  std::vector<std::filesystem::path> paths;
-  paths.reserve(arguments.input_files.size());
-  for (const std::string& text : arguments.input_files)
-    paths.push_back(parse_input_file(text).path);
-  return paths;
-}
-
-Job prepare(const RecipeArguments& recipe, const OutputArguments& output) {
+Job prepare(RecipeArguments recipe, const OutputArguments& output) {
   if (output.path.empty() && !output.dry_run)
     fail<UsageError>("say where to write the result with -o OUT, or use --dry-run");
-  Job job{chosen_recipe(recipe), {.storage = parse_storage(output.storage)}};
-  job.recipe.measures_loss = output.dry_run || output.verify;
+  for (const std::string& list : std::exchange(recipe.keep, {}))
+    std::ranges::move(split_names(list), std::back_inserter(recipe.keep));
+  Job job{commands::make_recipe(recipe), {.storage = parse_storage(output.storage)}};
   if (output.data_file_size) job.storage.data_file_bytes = parse_size(*output.data_file_size);
   require_consistent(job.storage);
-  job.overwrite = output.overwrite ? Overwrite::yes : Overwrite::no;
-  job.files_read = input_paths(output.trial);
-  if (recipe.file) job.files_read.emplace_back(*recipe.file);
+  job.save = {.dry_run = output.dry_run,
+              .overwrite = static_cast<commands::Overwrite>(output.overwrite),
+              .verify = output.verify ? commands::Verify::always : commands::Verify::never};
+  for (const std::string& text : output.trial.input_files)
+    job.save.files_read.push_back(parse_input_file(text).path);
+  if (recipe.file) job.save.files_read.push_back(*recipe.file);
   return job;
-}
-
-void warn_of_unmatched(KeepList keep, std::span<const Snapshot> models, Console& console) {
-  for (const Snapshot& model : models) keep.globs = unmatched(keep, *model).globs;
-  for (const std::string& glob : keep.globs)
-    console.warn(fmt::format("--keep \"{}\" matches no weight or node", glob));
-}
-
-void require_storable(const WritePlan& plan) {
-  if (const std::string problem = storage_problem(plan); !problem.empty())
-    fail("cannot save {}: {}", plan.target.string(), problem);
-}
-
-void check_target_early(const Job& job, const std::filesystem::path& target, const Model& source) {
-  require_unread(target, job.files_read);
-  check_model_destination(target, source.origin().path);
-}
-
-std::string refusal_of(const std::function<void()>& save) {
-  try {
-    save();
-    return "";
-  } catch (const Cancelled&) {
-    throw;
-  } catch (const PartlySaved&) {
-    throw;
-  } catch (const UsageError&) {
-    throw;
-  } catch (const OverwriteRefused& refusal) {
-    return fmt::format("{}. Choose another name with -o, or add --overwrite", refusal.what());
-  } catch (const Error& error) {
-    return error.what();
-  }
 }
 
 InputSizes parse_sizes(const std::vector<std::string>& assignments) {

@@ -3,9 +3,8 @@
 #include <tare/optimize.h>
 
 #include "app/library/bridge.h"
+#include "core/commands/choices.h"
 #include "core/ir/validate.h"
-#include "core/pipeline/options.h"
-#include "core/pipeline/registry.h"
 #include "core/report/optimize_report.h"
 
 namespace tare::api {
@@ -28,18 +27,19 @@ struct AdoptedPass : tare::Pass {
   api::Pass own;
 };
 
-/// Without `options` nothing is run.
-VerifiedSave save_by_rules(const History& history, const WritePlan& plan, Overwrite overwrite,
-                           const VerifyOptions* options) {
+commands::SaveResult save_preview(const commands::OptimizeResult& preview, Overwrite overwrite,
+                                  commands::Verify verify) {
   return guarded([&] {
-    const SavedModel source(history.opened());
     Progress progress;
-    try {
-      return save_history(history, plan, SaveRules(history, plan, {&source, 1}),
-                          static_cast<tare::Overwrite>(overwrite), options, progress);
-    } catch (const OverwriteRefused& refusal) {
-      fail("{}. Choose another target, or pass Overwrite::yes", refusal.what());
-    }
+    const commands::SaveRequest request{
+        preview.history,
+        preview.outcome.plan,
+        {.overwrite = static_cast<commands::Overwrite>(overwrite), .verify = verify}};
+    commands::SaveResult result = run(request, progress);
+    result.throw_if_failed();
+    if (result.status == commands::SaveResult::Status::needs_consent)
+      fail("{}. Choose another target, or pass Overwrite::yes", result.failure);
+    return result;
   });
 }
 
@@ -52,61 +52,61 @@ struct Preview::State {
   Model original;
   /// The outcome points to them.
   std::deque<AdoptedPass> passes;
-  Outcome outcome;
-  History history;
+  commands::OptimizeResult result;
 };
 
 Preview::Preview(const Model& model, const Recipe& recipe, const std::filesystem::path& target) {
   const auto state = std::make_shared<State>(model);
   guarded([&] {
-    tare::Recipe chosen{.keep = {.globs = recipe.keep}, .measures_loss = true};
+    tare::Recipe chosen = commands::make_recipe(
+        {{recipe.preset, {}, recipe.with, recipe.skip}, recipe.keep, recipe.set});
+    auto next = chosen.passes.begin();
     for (const Pass& pass : recipe.passes)
-      chosen.passes.push_back(&state->passes.emplace_back(pass));
-    const auto built_in = choose_passes({recipe.preset, {}, recipe.with, recipe.skip});
-    chosen.passes.insert(chosen.passes.end(), built_in.begin(), built_in.end());
-    chosen.options = parse_options(recipe.set, built_in);
+      next = chosen.passes.insert(next, &state->passes.emplace_back(pass)) + 1;
     Progress progress;
-    state->outcome = optimize(Bridge::unwrap(model), chosen, target, progress);
-    validate(*state->outcome.model);
-    state->history = Bridge::history_of(model).after(state->outcome);
+    state->result = run(commands::OptimizeRequest{.history = Bridge::history_of(model),
+                                                  .recipe = chosen,
+                                                  .destination = target,
+                                                  .save = {.dry_run = true}},
+                        progress);
+    validate(*state->result.outcome.model);
   });
   state_ = state;
 }
 
 Model Preview::model() const {
-  return Bridge::wrap(state_->history, state_);
+  return Bridge::wrap(state_->result.history, state_);
 }
 
 uint64_t Preview::bytes_before() const {
-  return state_->outcome.before.file_bytes;
+  return state_->result.outcome.before.file_bytes;
 }
 
 uint64_t Preview::bytes_after() const {
-  return state_->outcome.after.file_bytes;
+  return state_->result.outcome.after.file_bytes;
 }
 
 std::string Preview::report() const {
-  return to_text(OptimizeReport{state_->outcome, true, state_->outcome.plan.notes});
+  return to_text(state_->result);
 }
 
 std::string Preview::report_json() const {
-  return to_json(OptimizeReport{state_->outcome, true, state_->outcome.plan.notes});
+  return to_json(state_->result);
 }
 
 std::vector<std::string> Preview::save(Overwrite overwrite) const {
-  return save_by_rules(state_->history, state_->outcome.plan, overwrite, nullptr).notes;
+  return save_preview(state_->result, overwrite, commands::Verify::never).notes;
 }
 
 Verification Preview::save_verified(Overwrite overwrite) const {
-  const VerifyOptions options;
-  const VerifiedSave saved =
-      save_by_rules(state_->history, state_->outcome.plan, overwrite, &options);
-  const tare::Verification& found = saved.verification;
+  const commands::SaveResult saved =
+      save_preview(state_->result, overwrite, commands::Verify::always);
+  const tare::Verification& found = *saved.verification();
   using Found = tare::Verification::Verdict;
   return {found.verdict == Found::passed      ? Verdict::passed
           : found.verdict == Found::different ? Verdict::different
                                               : Verdict::not_verified,
-          summarize(found), saved.notes};
+          summarize(found), saved.saved() ? saved.notes : std::vector<std::string>()};
 }
 
 }  // namespace tare::api

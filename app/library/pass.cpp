@@ -3,9 +3,8 @@
 #include "app/library/bridge.h"
 #include "core/ir/queries.h"
 #include "core/ir/scopes.h"
+#include "core/rewrite/rewrite.h"
 #include "core/tensor/lazy_tensors.h"
-#include "core/rewrite/rewrite.h"
-#include "core/rewrite/rewrite.h"
 
 namespace tare::api {
 namespace {

@@ -79,7 +79,8 @@ Edit finish_checked(const Model& before, Editor editor, Progress& progress) {
   require_no_new_problem(editor.model(), old_types, new_types);
   update_declarations(editor, old_types, new_types);
   Edit edit = default_target().finish(std::move(editor));
-  if (default_target().has_uneven_captures(*edit.model) && !default_target().has_uneven_captures(before)) {
+  if (default_target().has_uneven_captures(*edit.model) &&
+      !default_target().has_uneven_captures(before)) {
     fail("The subgraphs of the search operator would no longer read the same outer values.");
   }
   validate(*edit.model);

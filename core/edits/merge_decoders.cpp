@@ -249,12 +249,12 @@ class DecoderMerger {
       const Shared<Extras> extras = port.infos.at(port.first_side())->extras;
       if (inputs_.contains(port.name)) {
         const ValueId input = passed_through(port);
-        infos.push_back({input, builder_.model().value(input).type, notes});
+        infos.push_back({input, builder_.model().value(input).type, extras});
         continue;
       }
       const Shared<Type> type = output_type(port);
       switched_.push_back(add_value(main_graph, port.name, type));
-      infos.push_back({switched_.back(), type, notes});
+      infos.push_back({switched_.back(), type, extras});
       for (size_t side = 0; side < 2; ++side) results.at(side).push_back(result_in(side, port));
       if (!port.is_in_both() && cache_input(port) == nullptr)
         lacking.at(1 - port.first_side()).push_back(port.name);

@@ -26,8 +26,7 @@ Edit rename_value(const Snapshot& model, ValueId value, const std::string& name)
   if (name == record.name) return {model};
   if (name.empty()) fail("A value needs a name.");
   const NodeId owner = model->graph(record.graph).owner;
-  if (is_search_subgraph(*model, record.graph) &&
-      (record.is_input || record.is_output())) {
+  if (is_search_subgraph(*model, record.graph) && (record.is_input || record.is_output())) {
     fail("{} finds the inputs and outputs of its subgraphs by name.", model->node(owner).op_type);
   }
   for (ValueId other{0}; other.index < model->value_limit(); ++other.index) {

@@ -78,7 +78,8 @@ Edit Editor::finish() && {
 
 void Editor::begin(EditListener& listener) {
   builder_.begin(listener);
-  savepoint_ = {changes_.size(), notes_.size(), forgotten_shapes_.size(), exposed_.size(), added_.size(), edited_};
+  savepoint_ = {changes_.size(), notes_.size(), forgotten_shapes_.size(),
+                exposed_.size(), added_.size(), edited_};
 }
 
 void Editor::roll_back() {
@@ -141,10 +142,10 @@ void Editor::store_constant(ValueId value, TensorPtr tensor) {
     return;
   }
   add_node({.op_type = "Constant",
-               .outputs = {value},
-               .attributes = {tensor_attribute("value", std::move(tensor))},
-               .graph = graph},
-              builder_.first_node(graph));
+            .outputs = {value},
+            .attributes = {tensor_attribute("value", std::move(tensor))},
+            .graph = graph},
+           builder_.first_node(graph));
   exposed_.push_back(value);
 }
 

@@ -10,7 +10,8 @@ namespace {
 
 /// Also those that have been removed, since something else may stand for them now.
 Successors named_by(const KeepList& list, const Model& model) {
-  Successors named{{list.nodes.begin(), list.nodes.end()}, {list.values.begin(), list.values.end()}};
+  Successors named{{list.nodes.begin(), list.nodes.end()},
+                   {list.values.begin(), list.values.end()}};
   const GlobIndex globs(list.globs);
   for (NodeId id{0}; id.index < model.node_limit(); ++id.index) {
     const Node& node = model.node(id);

@@ -5,13 +5,10 @@
 
 #include "core/analysis/size/duplicates_across.h"
 #include "core/base/error.h"
-#include "core/base/os/new_folder.h"
 #include "core/base/os/staging_folder.h"
 #include "core/edits/merge_decoders.h"
 #include "core/io/write/data_names.h"
-#include "core/io/read/reader.h"
 #include "core/io/write/shared_plan.h"
-#include "core/io/write/writer.h"
 #include "core/ir/queries.h"
 #include "core/pipeline/branch_backend.h"
 #include "core/pipeline/registry.h"
@@ -32,19 +29,12 @@ Recipe for_any_model(Recipe recipe) {
   return recipe;
 }
 
-std::vector<WritePlan> plans_of(const Combination& combination) {
-  std::vector<WritePlan> plans;
-  plans.reserve(combination.outcomes.size());
-  for (const Outcome& outcome : combination.outcomes) plans.push_back(outcome.plan);
-  return plans;
-}
-
 void sum_up(Combination& combination) {
   for (const Snapshot& source : combination.sources)
     add_totals(combination.before, measure({.model = source}));
   combination.before.file_bytes = bytes_on_disk(combination.sources);
   for (const Outcome& outcome : combination.outcomes) add_totals(combination.after, outcome.after);
-  combination.files = list_files(plans_of(combination));
+  combination.files = list_files(combination.plans());
   for (const ListedFile& file : combination.files) combination.after.file_bytes += file.bytes;
   std::ranges::copy(combination.outcomes[0].plan.notes, std::back_inserter(combination.notes));
 }
@@ -85,39 +75,17 @@ VerifyOptions options_for_source(const Combination& combination, size_t index,
   return options;
 }
 
-/// `results` has one model for each outcome.
-std::vector<Verification> verify_results(const Combination& combination,
-                                         const std::vector<Snapshot>& results,
-                                         const VerifyOptions& options, Progress& progress) {
-  const std::vector<Snapshot>& sources = combination.sources;
-  const bool merged = combination.kind == Combination::Kind::merge;
-  std::vector<Verification> found;
-  for (size_t index = 0; index < sources.size(); ++index) {
-    VerifyOptions own = options_for_source(combination, index, options);
-    std::optional<BranchBackend> branch;
-    if (merged)
-      own.backend = &branch.emplace(*sources[index], *sources[1 - index], index == 1, own.backend);
-    const size_t result = merged ? 0 : index;
-    // The steps say how close the outputs must be, and which pass is at fault if they are not.
-    const Outcome outcome{.model = results[result], .steps = combination.outcomes[result].steps};
-    found.push_back(verify(sources[index], outcome, own, progress));
-  }
-  return found;
-}
-
-std::string missing_verdict(const SaveRules& rules, std::span<const Verification> verifications) {
-  try {
-    for (const Verification& verification : verifications) rules.check(verification);
-  } catch (const VerdictMissing& refusal) {
-    return refusal.what();
-  }
-  return "";
-}
-
 }  // namespace
 
 std::filesystem::path Combination::folder() const {
   return folder_of(outcomes[0].plan.target);
+}
+
+std::vector<WritePlan> Combination::plans() const {
+  std::vector<WritePlan> plans;
+  plans.reserve(outcomes.size());
+  for (const Outcome& outcome : outcomes) plans.push_back(outcome.plan);
+  return plans;
 }
 
 Combination plan_merge(const Snapshot& no_past, const Snapshot& with_past, const Recipe& recipe,
@@ -179,45 +147,22 @@ Combination plan_share(std::span<const Snapshot> models, const Recipe& recipe,
 }
 
 std::vector<Verification> verify_combination(const Combination& combination,
+                                             const std::vector<Snapshot>& results,
                                              const VerifyOptions& options, Progress& progress) {
-  std::vector<Snapshot> results;
-  results.reserve(combination.outcomes.size());
-  for (const Outcome& outcome : combination.outcomes) results.push_back(outcome.model);
-  return verify_results(combination, results, options, progress);
-}
-
-std::string difference_among(const Combination& combination,
-                             std::span<const Verification> verifications) {
-  const auto found =
-      std::ranges::find(verifications, Verification::Verdict::different, &Verification::verdict);
-  if (found == verifications.end()) return "";
-  const Origin& source = combination.sources[found - verifications.begin()]->origin();
-  return fmt::format("nothing was written. Compared with {}: {}", source.path.filename().string(),
-                     summarize(*found));
-}
-
-CombinedSave save_combination(const Combination& combination, Progress& progress,
-                              const VerifyOptions* verification, Overwrite overwrite) {
-  const SaveRules rules(combination);
-  rules.check(overwrite);
-  std::optional<NewFolder> folder;
-  if (combination.kind == Combination::Kind::share) folder.emplace(combination.folder());
-  StagedSave staged(plans_of(combination), progress);
-  CombinedSave result{.notes = combination.notes};
-  if (verification != nullptr) {
-    std::vector<Snapshot> written(combination.outcomes.size());
-    for (size_t index = 0; index < written.size(); ++index)
-      written[index] = read_model(staged.staged_model(index), progress);
-    result.verifications = verify_results(combination, written, *verification, progress);
+  const std::vector<Snapshot>& sources = combination.sources;
+  const bool merged = combination.kind == Combination::Kind::merge;
+  std::vector<Verification> found;
+  for (size_t index = 0; index < sources.size(); ++index) {
+    VerifyOptions own = options_for_source(combination, index, options);
+    std::optional<BranchBackend> branch;
+    if (merged)
+      own.backend = &branch.emplace(*sources[index], *sources[1 - index], index == 1, own.backend);
+    const size_t result = merged ? 0 : index;
+    // The steps say how close the outputs must be, and which pass is at fault if they are not.
+    const Outcome outcome{.model = results[result], .steps = combination.outcomes[result].steps};
+    found.push_back(verify(sources[index], outcome, own, progress));
   }
-  result.refusal = difference_among(combination, result.verifications);
-  if (result.refusal.empty()) result.refusal = missing_verdict(rules, result.verifications);
-  result.saved = result.refusal.empty();
-  if (!result.saved) return result;
-  for (std::string& note : staged.commit(progress)) {
-    if (std::ranges::count(result.notes, note) == 0) result.notes.push_back(std::move(note));
-  }
-  return result;
+  return found;
 }
 
 }  // namespace tare

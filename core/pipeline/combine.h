@@ -19,7 +19,7 @@ struct Combination {
   /// For a merge, the decoder without past and then the one with.
   std::vector<Snapshot> sources;
   /// What the passes did: to the merged model, or to each source. Shared models' plans all have
-  /// the same data files, so they are saved through save_combination() and never alone.
+  /// the same data files, so they are saved together.
   std::vector<Outcome> outcomes;
   /// Over all models.
   Totals before;
@@ -30,6 +30,7 @@ struct Combination {
 
   /// Where the files go.
   std::filesystem::path folder() const;
+  std::vector<WritePlan> plans() const;
 };
 
 /// Runs `dedup` whatever the recipe says. Of its keep list, only the globs apply.
@@ -43,30 +44,9 @@ Combination plan_share(std::span<const Snapshot> models, const Recipe& recipe,
                        const WriteOptions& options = {});
 
 /// For each source, whether the result computes the same; for a merge, on that source's branch.
+/// `results` has one model for each outcome.
 std::vector<Verification> verify_combination(const Combination& combination,
+                                             const std::vector<Snapshot>& results,
                                              const VerifyOptions& options, Progress& progress);
-
-struct CombinedSave {
-  /// One for each source, or none if that was not asked for.
-  std::vector<Verification> verifications;
-  /// False, with the files as they were, if any outputs differ, or if a lossy result would replace
-  /// its source without a verdict.
-  bool saved = false;
-  /// The combination's notes, and the save's own.
-  std::vector<std::string> notes;
-  /// Why it was not saved, as an error's message.
-  std::string refusal;
-};
-
-/// Why these verdicts, one for each source, forbid saving the result anywhere; or "".
-std::string difference_among(const Combination& combination,
-                             std::span<const Verification> verifications);
-
-/// With `verification`, runs the written files before they are put in place. Killed at any
-/// instant, each model's path holds the whole old model or the whole new one. Throws
-/// OverwriteRefused as SaveRules says.
-CombinedSave save_combination(const Combination& combination, Progress& progress,
-                              const VerifyOptions* verification = nullptr,
-                              Overwrite overwrite = Overwrite::no);
 
 }  // namespace tare

@@ -25,11 +25,11 @@ HalfProbes half_probes(const Snapshot& model, Progress& progress) {
     const ValueId output =
         editor.add_value(main_graph, "probe" + std::to_string(editor.model().value_limit()));
     editor.add_node({.op_type = op,
-                        .inputs = std::move(inputs),
-                        .outputs = {output},
-                        .attributes = std::move(attributes),
-                        .graph = main_graph},
-                       {});
+                     .inputs = std::move(inputs),
+                     .outputs = {output},
+                     .attributes = std::move(attributes),
+                     .graph = main_graph},
+                    {});
     return output;
   };
   const ValueId zero = number(0);

@@ -29,6 +29,8 @@ struct Recipe {
   /// Reads the weights that lossy passes change, so that each Change's loss is known. Otherwise
   /// only what saving finds out along the way is.
   bool measures_loss = false;
+  /// Where it was read from, if it was.
+  std::filesystem::path file;
 };
 
 struct PassReport {

@@ -8,6 +8,11 @@
 #include "core/pipeline/registry.h"
 
 namespace tare {
+const PassOption* keep_list_option(const Pass& pass) {
+  const auto found = std::ranges::find(pass.options, PassOption::Kind::names, &PassOption::kind);
+  return found == pass.options.end() ? nullptr : &*found;
+}
+
 std::string option_key(const Pass& pass, std::string_view option) {
   return fmt::format("{}.{}", pass.name, option);
 }
@@ -47,8 +52,8 @@ void require_in_effect(const OptionValues& given, const OptionValues& chosen,
     for (const PassOption& option : pass->options) {
       const PassOption* other = overruling_option(*pass, option, chosen);
       if (other == nullptr || !given.contains(option_key(*pass, option.name))) continue;
-      fail<UsageError>("{0}.{1} counts only with {0}.{2}={3}", pass->name, option.name,
-                       other->name, option.only_with.choice);
+      fail<UsageError>("{0}.{1} counts only with {0}.{2}={3}", pass->name, option.name, other->name,
+                       option.only_with.choice);
     }
   }
 }
@@ -57,7 +62,8 @@ ParsedOptions options_for(const Pass& pass, const OptionValues& chosen) {
   ParsedOptions parsed;
   for (const PassOption& option : pass.options) {
     const std::string key = option_key(pass, option.name);
-    parsed.set(option, key, chosen.contains(key) ? chosen.at(key) : std::string(option.default_value));
+    parsed.set(option, key,
+               chosen.contains(key) ? chosen.at(key) : std::string(option.default_value));
   }
   return parsed;
 }

@@ -11,6 +11,9 @@ namespace tare {
 /// "opset.version".
 std::string option_key(const Pass& pass, std::string_view option);
 
+/// The option that lists the weights and nodes which this pass alone keeps, or null.
+const PassOption* keep_list_option(const Pass& pass);
+
 /// Parses assignments such as "opset.version=21" for the passes that will run. Throws a UsageError
 /// that names what is wrong.
 OptionValues parse_options(const std::vector<std::string>& assignments,

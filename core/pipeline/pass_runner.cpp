@@ -15,8 +15,8 @@
 namespace tare {
 namespace {
 
-/// Passes that undo each other, as a library's own may, would never stop. So the worklist ends after
-/// this many changes in a row that left neither fewer nodes nor fewer bytes than ever before.
+/// Passes that undo each other, as a library's own may, would never stop. So the worklist ends
+/// after this many changes in a row that left neither fewer nodes nor fewer bytes than ever before.
 constexpr size_t most_fruitless_changes = 256;
 
 void file_changes(Edit& edit, PassReport& report) {
@@ -98,7 +98,8 @@ void PassRunner::run_to_fixed_point(const Reports& reports) {
     fewest_bytes = std::min(fewest_bytes, bytes);
     fewest_nodes = std::min(fewest_nodes, nodes);
     if (fruitless == most_fruitless_changes) {
-      reports[current]->notes.emplace_back("The passes kept changing the model to no gain, and were stopped.");
+      reports[current]->notes.emplace_back(
+          "The passes kept changing the model to no gain, and were stopped.");
       return;
     }
     // The waiting ones follow `current` in turn, so the others join behind them.

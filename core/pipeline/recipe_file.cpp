@@ -9,11 +9,11 @@
 #include <nlohmann/json.hpp>
 
 #include "core/base/error.h"
+#include "core/base/globs.h"
 #include "core/io/write/report_file.h"
+#include "core/ir/replacements.h"
 #include "core/pipeline/options.h"
 #include "core/pipeline/registry.h"
-#include "core/base/globs.h"
-#include "core/ir/replacements.h"
 
 namespace tare {
 namespace {

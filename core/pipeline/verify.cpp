@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "core/io/write/writer.h"
 #include "core/ir/queries.h"
 #include "core/pipeline/verifier.h"
 #include "core/runtime/sample_inputs.h"
@@ -107,17 +106,6 @@ Verification verify_history(const History& history, const std::filesystem::path&
   return whole;
 }
 
-VerifiedSave save_unless_different(const History& history, const WritePlan& plan,
-                                   const SaveRules& rules, const VerifyOptions& options,
-                                   Progress& progress) {
-  StagedSave staged(plan, progress);
-  VerifiedSave result{verify_history(history, staged.staged_model(), options, progress)};
-  rules.check(result.verification);
-  result.saved = result.verification.verdict_for_saving() != Verdict::different;
-  if (result.saved) result.notes = staged.commit(progress);
-  return result;
-}
-
 }  // namespace
 
 std::string_view verdict_name(Verdict verdict) {
@@ -162,26 +150,9 @@ Verification verify(const Snapshot& original, const Outcome& outcome, const Veri
   return verify(History(original).after(outcome), options, progress);
 }
 
-Verification verify(const History& history, const VerifyOptions& options, Progress& progress) {
-  return verify_history(history, {}, options, progress);
-}
-
-VerifiedSave save_verified(const Snapshot& original, const Outcome& outcome,
-                           const VerifyOptions& options, Progress& progress, Overwrite overwrite) {
-  const SaveRules rules(original, outcome);
-  rules.check(overwrite);
-  // Inputs that do not fit are refused before a large model is written.
-  NamedArrays inputs = options.inputs;
-  fit_given_inputs(*original, inputs);
-  return save_unless_different(History(original).after(outcome), outcome.plan, rules, options,
-                               progress);
-}
-
-VerifiedSave save_history(const History& history, const WritePlan& plan, const SaveRules& rules,
-                          Overwrite overwrite, const VerifyOptions* options, Progress& progress) {
-  rules.check(overwrite);
-  if (options != nullptr) return save_unless_different(history, plan, rules, *options, progress);
-  return {{.reason = "verification is turned off"}, true, save(plan, progress)};
+Verification verify(const History& history, const VerifyOptions& options, Progress& progress,
+                    const std::filesystem::path& file) {
+  return verify_history(history, file, options, progress);
 }
 
 }  // namespace tare

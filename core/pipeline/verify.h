@@ -8,8 +8,7 @@
 #include <vector>
 
 #include "core/analysis/cost/input_sizes.h"
-#include "core/pipeline/optimize.h"
-#include "core/pipeline/save_rules.h"
+#include "core/pipeline/history.h"
 #include "core/runtime/backend.h"
 #include "core/runtime/comparison.h"
 
@@ -75,23 +74,8 @@ Verification verify(const Snapshot& original, const Snapshot& result, Fidelity f
 Verification verify(const Snapshot& original, const Outcome& outcome, const VerifyOptions& options,
                     Progress& progress);
 /// The same for the whole way from the model as it was opened, with the tolerance of all its
-/// passes.
-Verification verify(const History& history, const VerifyOptions& options, Progress& progress);
-
-struct VerifiedSave {
-  Verification verification;
-  /// False, with the files as they were, if the outputs differ.
-  bool saved = false;
-  std::vector<std::string> notes;
-};
-
-/// Writes the outcome's plan aside, runs those very files, and puts them in place unless they
-/// differ. Throws, with the files as they were, what SaveRules throws.
-VerifiedSave save_verified(const Snapshot& original, const Outcome& outcome,
-                           const VerifyOptions& options, Progress& progress,
-                           Overwrite overwrite = Overwrite::no);
-/// The same for the model of a history, which `plan` lays out. Without `options` nothing is run.
-VerifiedSave save_history(const History& history, const WritePlan& plan, const SaveRules& rules,
-                          Overwrite overwrite, const VerifyOptions* options, Progress& progress);
+/// passes. `file` holds the history's model, if that is written already.
+Verification verify(const History& history, const VerifyOptions& options, Progress& progress,
+                    const std::filesystem::path& file = {});
 
 }  // namespace tare

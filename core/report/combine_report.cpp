@@ -10,11 +10,11 @@
 namespace tare {
 namespace {
 
-std::string verdicts_text(const CombineReport& report) {
+std::string verdicts_text(const commands::CombineResult& report) {
   TextTable table("ll");
-  for (size_t index = 0; index < report.result.verifications.size(); ++index) {
+  for (size_t index = 0; index < report.save.verifications.size(); ++index) {
     table.add({report.combination.sources[index]->origin().path.filename(),
-               summarize(report.result.verifications[index])});
+               summarize(report.save.verifications[index])});
   }
   return table.render("");
 }
@@ -39,7 +39,7 @@ Json result_json(const Outcome& outcome) {
           {"passes", passes_json(outcome)}};
 }
 
-std::string sharing_text(const CombineReport& report) {
+std::string sharing_text(const commands::CombineResult& report) {
   const Combination& shared = report.combination;
   TextTable table("lrrl");
   table.add({"File", "Before", "After", "Changed by"});
@@ -58,24 +58,26 @@ std::string sharing_text(const CombineReport& report) {
   table.add({"Together", format_bytes(shared.before.file_bytes),
              format_bytes(shared.after.file_bytes),
              format_change(shared.before.file_bytes, shared.after.file_bytes)});
-  for (const std::string& note : report.result.notes) notes += "Note: " + printable(note) + "\n";
+  for (const std::string& note : report.save.notes) notes += "Note: " + printable(note) + "\n";
   return fmt::format("{}\n{}{} {} in {}\n", table.render(), notes,
-                     report.result.saved ? "Wrote" : "Would write",
+                     report.save.saved() ? "Wrote" : "Would write",
                      counted(shared.files.size(), "file"), printable(shared.folder().string()));
 }
 
 }  // namespace
 
-std::string to_text(const CombineReport& report) {
+std::string to_text(const commands::CombineResult& report) {
   const Combination& combination = report.combination;
-  const std::string body = combination.kind == Combination::Kind::share
-                               ? sharing_text(report)
-                               : to_text(OptimizeReport{combination.outcomes[0],
-                                                        !report.result.saved, report.result.notes});
+  const std::string body =
+      combination.kind == Combination::Kind::share
+          ? sharing_text(report)
+          : to_text(commands::OptimizeResult{
+                .outcome = combination.outcomes[0],
+                .save = {.status = report.save.status, .notes = report.save.notes}});
   return body + verdicts_text(report);
 }
 
-std::string to_json(const CombineReport& report) {
+std::string to_json(const commands::CombineResult& report) {
   const Combination& combination = report.combination;
   Json files = Json::array();
   for (const ListedFile& file : combination.files)
@@ -83,7 +85,7 @@ std::string to_json(const CombineReport& report) {
   Json sources = Json::array();
   for (size_t index = 0; index < combination.sources.size(); ++index) {
     const Origin& origin = combination.sources[index]->origin();
-    const std::vector<Verification>& checks = report.result.verifications;
+    const std::vector<Verification>& checks = report.save.verifications;
     sources.push_back(
         {{"path", origin.path.string()},
          {"bytes", origin.file_bytes()},
@@ -94,11 +96,11 @@ std::string to_json(const CombineReport& report) {
   for (const Outcome& outcome : combination.outcomes) models.push_back(result_json(outcome));
   return json_text({{"input_bytes", combination.before.file_bytes},
                     {"output_bytes", combination.after.file_bytes},
-                    {"dry_run", report.dry_run},
-                    {"saved", report.result.saved},
-                    {"failure", report.result.refusal.empty() ? Json() : Json(report.result.refusal)},
+                    {"dry_run", report.is_dry_run},
+                    {"saved", report.save.saved()},
+                    {"failure", report.save.failure.empty() ? Json() : Json(report.save.failure)},
                     {"files", files},
-                    {"notes", report.result.notes},
+                    {"notes", report.save.notes},
                     {"sources", sources},
                     {"models", models}});
 }

@@ -3,17 +3,11 @@
 
 #include <string>
 
-#include "core/pipeline/combine.h"
+#include "core/commands/optimize.h"
 
 namespace tare {
 
-struct CombineReport {
-  const Combination& combination;
-  CombinedSave result;
-  bool dry_run = false;
-};
-
-std::string to_text(const CombineReport& report);
-std::string to_json(const CombineReport& report);
+std::string to_text(const commands::CombineResult& report);
+std::string to_json(const commands::CombineResult& report);
 
 }  // namespace tare

@@ -50,20 +50,20 @@ std::string layers_text(const std::vector<LayerDifference>& layers) {
 
 }  // namespace
 
-std::string to_text(const DiffReport& report) {
-  const uint64_t before = report.left.origin().file_bytes();
-  const uint64_t after = report.right.origin().file_bytes();
+std::string to_text(const commands::DiffResult& report) {
+  const uint64_t before = report.file_bytes[0];
+  const uint64_t after = report.file_bytes[1];
   const std::string sizes = fmt::format("{} → {} ({})", format_bytes(before), format_bytes(after),
                                         format_change(before, after));
   if (report.diff.differences.empty())
     return "The models have the same graph and weights. " + sizes + "\n";
   return fmt::format("The models differ. {}, {} → {} nodes\n{}{}", sizes,
-                     format_count(report.left.node_count()),
-                     format_count(report.right.node_count()),
+                     format_count(report.left->node_count()),
+                     format_count(report.right->node_count()),
                      differences_text(report.diff.differences), layers_text(report.diff.layers));
 }
 
-std::string to_json(const DiffReport& report) {
+std::string to_json(const commands::DiffResult& report) {
   Json differences = Json::array();
   for (const Difference& each : report.diff.differences) {
     differences.push_back({{"kind", difference_kind_name(each.kind)},
@@ -81,8 +81,8 @@ std::string to_json(const DiffReport& report) {
                       {"b_nodes", layer.right_nodes}});
   }
   return json_text({{"same", report.diff.differences.empty()},
-                    {"a_bytes", report.left.origin().file_bytes()},
-                    {"b_bytes", report.right.origin().file_bytes()},
+                    {"a_bytes", report.file_bytes[0]},
+                    {"b_bytes", report.file_bytes[1]},
                     {"differences", differences},
                     {"layers", layers}});
 }

@@ -2,17 +2,11 @@
 
 #include <string>
 
-#include "core/analysis/diff/diff.h"
+#include "core/commands/inspect.h"
 
 namespace tare {
 
-struct DiffReport {
-  const Model& left;
-  const Model& right;
-  ModelDiff diff;
-};
-
-std::string to_text(const DiffReport& report);
-std::string to_json(const DiffReport& report);
+std::string to_text(const commands::DiffResult& report);
+std::string to_json(const commands::DiffResult& report);
 
 }  // namespace tare

@@ -44,7 +44,7 @@ std::string group_text(const std::vector<Snapshot>& models, const DuplicatesAcro
 
 }  // namespace
 
-std::string to_text(const DuplicatesReport& report) {
+std::string to_text(const commands::DuplicatesResult& report) {
   constexpr size_t most_groups = 25;
   if (report.groups.empty()) return "No weight is stored twice.\n";
   std::string text =
@@ -61,7 +61,7 @@ std::string to_text(const DuplicatesReport& report) {
   return text;
 }
 
-std::string to_json(const DuplicatesReport& report) {
+std::string to_json(const commands::DuplicatesResult& report) {
   Json groups = Json::array();
   for (const DuplicatesAcross& group : report.groups) {
     Json copies = Json::array();

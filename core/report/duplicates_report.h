@@ -3,16 +3,11 @@
 #include <string>
 #include <vector>
 
-#include "core/analysis/size/duplicates_across.h"
+#include "core/commands/inspect.h"
 
 namespace tare {
 
-struct DuplicatesReport {
-  std::vector<Snapshot> models;
-  std::vector<DuplicatesAcross> groups;
-};
-
-std::string to_text(const DuplicatesReport& report);
-std::string to_json(const DuplicatesReport& report);
+std::string to_text(const commands::DuplicatesResult& report);
+std::string to_json(const commands::DuplicatesResult& report);
 
 }  // namespace tare

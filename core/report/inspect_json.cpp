@@ -85,7 +85,7 @@ Json pass_names_json(const std::vector<const Pass*>& passes) {
   return names;
 }
 
-std::string to_json(const InspectReport& report) {
+std::string to_json(const commands::InspectResult& report) {
   const Ledger& ledger = report.size.ledger;
   Json rollups = Json::object();
   for (const RollupBy by :

@@ -133,7 +133,7 @@ Json page_layer_costs(const Layers& layers, const CostEstimate& estimate) {
   return rows;
 }
 
-Json page_data(const InspectReport& report) {
+Json page_data(const commands::InspectResult& report) {
   const Ledger& ledger = report.size.ledger;
   const Model& model = *ledger.model;
   const SizeNode tree = size_tree(ledger);
@@ -163,7 +163,7 @@ Json page_data(const InspectReport& report) {
 
 }  // namespace
 
-std::string to_html(const InspectReport& report) {
+std::string to_html(const commands::InspectResult& report) {
   std::string page(page_before_data);
   // Only a "<" can end a script element, and JSON has it only inside strings.
   for (const char letter : page_data(report).dump(-1, ' ', true, Json::error_handler_t::replace)) {

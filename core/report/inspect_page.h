@@ -8,6 +8,6 @@
 namespace tare {
 
 /// Names reach the page only as data, never as markup. It holds no weights.
-std::string to_html(const InspectReport& report);
+std::string to_html(const commands::InspectResult& report);
 
 }  // namespace tare

@@ -106,7 +106,7 @@ std::string findings_section(const SizeReport& size) {
                     pass_list(size.all_passes));
 }
 
-std::string memory_section(const InspectReport& report) {
+std::string memory_section(const commands::InspectResult& report) {
   std::vector<std::string> sizes;
   for (const auto& [name, size] : report.cost.sizes)
     sizes.push_back(fmt::format("{}={}", printable(name), size));
@@ -130,14 +130,7 @@ std::string memory_section(const InspectReport& report) {
 
 }  // namespace
 
-InspectReport inspect(const Snapshot& model, const InputSizes& sizes, Progress& progress) {
-  InspectReport report{explain_size(make_ledger(model, progress), progress),
-                       estimate_cost(*model, sizes, progress)};
-  report.cost_after = estimate_cost(*report.size.after.model, sizes, progress);
-  return report;
-}
-
-std::string to_text(const InspectReport& report) {
+std::string to_text(const commands::InspectResult& report) {
   const Ledger& ledger = report.size.ledger;
   std::string text = fmt::format(
       "{}\n{}\n\n{}\n{}", printable(ledger.files[0].name), headline(ledger, report.size.findings),

@@ -3,20 +3,11 @@
 
 #include <string>
 
-#include "core/pipeline/findings.h"
+#include "core/commands/inspect.h"
 
 namespace tare {
 
-struct InspectReport {
-  SizeReport size;
-  CostEstimate cost;
-  /// After all findings are fixed.
-  CostEstimate cost_after;
-};
-
-InspectReport inspect(const Snapshot& model, const InputSizes& sizes, Progress& progress);
-
-std::string to_text(const InspectReport& report);
-std::string to_json(const InspectReport& report);
+std::string to_text(const commands::InspectResult& report);
+std::string to_json(const commands::InspectResult& report);
 
 }  // namespace tare

@@ -162,7 +162,7 @@ Json passes_json(const Outcome& outcome) {
   return passes;
 }
 
-std::string to_text(const OptimizeReport& report) {
+std::string to_text(const commands::OptimizeResult& report) {
   const Outcome& outcome = report.outcome;
   std::string text;
   if (!outcome.passes.empty()) text += passes_table(outcome) + "\n";
@@ -171,13 +171,13 @@ std::string to_text(const OptimizeReport& report) {
     text += "Left alone\n" + skips + "\n";
   text += totals_table(outcome.before, outcome.after) + "\n";
 
-  if (report.verification) text += to_text(*report.verification);
+  if (report.save.verification()) text += to_text(*report.save.verification());
   for (const PassReport& pass : outcome.passes) {
     for (const std::string& note : pass.notes) text += "Note: " + printable(note) + "\n";
   }
-  for (const std::string& note : report.notes) text += "Note: " + printable(note) + "\n";
+  for (const std::string& note : report.save.notes) text += "Note: " + printable(note) + "\n";
   text +=
-      fmt::format("{} {} ({})", report.dry_run ? "Would write" : "Wrote",
+      fmt::format("{} {} ({})", !report.save.saved() ? "Would write" : "Wrote",
                   printable(outcome.plan.target.string()), format_bytes(outcome.plan.model_bytes));
   const std::vector<PlannedFile>& data = outcome.plan.data_files;
   if (data.size() > 1) {
@@ -190,7 +190,7 @@ std::string to_text(const OptimizeReport& report) {
   return text + "\n";
 }
 
-std::string to_json(const OptimizeReport& report) {
+std::string to_json(const commands::OptimizeResult& report) {
   const Outcome& outcome = report.outcome;
   Json files = Json::array();
   files.push_back(
@@ -201,15 +201,16 @@ std::string to_json(const OptimizeReport& report) {
   return json_text(
       {{"input_bytes", outcome.before.file_bytes},
        {"output_bytes", outcome.after.file_bytes},
-       {"dry_run", report.dry_run},
-       {"saved", !report.dry_run && report.failure.empty()},
-       {"failure", report.failure.empty() ? Json() : Json(report.failure)},
+       {"dry_run", report.is_dry_run},
+       {"saved", report.save.saved()},
+       {"failure", report.save.failure.empty() ? Json() : Json(report.save.failure)},
        {"files", files},
        {"before", totals_json(outcome.before)},
        {"after", totals_json(outcome.after)},
        {"warnings", outcome.model->origin().warnings},
-       {"notes", report.notes},
-       {"verification", report.verification ? verification_json(*report.verification) : Json()},
+       {"notes", report.save.notes},
+       {"verification",
+        report.save.verification() ? verification_json(*report.save.verification()) : Json()},
        {"passes", passes_json(outcome)}});
 }
 

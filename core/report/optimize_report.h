@@ -4,21 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "core/pipeline/verify.h"
+#include "core/commands/optimize.h"
 
 namespace tare {
 
-struct OptimizeReport {
-  const Outcome& outcome;
-  bool dry_run = false;
-  /// The save's notes, or the plan's.
-  std::vector<std::string> notes;
-  std::optional<Verification> verification;
-  /// Why the command failed although it has a result, or "". Only the JSON has it.
-  std::string failure;
-};
-
-std::string to_text(const OptimizeReport& report);
-std::string to_json(const OptimizeReport& report);
+std::string to_text(const commands::OptimizeResult& report);
+std::string to_json(const commands::OptimizeResult& report);
 
 }  // namespace tare

@@ -4,8 +4,8 @@
 // readers that did not see it before.
 #pragma once
 
-#include "core/shapes/facts.h"
 #include "core/rewrite/pass.h"
+#include "core/shapes/facts.h"
 
 namespace tare {
 

@@ -65,8 +65,7 @@ class MetadataStripper {
     const bool drops_doc = extras.doc && filter_.drops_doc(*extras.doc);
     const auto drops = [&](const Entry& entry) { return filter_.drops_key(entry.key); };
     if (!drops_doc && std::ranges::none_of(extras.metadata, drops)) return std::nullopt;
-    if (owner && context_.requested.has(owner) && context_.kept(owner))
-      return std::nullopt;
+    if (owner && context_.requested.has(owner) && context_.kept(owner)) return std::nullopt;
 
     Extras rest{.doc = drops_doc ? std::nullopt : extras.doc, .other_fields = extras.other_fields};
     if (drops_doc) count("doc_string", *extras.doc);

@@ -30,6 +30,9 @@ enum class Stage : uint8_t {
   finish,     ///< As `graph`. These passes drop the names that options refer to.
 };
 
+/// What a lossy pass does to a weight's values, which decides the figures that describe its loss.
+enum class LossKind : uint8_t { rounds_all, clips_extremes, zeroes_smallest };
+
 class Backend;
 struct Facts;
 struct Pass;
@@ -110,6 +113,7 @@ struct Pass {
   Stage stage = Stage::graph;
   /// For a lossy pass: outputs less similar than this to the original's fail verification.
   double least_cosine = 0.8;
+  LossKind loss_kind = LossKind::rounds_all;
 };
 
 }  // namespace tare

@@ -90,6 +90,11 @@ void Rewrite::append_to(GraphId graph) {
   is_at_front_ = false;
 }
 
+void Rewrite::name_like(NodeId node) {
+  name_after(node);
+  retired_names_.insert(node);
+}
+
 ValueId Rewrite::add(std::string op_type, std::vector<ValueId> inputs,
                      std::vector<Attribute> attributes) {
   return add(Node{.op_type = std::move(op_type),
@@ -237,6 +242,7 @@ void Rewrite::pass_on_names() {
   for (const auto& [old, made] : named_after_) {
     if (!std::ranges::binary_search(doomed_, old)) continue;
     editor_.add_successors(old, Successors{made});
+    if (retired_names_.contains(old)) continue;
     const std::string& name = model_.node(old).name;
     if (std::ranges::none_of(made, [&](NodeId node) { return model_.node(node).name == name; }))
       editor_.rename(made.back(), name);
@@ -283,8 +289,14 @@ void Rewrite::check_rules(Growth allowed) {
   const auto require_unpinned = [&](ValueId value) {
     if (value && !model_.contains(value) && model_.value(value).pinned) refuse(pinned_reason);
   };
+  const auto is_in_subject = [&](NodeId node) {
+    return subject_ && model_.node(subject_).is("If") &&
+           model_.node(node).graph != model_.node(subject_).graph;
+  };
   for (const NodeId node : log_.touched_nodes) {
-    if (context_.keeps(node)) refuse(context_.keep_reason(node));
+    if (context_.keeps(node))
+      refuse(context_.keep_reason(
+          node, is_in_subject(node) ? "something in its branches is kept" : "kept on request"));
     std::ranges::for_each(model_.node(node).outputs, require_unpinned);
   }
   for (const ValueId weight : log_.touched_weights) {
@@ -300,7 +312,8 @@ void Rewrite::check_rules(Growth allowed) {
   }
   const Target& target = context_.target;
   for (const auto& [value, reader] : without_repeats(log_.captures)) {
-    if (target.counts_capture(model_, value, reader) && target.is_captured_unevenly(model_, value) &&
+    if (target.counts_capture(model_, value, reader) &&
+        target.is_captured_unevenly(model_, value) &&
         !target.is_captured_unevenly(editor_.base(), value))
       refuse(uneven_capture_reason);
   }

@@ -17,6 +17,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -53,6 +54,10 @@ class Rewrite {
   /// Later nodes take their names and extras from this one, and so join its layer. If it is
   /// removed, they succeed it, and the last of them gets its name. An empty id leaves them unnamed.
   void name_after(NodeId node) { namesake_ = node; }
+
+  /// The same, but no node gets its very name, which would mislead: "/attn/Softmax" for an
+  /// Attention.
+  void name_like(NodeId node);
 
   /// Returns the new node's output.
   ValueId add(std::string op_type, std::vector<ValueId> inputs,
@@ -113,6 +118,7 @@ class Rewrite {
   NodeId namesake_;
   /// For each namesake, the nodes that were added under it.
   std::map<NodeId, std::vector<NodeId>> named_after_;
+  std::set<NodeId> retired_names_;
   std::map<NodeId, std::string> reasons_;
   /// How many of the log's touched nodes were not merely left over.
   size_t replaced_count_ = 0;

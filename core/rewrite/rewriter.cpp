@@ -50,8 +50,9 @@ const char* Rewriter::why_structure_stays(NodeId id) const {
   // What an earlier pass of this run made for each reader, they may as well share.
   if (node.is("DynamicQuantizeLinear") && !context.source.contains(id)) return nullptr;
   // Runtimes drop an Identity before they choose kernels, but this one keeps two scales apart.
-  const bool matters = node.is("Identity") || node.is("Constant") ? is_quantization_parameter(base, node.output(0))
-                                           : is_part_of_quantization(base, id);
+  const bool matters = node.is("Identity") || node.is("Constant")
+                           ? is_quantization_parameter(base, node.output(0))
+                           : is_part_of_quantization(base, id);
   return matters ? quantized_reason : nullptr;
 }
 

@@ -32,7 +32,8 @@ bool Target::runs(std::string_view op_type, ElementType type) const {
 }
 
 bool Target::counts_capture(const Model& model, ValueId value, GraphId reader) const {
-  for (; value && reader && reader != model.value(value).graph; reader = model.graph(reader).parent) {
+  for (; value && reader && reader != model.value(value).graph;
+       reader = model.graph(reader).parent) {
     if (is_search_subgraph(model, reader)) return true;
   }
   return false;
@@ -73,7 +74,8 @@ KeepList Target::fragile_parts(const Model& model, const Kept& requested,
 }
 
 Edit Target::finish(Editor editor) const {
-  for (const NodeId search : editor.has_edits() ? search_nodes(editor.model()) : std::vector<NodeId>{}) {
+  for (const NodeId search :
+       editor.has_edits() ? search_nodes(editor.model()) : std::vector<NodeId>{}) {
     for (const GraphId graph : editor.model().node(search).subgraphs())
       declare_captures(editor, graph);
   }

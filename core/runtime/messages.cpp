@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
+#include "core/io/read/reader.h"
 #include "core/io/write/model_encoder.h"
 #include "core/io/write/piece_writer.h"
-#include "core/io/read/reader.h"
 #include "core/ir/model_builder.h"
 
 namespace tare {

@@ -20,6 +20,8 @@ struct LossFigures {
   /// tensor as one vector.
   double relative_error = 0;
   double largest_error = 0;
+  /// If all values below one magnitude become zero: that magnitude.
+  std::optional<double> threshold;
 };
 
 /// May be asked from any thread.

@@ -18,7 +18,9 @@ namespace {
 class Tally {
  public:
   Tally(TensorPtr source, const Rounding& rounding)
-      : source_(std::move(source)), question_("loss by " + rounding.name) {
+      : source_(std::move(source)),
+        question_("loss by " + rounding.name),
+        threshold_(rounding.threshold) {
     if (const auto known = recalled<LossFigures>(*source_, question_)) figures_ = *known;
   }
 
@@ -71,12 +73,14 @@ class Tally {
                 any ? total_.least : 0,
                 any ? total_.most : 0,
                 total_.squared_size > 0 ? std::sqrt(total_.squared_error / total_.squared_size) : 0,
-                total_.largest_error};
+                total_.largest_error,
+                threshold_};
     remember(*source_, question_, *figures_);
   }
 
   TensorPtr source_;
   std::string question_;
+  std::optional<double> threshold_;
   mutable std::mutex mutex_;
   /// The ends of ranges by their beginnings. No two touch.
   std::map<uint64_t, uint64_t> claimed_;

@@ -1,4 +1,5 @@
-// Lazy tensors that change values. Each adds up its error as it is read, so saving measures it for free.
+// Lazy tensors that change values. Each adds up its error as it is read, so saving measures it for
+// free.
 #pragma once
 
 #include <cmath>
@@ -28,6 +29,8 @@ struct Rounding {
       apply;
   /// `apply` is given whole runs of this many elements.
   size_t granule = 1;
+  /// See LossFigures.
+  std::optional<double> threshold;
 };
 
 LossyTensor rounded(const TensorPtr& source, Rounding rounding);

@@ -7,8 +7,8 @@
 
 #include <fmt/format.h>
 
-#include "core/base/parallel.h"
 #include "core/base/os/spill.h"
+#include "core/base/parallel.h"
 #include "core/tensor/floats.h"
 #include "core/tensor/lazy_tensors.h"
 #include "core/tensor/remembered.h"

@@ -122,7 +122,8 @@ LossyTensor zeroed_below(const TensorPtr& source, double threshold) {
     kernels().zero_below(values, static_cast<float>(threshold), seen);
     store_floats(seen, type, stored);
   };
-  return rounded(source, {fmt::format("zeroing below {}", threshold), source->type, apply});
+  return rounded(source,
+                 {fmt::format("zeroing below {}", threshold), source->type, apply, 1, threshold});
 }
 
 LossyTensor two_of_four_zeroed(const TensorPtr& source, size_t axis) {

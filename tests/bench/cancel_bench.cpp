@@ -14,8 +14,8 @@
 #include "core/analysis/cost/cost.h"
 #include "core/analysis/diff/diff.h"
 #include "core/analysis/size/duplicates.h"
-#include "core/analysis/structure/search.h"
 #include "core/analysis/size/transposes.h"
+#include "core/analysis/structure/search.h"
 #include "core/io/read/reader.h"
 #include "core/io/write/writer.h"
 #include "core/ir/model_builder.h"
@@ -29,6 +29,7 @@
 #include "core/tensor/statistics.h"
 #include "tests/support/generated_models.h"
 #include "tests/support/models.h"
+#include "tests/support/saving.h"
 #include "tests/support/stored_models.h"
 #include "ui/document/preview.h"
 #include "ui/graph/render.h"
@@ -65,14 +66,14 @@ Snapshot twin_of(const Snapshot& model, Progress& progress) {
 
 void merge_with_twin(const Snapshot& model, const std::filesystem::path& out, Progress& progress) {
   const Recipe recipe{find_preset(default_preset).passes};
-  save_combination(
+  testing::save_combination(
       plan_merge(model, twin_of(model, progress), recipe, out / "model.onnx", progress), progress);
 }
 
 void share_with_twin(const Snapshot& model, const std::filesystem::path& out, Progress& progress) {
   const std::array models{model, twin_of(model, progress)};
-  save_combination(plan_share(models, {find_preset(default_preset).passes}, out, progress),
-                   progress);
+  testing::save_combination(plan_share(models, {find_preset(default_preset).passes}, out, progress),
+                            progress);
 }
 
 void study_weights(const Snapshot& model, const std::filesystem::path&, Progress& progress) {

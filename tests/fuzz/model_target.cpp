@@ -69,7 +69,7 @@ void check_round_trip(const Subject& subject, const std::string& canonical) {
 void check_passes(const Subject& subject, const Recipe& recipe) {
   Progress progress;
   const Outcome outcome = optimize(subject.model, recipe, "m", progress);
-  const OptimizeReport report{outcome};
+  const commands::OptimizeResult report{outcome};
   require(!to_text(report).empty() && !to_json(report).empty(), "a report is empty");
   if (outcome.model == subject.model) return;
 
@@ -89,7 +89,7 @@ void check_passes(const Subject& subject, const Recipe& recipe) {
 
 void check_reports(const Subject& subject) {
   Progress progress;
-  const InspectReport report = inspect(subject.model, {}, progress);
+  const commands::InspectResult report = run(commands::InspectRequest{subject.model}, progress);
   require(report.size.ledger.total_bytes() == subject.model->origin().file_bytes(),
           "the ledger does not add up to the files");
   require(!to_text(report).empty() && !to_json(report).empty() && !to_html(report).empty(),

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "core/io/write/model_encoder.h"
 #include "core/io/read/reader.h"
+#include "core/io/write/model_encoder.h"
 #include "core/io/write/wire_writer.h"
 #include "core/ir/validate.h"
 

@@ -1,6 +1,7 @@
 #include "ui/document/collection.h"
 
 #include "core/base/error.h"
+#include "core/commands/inspect.h"
 #include "core/io/model_folder.h"
 #include "core/io/read/reader.h"
 
@@ -31,7 +32,7 @@ std::shared_ptr<const CommonWeights> find_common(const ListingPtr& listing,
                                                  const std::vector<Snapshot>& models,
                                                  Progress& progress) {
   auto common = std::make_shared<CommonWeights>(
-      CommonWeights{listing, models, find_duplicates_across(models, progress)});
+      CommonWeights{listing, models, run(commands::DuplicatesRequest{models}, progress).groups});
   for (const Snapshot& model : models) common->bytes_in_others[model.get()] = 0;
   for (const DuplicatesAcross& group : common->groups) {
     common->wasted_bytes += group.wasted_bytes();

@@ -1,7 +1,7 @@
 #include "ui/document/combiner.h"
 
-#include "core/edits/merge_decoders.h"
 #include "core/base/globs.h"
+#include "core/edits/merge_decoders.h"
 
 namespace tare::ui {
 
@@ -98,12 +98,16 @@ void Combiner::restart() {
   if (collection_.common() && obstacle().isEmpty()) {
     Recipe recipe{preset_->passes};
     for (const std::string& name : kept_) recipe.keep.globs.push_back(glob_for(name));
+    const commands::CombineRequest request{.kind = kind(),
+                                           .models = kind() == Kind::merge
+                                                         ? std::vector{decoders_[0], decoders_[1]}
+                                                         : collection_.ticked_models(),
+                                           .recipe = recipe,
+                                           .destination = target(),
+                                           .save = {.dry_run = true}};
     job_.start_into(
-        [merges = kind() == Kind::merge, pair = decoders_, models = collection_.ticked_models(),
-         recipe, path = target()](Progress& progress) {
-          return std::make_shared<const Combination>(
-              merges ? plan_merge(pair[0], pair[1], recipe, path, progress)
-                     : plan_share(models, recipe, path, progress));
+        [request](Progress& progress) {
+          return std::make_shared<const Combination>(run(request, progress).combination);
         },
         preview_, failure_, [this] { emit changed(); });
   }

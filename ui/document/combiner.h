@@ -2,7 +2,7 @@
 // computed again whenever a choice changes. Nothing is written here.
 #pragma once
 
-#include "core/pipeline/combine.h"
+#include "core/commands/optimize.h"
 #include "core/pipeline/registry.h"
 #include "ui/document/collection.h"
 

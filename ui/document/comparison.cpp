@@ -2,15 +2,11 @@
 
 #include <algorithm>
 
+#include "core/commands/inspect.h"
 #include "core/io/write/write_plan.h"
 
 namespace tare::ui {
 namespace {
-
-uint64_t file_bytes_of(const Snapshot& model) {
-  const Origin& origin = model->origin();
-  return model->is_as_read() ? origin.file_bytes() : plan_write(model, origin.path).total_bytes();
-}
 
 std::shared_ptr<const Marks> difference_marks(const ModelDiff& diff, size_t side) {
   auto marks = std::make_shared<Marks>();
@@ -45,11 +41,12 @@ Selection Comparison::counterpart(size_t side, const Selection& selection) const
 
 ComparisonPtr compare(const Snapshot& left, const Snapshot& right, Progress& progress) {
   auto comparison = std::make_shared<Comparison>();
-  ModelDiff& diff = comparison->diff = diff_models(*left, *right, progress);
+  commands::DiffResult result = run(commands::DiffRequest{left, right}, progress);
+  ModelDiff& diff = comparison->diff = std::move(result.diff);
   std::ranges::stable_sort(diff.differences, std::greater(),
                            [](const Difference& each) { return std::abs(each.bytes); });
-  comparison->sides = {{{left, file_bytes_of(left), difference_marks(diff, 0)},
-                        {right, file_bytes_of(right), difference_marks(diff, 1)}}};
+  comparison->sides = {{{left, result.file_bytes[0], difference_marks(diff, 0)},
+                        {right, result.file_bytes[1], difference_marks(diff, 1)}}};
   return comparison;
 }
 

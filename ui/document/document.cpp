@@ -73,14 +73,14 @@ void Document::show(History history, bool fresh) {
   // All state changes before the first signal, so that no view sees ids of another snapshot.
   history_ = std::move(history);
   const Selection selected = selection_;
-  if (fresh || !exists(*model(), selection_)) selection_ = {};
-  const bool deselected = selection_ != selected;
+  selection_ = fresh ? Selection() : successor_of(*model(), selection_);
+  const bool has_moved = selection_ != selected;
   marks_ = std::make_shared<Marks>();
   types_ = nullptr;
 
   emit model_changed(fresh);
   emit marks_changed();
-  if (deselected) emit selection_changed();
+  if (has_moved) emit selection_changed();
   emit file_changed();
   infer();
 }

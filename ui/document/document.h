@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <memory>
 
-#include "core/pipeline/save_rules.h"
+#include "core/pipeline/saved_models.h"
 #include "ui/document/selection.h"
 #include "ui/jobs/jobs.h"
 

@@ -96,8 +96,7 @@ void Optimizer::set_option(const std::string& key, const std::string& value) {
   recipe_.options.erase(key);
   for (const Pass* pass : all_passes()) {
     for (const PassOption& option : pass->options) {
-      const bool is_default =
-          value == option.default_value || (value.empty() && !option.is_list());
+      const bool is_default = value == option.default_value || (value.empty() && !option.is_list());
       if (!is_default && option_key(*pass, option.name) == key) recipe_.options.emplace(key, value);
     }
   }
@@ -156,7 +155,8 @@ void Optimizer::set_kept(const Pass& pass, const std::vector<std::string>& names
       std::ranges::transform(report->skips, std::back_inserter(others), &Change::name);
     list.remove(names, others);
   }
-  set_option(option_key(pass, "keep"), list.text());
+  if (const PassOption* option = keep_list_option(pass))
+    set_option(option_key(pass, option->name), list.text());
 }
 
 void Optimizer::keep_nothing() {
@@ -195,17 +195,17 @@ bool Optimizer::can_apply() const {
 }
 
 void Optimizer::apply() {
-  if (can_apply()) adopt(*PreviewPtr(preview_));
+  if (can_apply()) adopt(PreviewPtr(preview_)->outcome);
 }
 
-void Optimizer::adopt(const Preview& preview) {
+void Optimizer::adopt(const Outcome& outcome) {
   QStringList names;
-  for (const PassReport& report : preview.outcome.passes) {
+  for (const PassReport& report : outcome.passes) {
     if (!report.changes.empty()) names << QString::fromUtf8(report.pass->name);
   }
-  const bool lossy = fidelity_of(preview.outcome) == Fidelity::lossy;
+  const bool lossy = fidelity_of(outcome) == Fidelity::lossy;
   set_shown(false);
-  document_.apply(preview.outcome,
+  document_.apply(outcome,
                   (lossy ? tr("Optimize (lossy): %1") : tr("Optimize: %1")).arg(names.join(", ")));
 }
 

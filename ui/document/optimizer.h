@@ -56,7 +56,7 @@ class Optimizer : public QObject {
   bool can_apply() const;
   void apply();
   /// Makes a preview of the document's model an undo step.
-  void adopt(const Preview& preview);
+  void adopt(const Outcome& outcome);
 
   /// How the document's file was last written. Later saves and the preview's sizes keep to it.
   const WriteOptions& storage() const { return storage_; }

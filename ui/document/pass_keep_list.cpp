@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "core/base/text.h"
 #include "core/base/globs.h"
+#include "core/base/text.h"
+#include "core/pipeline/options.h"
 #include "ui/document/pass_text.h"
 
 namespace tare::ui {
@@ -21,7 +22,9 @@ std::string without_escapes(std::string_view glob) {
 }  // namespace
 
 PassKeepList::PassKeepList(const Recipe& recipe, const Pass& pass) {
-  for (std::string& glob : split_names(option_value(recipe, pass, "keep"))) {
+  const PassOption* option = keep_list_option(pass);
+  if (option == nullptr) return;
+  for (std::string& glob : split_names(option_value(recipe, pass, option->name))) {
     if (glob_for(without_escapes(glob)) == glob) {
       exact_.insert(std::move(glob));
     } else {
@@ -41,7 +44,7 @@ void PassKeepList::add(std::string_view name) {
 }
 
 void PassKeepList::remove(const std::vector<std::string>& names,
-                         const std::vector<std::string>& others) {
+                          const std::vector<std::string>& others) {
   const PassKeepList before = *this;
   std::erase_if(patterns_, [&](const std::string& glob) {
     return std::ranges::any_of(names,

@@ -69,10 +69,12 @@ PreviewPtr make_preview(const Snapshot& model, const Recipe& recipe,
   auto preview = std::make_shared<Preview>();
   preview->base = model;
   preview->recipe = recipe;
-  preview->recipe.measures_loss = true;
   preview->kept = Kept(*model, recipe.keep);
   preview->keep_lists = pass_keep_lists(recipe);
-  preview->outcome = optimize(model, preview->recipe, target, progress, options);
+  preview->outcome =
+      run(commands::OptimizeRequest{History(model), recipe, target, options, {.dry_run = true}},
+          progress)
+          .outcome;
   for (const PassReport& report : preview->outcome.passes) {
     if (report.changes.empty() && report.skips.empty()) continue;
     preview->sections.push_back(arrange(report, *preview));

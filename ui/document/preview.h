@@ -4,10 +4,10 @@
 #include <memory>
 #include <vector>
 
-#include "core/pipeline/optimize.h"
+#include "core/commands/optimize.h"
 #include "ui/document/loss_rows.h"
-#include "ui/document/selection.h"
 #include "ui/document/pass_keep_list.h"
+#include "ui/document/selection.h"
 
 namespace tare::ui {
 

@@ -15,6 +15,8 @@ using Selection = std::variant<std::monostate, NodeId, ValueId, GraphId>;
 
 /// Whether the model has what is selected. True for no selection.
 bool exists(const Model& model, const Selection& selection);
+/// What stands in a later snapshot for something of an earlier one; nothing if it was only removed.
+Selection successor_of(const Model& model, const Selection& selection);
 /// The selected value, or the selected node's first output; otherwise an empty id.
 ValueId result_of(const Model& model, const Selection& selection);
 

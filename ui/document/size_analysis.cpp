@@ -1,5 +1,7 @@
 #include "ui/document/size_analysis.h"
 
+#include "core/commands/inspect.h"
+
 namespace tare::ui {
 namespace {
 
@@ -21,7 +23,8 @@ AccountsPtr make_accounts(const Snapshot& model, Progress& progress) {
 }
 
 RemediesPtr find_remedies(const Ledger& ledger, Progress& progress) {
-  SizeReport report = explain_size(ledger, progress);
+  SizeReport report =
+      run(commands::InspectRequest{ledger.model, std::nullopt, &ledger}, progress).size;
   RollupBars bars = make_bars(ledger, report.findings.empty() ? nullptr : &report.after);
   return std::make_shared<Remedies>(Remedies{std::move(report.findings),
                                              std::move(report.all_passes), report.after.model,

@@ -2,6 +2,8 @@
 
 #include <QSettings>
 
+#include "core/commands/measure.h"
+
 namespace tare::ui {
 namespace {
 
@@ -47,7 +49,8 @@ void VerifySession::start(Subject subject) {
   job_.start(
       [history = subject == Subject::preview ? so_far.after(optimizer_.preview()->outcome) : so_far,
        inputs = inputs_](Progress& progress) {
-        return verify(history, inputs.options(*history.model()), progress);
+        return run(commands::VerifyRequest{history, nullptr, inputs.options(*history.model())},
+                   progress);
       },
       [this](Verification result) { set_result(std::move(result), subject_); },
       [this](const JobFailure& failure) {

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "ui/graph/paint/appearance.h"
 #include "ui/graph/camera.h"
+#include "ui/graph/paint/appearance.h"
 #include "ui/graph/paint/surface.h"
 
 namespace tare::ui {

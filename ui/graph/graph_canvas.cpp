@@ -309,7 +309,8 @@ void GraphCanvas::enter(Spot spot, std::optional<QPointF> point) {
       navigator_->toggle(spot);
     }
   } else if (item.node) {
-    const GraphId body = FunctionIndex(nested_graph.model()).callee(nested_graph.model().node(item.node));
+    const GraphId body =
+        FunctionIndex(nested_graph.model()).callee(nested_graph.model().node(item.node));
     if (!body) return;
     session_.set_open(nested_graph.layers().of(body), true);
     session_.reveal(body);

@@ -14,7 +14,8 @@ void free_in_background(ScenePtr scene) {
   start_task(*QThreadPool::globalInstance(), [last = std::move(scene)]() mutable { last.reset(); });
 }
 
-Folding folding_for(const NestedGraphPtr& nested_graph, const Scene* previous, const Folding& wanted) {
+Folding folding_for(const NestedGraphPtr& nested_graph, const Scene* previous,
+                    const Folding& wanted) {
   if (!previous) return first_folding(*nested_graph);
   if (previous->shared_nested_graph() == nested_graph) return wanted;
   return carry_folding(previous->nested_graph(), wanted, *nested_graph);
@@ -144,13 +145,14 @@ void GraphSession::rebuild() {
   layout_job_.start(
       [model = document_.model(), before = scene_, wanted = folding_, options = options_,
        subject = uncovering_](Progress& progress) {
-        const NestedGraphPtr nested_graph = before && before->nested_graph().snapshot() == model
-                                     ? before->shared_nested_graph()
-                                     : std::make_shared<const NestedGraph>(model, progress);
+        const NestedGraphPtr nested_graph =
+            before && before->nested_graph().snapshot() == model
+                ? before->shared_nested_graph()
+                : std::make_shared<const NestedGraph>(model, progress);
         Folding folding = folding_for(nested_graph, before.get(), wanted);
         open_down_to(*nested_graph, folding, nested_graph->spot(subject).layer);
-        return std::make_shared<const Scene>(nested_graph, std::move(folding), options, before.get(),
-                                             progress);
+        return std::make_shared<const Scene>(nested_graph, std::move(folding), options,
+                                             before.get(), progress);
       },
       [this](ScenePtr scene) { adopt(std::move(scene)); },
       [this](const JobFailure& failure) {
@@ -196,7 +198,8 @@ bool GraphSession::is_current() const {
 void GraphSession::refresh_marks() {
   appearance_.marks = document_.marks();
   appearance_.mark_counts.clear();
-  if (is_current()) appearance_.mark_counts = count_marks(scene_->nested_graph(), *appearance_.marks);
+  if (is_current())
+    appearance_.mark_counts = count_marks(scene_->nested_graph(), *appearance_.marks);
   emit appearance_changed();
 }
 
@@ -205,9 +208,8 @@ void GraphSession::refresh_selection() {
   appearance_.select(*scene_, selected_);
   if (highlight_) {
     highlight_job_.start(
-        [nested_graph = scene_->shared_nested_graph(), subject = selected_, flow = *highlight_](Progress&) {
-          return find_highlight(*nested_graph, subject, flow);
-        },
+        [nested_graph = scene_->shared_nested_graph(), subject = selected_,
+         flow = *highlight_](Progress&) { return find_highlight(*nested_graph, subject, flow); },
         [this](std::shared_ptr<const Highlight> highlight) {
           appearance_.highlight = std::move(highlight);
           emit appearance_changed();

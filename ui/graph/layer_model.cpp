@@ -36,7 +36,8 @@ QModelIndex LayerModel::index_of(LayerId layer) const {
 
 QModelIndex LayerModel::index(int row, int column, const QModelIndex& parent) const {
   if (!hasIndex(row, column, parent)) return {};
-  const LayerId id = parent.isValid() ? nested_graph_->layers()[layer(parent)].children[row] : root_layer;
+  const LayerId id =
+      parent.isValid() ? nested_graph_->layers()[layer(parent)].children[row] : root_layer;
   return createIndex(row, column, id.index);
 }
 
@@ -46,7 +47,8 @@ QModelIndex LayerModel::parent(const QModelIndex& index) const {
 
 int LayerModel::rowCount(const QModelIndex& parent) const {
   if (!nested_graph_ || parent.column() > 0) return 0;
-  return parent.isValid() ? static_cast<int>(nested_graph_->layers()[layer(parent)].children.size()) : 1;
+  return parent.isValid() ? static_cast<int>(nested_graph_->layers()[layer(parent)].children.size())
+                          : 1;
 }
 
 int LayerModel::columnCount(const QModelIndex&) const {

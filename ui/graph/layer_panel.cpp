@@ -78,7 +78,8 @@ LayerPanel::LayerPanel(GraphPage& page, QWidget* parent)
           });
   // The row of the selected node's layer is marked already, so clicking it changes no selection.
   connect(tree_, &QTreeView::clicked, this, [this](const QModelIndex& index) {
-    if (session_.selected() != model_->nested_graph()->subject(LayerModel::layer(index))) choose(index);
+    if (session_.selected() != model_->nested_graph()->subject(LayerModel::layer(index)))
+      choose(index);
   });
   connect(tree_, &QTreeView::activated, this, &LayerPanel::toggle);
   connect(tree_, &QWidget::customContextMenuRequested, this, &LayerPanel::show_menu);

@@ -14,9 +14,10 @@ void render_graph(const Snapshot& model, const std::filesystem::path& path,
     return std::make_shared<const Types>(infer_types(*model, progress));
   });
   const auto nested_graph = std::make_shared<const NestedGraph>(model, progress);
-  const Scene scene(nested_graph,
-                    options.expand_all ? uniform_folding(*nested_graph, true) : first_folding(*nested_graph),
-                    {}, nullptr, progress);
+  const Scene scene(
+      nested_graph,
+      options.expand_all ? uniform_folding(*nested_graph, true) : first_folding(*nested_graph), {},
+      nullptr, progress);
   write_picture(scene, {.types = types.get()}, scene.bounds(), 1, path, progress);
 }
 

@@ -101,8 +101,8 @@ void SearchBar::follow_model() {
   if (nested_graph) {
     index_job_.start(
         [nested_graph, types](Progress& progress) {
-          return std::make_shared<const SearchIndex>(nested_graph->model(), nested_graph->layers(), types.get(),
-                                                     progress);
+          return std::make_shared<const SearchIndex>(nested_graph->model(), nested_graph->layers(),
+                                                     types.get(), progress);
         },
         [this](std::shared_ptr<const SearchIndex> index) {
           index_ = std::move(index);

@@ -16,7 +16,8 @@ class SearchResults : public QAbstractListModel {
 
   using QAbstractListModel::QAbstractListModel;
 
-  void show(NestedGraphPtr nested_graph, std::shared_ptr<const Types> types, std::vector<SearchHit> hits);
+  void show(NestedGraphPtr nested_graph, std::shared_ptr<const Types> types,
+            std::vector<SearchHit> hits);
   Subject subject(int row) const;
 
   int rowCount(const QModelIndex& parent = {}) const override;

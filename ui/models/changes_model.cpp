@@ -81,8 +81,7 @@ std::optional<Qt::CheckState> ChangesModel::tick_of(Place place) const {
   if (subject == Selection() || change.action == Change::Action::added) return std::nullopt;
   if (optimizer_.keeps(subject)) return Qt::Unchecked;
   // While the passes run again, a row that was just ticked is still a skip.
-  if (change.action == Change::Action::skipped &&
-      !is_kept(preview_->kept, subject)) {
+  if (change.action == Change::Action::skipped && !is_kept(preview_->kept, subject)) {
     return std::nullopt;
   }
   return Qt::Checked;

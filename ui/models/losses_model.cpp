@@ -150,7 +150,7 @@ Cell LossesModel::figure_cell(const LossRow& row, int column) const {
 bool LossesModel::has_exceptions() const {
   return preview_ && std::ranges::any_of(preview_->losses, [this](const LossRow& row) {
            return row.pass == pass_ && !row.is_changed() &&
- !is_kept(preview_->keep_lists, *pass_, row.change->name);
+                  !is_kept(preview_->keep_lists, *pass_, row.change->name);
          });
 }
 

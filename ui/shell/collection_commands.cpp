@@ -142,10 +142,10 @@ void CollectionCommands::ask_for_target() {
 
 void CollectionCommands::confirm_and_save() {
   const CombinationPtr combination = combiner_.preview();
-  if (const SaveRules rules(*combination); rules.source_at_risk()) {
+  if (const auto source = source_at_risk(*combination)) {
     return ask_to_replace_source(
-        window_, *rules.source_at_risk(), VerifySession::runs_on_save(),
-        [this] { ask_for_target(); }, [this, combination] { save(combination, Overwrite::yes); });
+        window_, *source, VerifySession::runs_on_save(), [this] { ask_for_target(); },
+        [this, combination] { save(combination, commands::Overwrite::yes); });
   }
   QStringList replaced;
   for (const ListedFile& file : combination->files) {
@@ -162,15 +162,19 @@ void CollectionCommands::confirm_and_save() {
       {{tr("&Replace"), QMessageBox::AcceptRole, [this, combination] { save(combination); }}});
 }
 
-void CollectionCommands::save(const CombinationPtr& combination, Overwrite overwrite) {
+void CollectionCommands::save(const CombinationPtr& combination, commands::Overwrite overwrite) {
   const bool merges = combination->kind == Combination::Kind::merge;
   const std::filesystem::path target =
       merges ? combination->outcomes.front().plan.target : combination->folder();
   files_.save_others(
       target,
       [combination, overwrite](const VerifyOptions* verification, Progress& progress) {
-        return combined_notice(*combination,
-                               save_combination(*combination, progress, verification, overwrite));
+        commands::SaveCombinationRequest request{*combination, {.overwrite = overwrite}};
+        if (verification != nullptr) {
+          request.options.verify = commands::Verify::always;
+          request.options.verification = *verification;
+        }
+        return combined_notice(*combination, run(request, progress));
       },
       [this, merges, target](Notice notice) {
         if (notice.kind != Notice::Kind::error) {

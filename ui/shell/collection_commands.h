@@ -44,7 +44,8 @@ class CollectionCommands : public QObject {
   void follow_document();
   void ask_for_target();
   void confirm_and_save();
-  void save(const CombinationPtr& combination, Overwrite overwrite = Overwrite::no);
+  void save(const CombinationPtr& combination,
+            commands::Overwrite overwrite = commands::Overwrite::no);
 
   QWidget* window_;
   Document& document_;

@@ -165,7 +165,7 @@ void FileCommands::ask_and_save(const Then& then) {
 
 void FileCommands::save_to(const std::filesystem::path& path, const WriteOptions& storage,
                            const Then& then) {
-  start_save({SaveRequest::Kind::model, document_.history(), path, storage}, then);
+  start_save({SaveJob::Kind::model, document_.history(), path, storage}, then);
 }
 
 void FileCommands::ask_and_save_part(const Snapshot& part) {
@@ -176,7 +176,7 @@ void FileCommands::ask_where_to_save_part(const History& part) {
   const auto suggestion = std::filesystem::path(document_.path()).replace_extension(".part.onnx");
   ask_file_to_save(window_, model_file_question(tr("Save the Part As"), suggestion),
                    unless_overtaken([this, part](const QString& file) {
-                     start_save({SaveRequest::Kind::part, part, to_path(file)});
+                     start_save({SaveJob::Kind::part, part, to_path(file)});
                    }));
 }
 
@@ -230,22 +230,22 @@ void FileCommands::ask_where_to_optimize(const std::filesystem::path& suggestion
                    }));
 }
 
-SaveRequest FileCommands::request_to_optimize(const std::filesystem::path& path) const {
-  return {SaveRequest::Kind::optimized, document_.history(), path, optimizer_.storage(),
+SaveJob FileCommands::request_to_optimize(const std::filesystem::path& path) const {
+  return {SaveJob::Kind::optimized, document_.history(), path, optimizer_.storage(),
           optimizer_.recipe()};
 }
 
 /// Before a source is replaced, having pressed Verify counts as asking for it too.
-bool FileCommands::verifies(const SaveRequest& request) const {
-  return VerifySession::runs_on_save() ||
-         (request.overwrite == Overwrite::yes && (verifier_.result() || verifier_.running()));
+bool FileCommands::verifies(const SaveJob& request) const {
+  return VerifySession::runs_on_save() || (request.overwrite == commands::Overwrite::yes &&
+                                           (verifier_.result() || verifier_.running()));
 }
 
-void FileCommands::start_save(const SaveRequest& request, const Then& then) {
-  const bool optimizes = request.kind == SaveRequest::Kind::optimized;
+void FileCommands::start_save(const SaveJob& request, const Then& then) {
+  const bool optimizes = request.kind == SaveJob::Kind::optimized;
   std::optional<VerifyInputs> inputs;
   if (verifies(request))
-    inputs = request.kind == SaveRequest::Kind::part ? VerifyInputs() : verifier_.inputs();
+    inputs = request.kind == SaveJob::Kind::part ? VerifyInputs() : verifier_.inputs();
   const SkippableStep step{tr("Skip Verifying")};
   notices_.hide();
   after_save_ = then;
@@ -255,47 +255,48 @@ void FileCommands::start_save(const SaveRequest& request, const Then& then) {
       [request, on_disk = document_.on_disk(), inputs, step](Progress& progress) {
         return run_save(request, on_disk, inputs, step, progress);
       },
-      [this, request](const SaveResult& result) { finish_save(request, result); },
+      [this, request](const SaveJobResult& result) { finish_save(request, result); },
       report_failed_save(request.path));
   // Unverified, a lossy result would not replace its source anyway.
-  if (inputs && optimizes && request.overwrite == Overwrite::no) save_job_.offer_skip(step);
+  if (inputs && optimizes && request.overwrite == commands::Overwrite::no)
+    save_job_.offer_skip(step);
 }
 
-void FileCommands::ask_for_consent(SaveRequest request, const std::filesystem::path& source,
+void FileCommands::ask_for_consent(SaveJob request, const std::filesystem::path& source,
                                    const Then& then) {
-  request.overwrite = Overwrite::yes;
+  request.overwrite = commands::Overwrite::yes;
   const auto save_elsewhere = [this, request, then] {
-    if (request.kind == SaveRequest::Kind::model) return ask_and_save(then);
-    if (request.kind == SaveRequest::Kind::part) return ask_where_to_save_part(request.history);
+    if (request.kind == SaveJob::Kind::model) return ask_and_save(then);
+    if (request.kind == SaveJob::Kind::part) return ask_where_to_save_part(request.history);
     ask_where_to_optimize(optimized_path(request.path));
   };
   ask_to_replace_source(window_, source, verifies(request), unless_overtaken(save_elsewhere),
                         unless_overtaken([this, request, then] { start_save(request, then); }));
 }
 
-void FileCommands::finish_save(const SaveRequest& request, const SaveResult& result) {
+void FileCommands::finish_save(const SaveJob& request, const SaveJobResult& result) {
   const Then then = std::exchange(after_save_, {});
   if (result.needs_consent) return ask_for_consent(request, *result.needs_consent, then);
   if (result.saved) {
     follow_save(request, result, *result.saved);
   } else if (document_.model() == request.history.model()) {
     using Subject = VerifySession::Subject;
-    verifier_.set_result(result.verification, result.preview ? Subject::preview : Subject::changes);
+    verifier_.set_result(result.verification, result.outcome ? Subject::preview : Subject::changes);
   }
   notices_.post(result.notice);
   if (result.saved && then) then();
 }
 
-void FileCommands::follow_save(const SaveRequest& request, const SaveResult& result,
+void FileCommands::follow_save(const SaveJob& request, const SaveJobResult& result,
                                const SavedModel& saved) {
   document_.add_on_disk(saved);
   recent_.add(from_path(request.path));
   // An edit or an undo made meanwhile stays, and counts as unsaved.
-  if (result.preview && document_.model() == result.preview->base)
-    optimizer_.adopt(*result.preview);
-  if (request.kind == SaveRequest::Kind::model) optimizer_.set_storage(request.storage);
+  if (result.outcome && document_.model() == request.history.model())
+    optimizer_.adopt(*result.outcome);
+  if (request.kind == SaveJob::Kind::model) optimizer_.set_storage(request.storage);
   // A part is another model. Saved over the open model's file, it leaves that model unsaved.
-  const bool is_part = request.kind == SaveRequest::Kind::part;
+  const bool is_part = request.kind == SaveJob::Kind::part;
   std::error_code ignored;
   if (is_part && !equivalent(request.path, document_.path(), ignored)) return;
   document_.mark_saved(saved.history.model(), is_part ? document_.path() : request.path);

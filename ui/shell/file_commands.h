@@ -72,13 +72,13 @@ class FileCommands : public QObject {
   void save_to(const std::filesystem::path& path, const WriteOptions& storage, const Then& then);
   void ask_where_to_save_part(const History& part);
   void ask_where_to_optimize(const std::filesystem::path& suggestion);
-  SaveRequest request_to_optimize(const std::filesystem::path& path) const;
-  bool verifies(const SaveRequest& request) const;
+  SaveJob request_to_optimize(const std::filesystem::path& path) const;
+  bool verifies(const SaveJob& request) const;
   /// Every save of the open model, or of a part of it, goes through here.
-  void start_save(const SaveRequest& request, const Then& then = {});
-  void ask_for_consent(SaveRequest request, const std::filesystem::path& source, const Then& then);
-  void finish_save(const SaveRequest& request, const SaveResult& result);
-  void follow_save(const SaveRequest& request, const SaveResult& result, const SavedModel& saved);
+  void start_save(const SaveJob& request, const Then& then = {});
+  void ask_for_consent(SaveJob request, const std::filesystem::path& source, const Then& then);
+  void finish_save(const SaveJob& request, const SaveJobResult& result);
+  void follow_save(const SaveJob& request, const SaveJobResult& result, const SavedModel& saved);
   JobFailed report_failed_save(const std::filesystem::path& path);
 
   QWidget* window_;

@@ -101,7 +101,7 @@ Notice summary_notice(const SaveSummary& summary, std::span<const Outcome> outco
 }
 
 /// One line if all are the same, or else one for each model, those that did not pass first.
-QStringList verdict_lines(const Combination& combination, const CombinedSave& save) {
+QStringList verdict_lines(const Combination& combination, const commands::SaveResult& save) {
   if (save.verifications.empty())
     return {NoticeBar::tr("Not verified: verification is turned off.")};
   QSet<QString> distinct;
@@ -153,12 +153,17 @@ Notice saved_notice(const std::filesystem::path& path, uint64_t bytes,
           QStringList(folder_sentence(path)) + sentences(notes)};
 }
 
-Notice model_saved_notice(const History& history, const WritePlan& plan, const VerifiedSave& save,
-                          bool with_verdict) {
+Verification verdict_of(const commands::SaveResult& save) {
+  return save.verification() ? *save.verification()
+                             : Verification{.reason = "verification is turned off"};
+}
+
+Notice model_saved_notice(const History& history, const WritePlan& plan,
+                          const commands::SaveResult& save) {
   Notice notice = saved_notice(plan.target, plan.total_bytes(), save.notes);
-  if (with_verdict) {
-    notice.details.prepend(display(summarize(save.verification)));
-    if (save.verification.verdict != Verification::Verdict::passed)
+  if (save.source_at_risk) {
+    notice.details.prepend(display(summarize(verdict_of(save))));
+    if (verdict_of(save).verdict != Verification::Verdict::passed)
       notice.kind = Notice::Kind::warning;
   }
   if (history.fidelity() == Fidelity::lossy) {
@@ -175,23 +180,26 @@ Notice refused_notice(const std::filesystem::path& path, const Verification& ver
            NoticeBar::tr("Nothing was changed. Optimize > Verify has the details.")}};
 }
 
-Notice optimized_notice(const History& history, const Outcome& outcome, const VerifiedSave& save) {
+Notice optimized_notice(const commands::OptimizeResult& result) {
+  const History& history = result.history;
+  const Outcome& outcome = result.outcome;
+  const commands::SaveResult& save = result.save;
   return summary_notice({.name = file_name(outcome.plan.target),
                          .before = history.opened()->origin().file_bytes(),
                          .after = outcome.after.file_bytes,
-                         .verified = save.verification.verdict == Verification::Verdict::passed,
-                         .verdicts = {display(summarize(save.verification))},
+                         .verified = verdict_of(save).verdict == Verification::Verdict::passed,
+                         .verdicts = {display(summarize(verdict_of(save)))},
                          .lossy_passes = history.lossy_passes(),
                          .has_earlier_steps = history.steps().size() > outcome.steps.size()},
                         {&outcome, 1}, save.notes);
 }
 
-Notice combined_notice(const Combination& combination, const CombinedSave& save) {
+Notice combined_notice(const Combination& combination, const commands::SaveResult& save) {
   const QStringList verdicts = verdict_lines(combination, save);
-  if (!save.saved) {
-    const bool differs = !difference_among(combination, save.verifications).empty();
+  if (!save.saved()) {
+    const bool differs = save.status == commands::SaveResult::Status::different;
     return {Notice::Kind::error, NoticeBar::tr("Nothing was saved"),
-            differs ? verdicts : sentences({save.refusal})};
+            differs ? verdicts : sentences({save.failure})};
   }
   const std::vector<Outcome>& outcomes = combination.outcomes;
   const QString name = outcomes.size() == 1

@@ -3,8 +3,7 @@
 
 #include <optional>
 
-#include "core/pipeline/combine.h"
-#include "core/pipeline/verify.h"
+#include "core/commands/optimize.h"
 #include "ui/common/notice_bar.h"
 #include "ui/document/source_watch.h"
 
@@ -16,15 +15,16 @@ std::optional<Notice> origin_notice(const Origin& origin);
 Notice disk_change_notice(const DiskChange& change, const Document& document);
 Notice saved_notice(const std::filesystem::path& path, uint64_t bytes,
                     const std::vector<std::string>& notes);
+/// Of a single model. "Not verified" if nothing was run.
+Verification verdict_of(const commands::SaveResult& save);
 /// After Save, Save As or Extract Part.
-Notice model_saved_notice(const History& history, const WritePlan& plan, const VerifiedSave& save,
-                          bool with_verdict);
+Notice model_saved_notice(const History& history, const WritePlan& plan,
+                          const commands::SaveResult& save);
 /// For a result that was not saved because its outputs differ.
 Notice refused_notice(const std::filesystem::path& path, const Verification& verification);
-/// What was saved and where, what was done, and whether it was verified. `history` ends with the
-/// outcome, and the sizes and the verdict are for all of it.
-Notice optimized_notice(const History& history, const Outcome& outcome, const VerifiedSave& save);
+/// What was saved and where, what was done, and whether it was verified, for the whole history.
+Notice optimized_notice(const commands::OptimizeResult& result);
 /// Also for models that were not saved because their outputs differ.
-Notice combined_notice(const Combination& combination, const CombinedSave& save);
+Notice combined_notice(const Combination& combination, const commands::SaveResult& save);
 
 }  // namespace tare::ui

@@ -4,37 +4,44 @@
 
 namespace tare::ui {
 
-SaveResult run_save(const SaveRequest& request, std::span<const SavedModel> on_disk,
-                    const std::optional<VerifyInputs>& inputs, const SkippableStep& verifying,
-                    Progress& progress) {
+SaveJobResult run_save(const SaveJob& request, std::span<const SavedModel> on_disk,
+                       const std::optional<VerifyInputs>& inputs, const SkippableStep& verifying,
+                       Progress& progress) {
+  using commands::Verify;
   const Snapshot& model = request.history.model();
-  const PreviewPtr preview =
-      request.kind == SaveRequest::Kind::optimized
-          ? make_preview(model, request.recipe, request.path, progress, request.storage)
-          : nullptr;
-  const History history = preview ? request.history.after(preview->outcome) : request.history;
-  const WritePlan plan =
-      preview ? preview->outcome.plan : plan_write(model, request.path, request.storage);
-  const SaveRules rules(history, plan, on_disk);
-  if (rules.source_at_risk() && request.overwrite == Overwrite::no)
-    return {.needs_consent = rules.source_at_risk()};
-
-  const bool needs_verdict = preview || rules.source_at_risk();
-  std::optional<VerifyOptions> options;
-  if (inputs && needs_verdict) {
-    options = inputs->options(*model);
-    options->skipped = [&verifying] { return verifying.skipped->load(); };
+  const bool optimizes = request.kind == SaveJob::Kind::optimized;
+  commands::SaveOptions options{.overwrite = request.overwrite};
+  if (inputs) {
+    options.verify = optimizes ? Verify::always : Verify::before_replacing_source;
+    if (optimizes || request.overwrite == commands::Overwrite::yes)
+      options.verification = inputs->options(*model);
+    options.verification.skipped = [&verifying] { return verifying.skipped->load(); };
   }
-  const VerifiedSave save = save_history(history, plan, rules, request.overwrite,
-                                         options ? &*options : nullptr, progress);
-  SaveResult result{.preview = preview, .verification = save.verification};
-  if (!save.saved) {
-    result.notice = refused_notice(request.path, save.verification);
+  commands::OptimizeResult done{.history = request.history};
+  const std::vector<SavedModel> states(on_disk.begin(), on_disk.end());
+  if (optimizes) {
+    done = run(commands::OptimizeRequest{request.history, request.recipe, request.path,
+                                         request.storage, options, states},
+               progress);
+  } else {
+    done.outcome.plan = plan_write(model, request.path, request.storage);
+    done.save =
+        run(commands::SaveRequest{request.history, done.outcome.plan, options, states}, progress);
+  }
+  const commands::SaveResult& save = done.save;
+  save.throw_if_failed();
+  if (save.status == commands::SaveResult::Status::needs_consent)
+    return {.needs_consent = save.source_at_risk};
+
+  SaveJobResult result{.verification = verdict_of(save)};
+  if (optimizes) result.outcome = done.outcome;
+  if (!save.saved()) {
+    result.notice = refused_notice(request.path, result.verification);
     return result;
   }
-  result.saved.emplace(history, plan);
-  result.notice = preview ? optimized_notice(history, preview->outcome, save)
-                          : model_saved_notice(history, plan, save, needs_verdict);
+  result.saved.emplace(done.history, done.outcome.plan);
+  result.notice = optimizes ? optimized_notice(done)
+                            : model_saved_notice(done.history, done.outcome.plan, save);
   return result;
 }
 

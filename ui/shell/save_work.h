@@ -8,7 +8,7 @@
 
 namespace tare::ui {
 
-struct SaveRequest {
+struct SaveJob {
   enum class Kind : uint8_t {
     model,      ///< Save and Save As.
     optimized,  ///< Optimize & Save: `recipe` runs first.
@@ -20,14 +20,14 @@ struct SaveRequest {
   std::filesystem::path path;
   WriteOptions storage;
   Recipe recipe;
-  Overwrite overwrite = Overwrite::no;
+  commands::Overwrite overwrite = commands::Overwrite::no;
 };
 
-struct SaveResult {
+struct SaveJobResult {
   /// Nothing was done, since the user has yet to agree that a lossy result replaces this file.
   std::optional<std::filesystem::path> needs_consent;
-  /// Null unless passes ran.
-  PreviewPtr preview;
+  /// What the passes did, if any ran.
+  std::optional<Outcome> outcome;
   Verification verification;
   /// Nothing if the files are as they were.
   std::optional<SavedModel> saved;
@@ -36,8 +36,8 @@ struct SaveResult {
 
 /// With `inputs`, verifies a result that is optimized here, or that is lossy and replaces its
 /// source.
-SaveResult run_save(const SaveRequest& request, std::span<const SavedModel> on_disk,
-                    const std::optional<VerifyInputs>& inputs, const SkippableStep& verifying,
-                    Progress& progress);
+SaveJobResult run_save(const SaveJob& request, std::span<const SavedModel> on_disk,
+                       const std::optional<VerifyInputs>& inputs, const SkippableStep& verifying,
+                       Progress& progress);
 
 }  // namespace tare::ui

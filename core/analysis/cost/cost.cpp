@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
-#include "core/analysis/structure/determinism.h"
 #include "core/analysis/cost/multiply_adds.h"
+#include "core/analysis/structure/determinism.h"
 #include "core/base/saturating.h"
 #include "core/base/text.h"
 #include "core/ir/queries.h"

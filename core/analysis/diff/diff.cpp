@@ -6,8 +6,8 @@
 
 #include <fmt/format.h>
 
-#include "core/analysis/structure/layers.h"
 #include "core/analysis/diff/matching.h"
+#include "core/analysis/structure/layers.h"
 #include "core/base/text.h"
 #include "core/ir/queries.h"
 
@@ -18,7 +18,7 @@ using DifferenceKind = Difference::Kind;
 using DifferenceSubject = Difference::Subject;
 using Settings = std::map<std::string, std::string>;
 
-/// All that is compared by name and text: the header, and how many extras the nodes carry.
+/// All that is compared by name and text: the header, and how much metadata the nodes carry.
 Settings settings_of(const Model& model) {
   const Header& header = model.header();
   Settings settings{

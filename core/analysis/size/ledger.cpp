@@ -9,8 +9,8 @@
 
 #include "core/analysis/size/debug_info.h"
 #include "core/analysis/size/duplicates.h"
-#include "core/analysis/structure/liveness.h"
 #include "core/analysis/size/transposes.h"
+#include "core/analysis/structure/liveness.h"
 #include "core/base/text.h"
 #include "core/io/write/model_encoder.h"
 #include "core/ir/queries.h"

@@ -7,8 +7,8 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
-#include "core/base/os/descriptor.h"
 #include "core/base/error.h"
+#include "core/base/os/descriptor.h"
 
 namespace tare {
 

@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/base/os/descriptor_cache.h"
 #include "core/base/error.h"
+#include "core/base/os/descriptor_cache.h"
 
 namespace tare {
 

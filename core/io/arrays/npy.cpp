@@ -10,8 +10,8 @@
 #include "core/base/text.h"
 #include "core/io/write/piece_writer.h"
 #include "core/ir/limits.h"
-#include "core/tensor/numbers.h"
 #include "core/tensor/lazy_tensors.h"
+#include "core/tensor/numbers.h"
 
 namespace tare {
 namespace {

@@ -1,9 +1,9 @@
 #include "core/io/read/reader.h"
 
-#include "core/io/read/record_counts.h"
 #include "core/io/read/foreign_formats.h"
 #include "core/io/read/model_parser.h"
 #include "core/io/read/name_resolver.h"
+#include "core/io/read/record_counts.h"
 
 namespace tare {
 namespace {

@@ -87,7 +87,7 @@ class WireReader {
   int depth_ = 0;
 };
 
-/// No extras cost no allocation.
+/// Null if they are empty, which saves an allocation.
 Shared<Extras> share(Extras extras);
 
 }  // namespace tare

@@ -7,11 +7,11 @@
 #include "core/base/error.h"
 #include "core/base/os/staging_folder.h"
 #include "core/base/text.h"
-#include "core/io/write/data_names.h"
 #include "core/io/file_kinds.h"
 #include "core/io/read/reader.h"
-#include "core/io/write/storage.h"
+#include "core/io/write/data_names.h"
 #include "core/io/write/destination_rules.h"
+#include "core/io/write/storage.h"
 
 namespace tare {
 namespace {
@@ -103,7 +103,8 @@ void Destination::check() {
       fail("cannot save {}: the folder {} does not exist", target, folder_.string());
   }
   for (const ListedFile& file : list_files(plans_)) check_entry(file.name);
-  for (const WritePlan& plan : plans_) check_model_destination(plan.target, plan.model->origin().path);
+  for (const WritePlan& plan : plans_)
+    check_model_destination(plan.target, plan.model->origin().path);
 }
 
 void Destination::check_entry(const std::string& name) {

@@ -11,7 +11,8 @@ namespace tare {
 
 /// Throws an Error if `target` is anything but a model, an empty file, a link or a free name, or
 /// if its extension names another format. `source`, the model's own path, may have any name.
-void check_model_destination(const std::filesystem::path& target, const std::filesystem::path& source);
+void check_model_destination(const std::filesystem::path& target,
+                             const std::filesystem::path& source);
 
 /// Throws an Error if `written` is one of the files that the same command reads, under any name.
 void require_unread(const std::filesystem::path& written,

@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "core/base/os/output_file.h"
-#include "core/base/parallel.h"
 #include "core/base/os/staging_folder.h"
+#include "core/base/parallel.h"
 
 namespace tare {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "core/base/error.h"
 #include "core/base/os/staging_folder.h"
-#include "core/io/write/data_readers.h"
 #include "core/io/file_kinds.h"
+#include "core/io/write/data_readers.h"
 #include "core/io/write/piece_writer.h"
 
 namespace tare {

@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <string>
 
-#include "core/base/progress.h"
 #include "core/base/os/staging_folder.h"
+#include "core/base/progress.h"
 #include "core/ir/model.h"
 
 namespace tare {

@@ -2,9 +2,9 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/io/file_kinds.h"
 #include "core/io/write/data_layout.h"
 #include "core/io/write/data_names.h"
-#include "core/io/file_kinds.h"
 #include "core/io/write/storage.h"
 
 namespace tare {

@@ -3,17 +3,17 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "core/base/os/descriptor_cache.h"
 #include "core/base/error.h"
+#include "core/base/os/descriptor_cache.h"
 #include "core/base/os/folder_lock.h"
 #include "core/base/os/renames.h"
 #include "core/base/os/staging_folder.h"
 #include "core/io/write/data_names.h"
 #include "core/io/write/destination.h"
+#include "core/io/write/destination_stamps.h"
 #include "core/io/write/model_encoder.h"
 #include "core/io/write/piece_writer.h"
 #include "core/io/write/storage.h"
-#include "core/io/write/destination_stamps.h"
 #include "core/ir/validate.h"
 
 namespace tare {

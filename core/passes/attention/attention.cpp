@@ -5,9 +5,9 @@
 #include <array>
 
 #include "core/ir/queries.h"
-#include "core/shapes/attention_facts.h"
 #include "core/passes/attention/fusion.h"
 #include "core/rewrite/rewrite.h"
+#include "core/shapes/attention_facts.h"
 
 namespace tare {
 namespace {
@@ -67,8 +67,8 @@ void run_attention(const PassContext& context) {
   // Asking for them has the runner check that the result passes inference as well.
   rewriter.facts();
   // Formulas are added to the facts, so these are not the ones that passes share.
-  Facts facts = infer_attention_facts(context.model, context.options[batch_trust] == BatchTrust::declared,
-                                      context.progress);
+  Facts facts = infer_attention_facts(
+      context.model, context.options[batch_trust] == BatchTrust::declared, context.progress);
   attention::Scene scene(context, facts);
   attention::Fuser fuser(scene, rewriter);
   for (const NodeId softmax : softmaxes) {

@@ -13,7 +13,8 @@ namespace {
 
 class BlockFusion {
  public:
-  BlockFusion(Scene& scene, Rewriter& rewriter, const Block& block, const Plan& plan, Fuser::Biases& biases)
+  BlockFusion(Scene& scene, Rewriter& rewriter, const Block& block, const Plan& plan,
+              Fuser::Biases& biases)
       : scene_(scene),
         model_(scene.model),
         block_(block),
@@ -227,7 +228,8 @@ class BlockFusion {
 
     Node node{.op_type = plan_.op_type(),
               .inputs = std::move(inputs),
-              .outputs = {scene_.context.editor.add_value(model_.node(block_.last).graph, "attended")},
+              .outputs = {scene_.context.editor.add_value(model_.node(block_.last).graph,
+                                                          plan_.op_type())},
               .attributes = attributes(),
               .domain = plan_.is_standard ? "" : runtime_domain};
     // It extends the caches too.

@@ -5,8 +5,8 @@
 #include <limits>
 
 #include "core/ir/queries.h"
-#include "core/tensor/numbers.h"
 #include "core/passes/attention/trails.h"
+#include "core/tensor/numbers.h"
 
 namespace tare::attention {
 namespace {

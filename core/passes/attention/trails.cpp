@@ -63,8 +63,7 @@ std::optional<View> step_back(Scene& scene, const View& view, GraphId graph, Tra
   const NodeId id = scene.producer(view.value, graph);
   if (!id || !scene.facts[view.value].dims) return std::nullopt;
   const Node& node = scene.model.node(id);
-  if (reads_capture(scene, node) || scene.context.keeps(id))
-    return std::nullopt;
+  if (reads_capture(scene, node) || scene.context.keeps(id)) return std::nullopt;
 
   const auto scaling = options.scales ? scene.scaling(id) : std::nullopt;
   const ValueId source = scaling ? scaling->value : node.input(0);

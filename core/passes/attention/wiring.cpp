@@ -41,7 +41,7 @@ bool is_open(const Axis& axis) {
 
 Rewrite& Wiring::here() {
   rewrite_.insert_before(before_);
-  rewrite_.name_after(sibling_);
+  rewrite_.name_like(sibling_);
   return rewrite_;
 }
 

@@ -10,10 +10,10 @@ namespace tare {
 namespace {
 
 constexpr Option<int64_t> opset_wanted{{.name = "version",
-                                         .summary = "The opset to raise the model to",
-                                         .default_value = "21",
-                                         .least = 9,
-                                         .most = newest_target_opset}};
+                                        .summary = "The opset to raise the model to",
+                                        .default_value = "21",
+                                        .least = 9,
+                                        .most = newest_target_opset}};
 constexpr std::array<PassOption, 1> opset_options{opset_wanted};
 
 void run_opset(const PassContext& context) {

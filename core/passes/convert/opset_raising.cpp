@@ -6,8 +6,8 @@
 
 #include "core/base/error.h"
 #include "core/ir/queries.h"
-#include "core/rewrite/rewrite.h"
 #include "core/passes/convert/opset_upgrades.h"
+#include "core/rewrite/rewrite.h"
 
 namespace tare {
 namespace {
@@ -96,8 +96,7 @@ void spell_out_dequantizing(Rewrite& nodes, Node& node) {
 }
 
 /// The node that gives a flattened value this shape, after adding those that it needs.
-Node unflatten(Rewrite& nodes, ValueId flat, ValueId shape, bool may_be_empty,
-               int64_t target) {
+Node unflatten(Rewrite& nodes, ValueId flat, ValueId shape, bool may_be_empty, int64_t target) {
   Node reshape{.op_type = "Reshape", .inputs = {flat, shape}};
   if (target >= 14) reshape.attributes = {integer_attribute("allowzero", 1)};
   if (target >= 14 || !may_be_empty) return reshape;
@@ -149,8 +148,7 @@ bool raise_opset(const PassContext& context, int64_t target) {
   if (!upgrades) return false;
   raise_versions(context.editor, target);
   Rewriter rewriter(context);
-  for (auto& [id, upgraded] : *upgrades)
-    apply_upgrade(rewriter, id, std::move(upgraded), target);
+  for (auto& [id, upgraded] : *upgrades) apply_upgrade(rewriter, id, std::move(upgraded), target);
   return true;
 }
 

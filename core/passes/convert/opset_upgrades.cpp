@@ -4,11 +4,10 @@
 
 #include "core/ir/queries.h"
 #include "core/onnx/schemas.h"
-#include "core/shapes/node_view.h"
-#include "core/tensor/numbers.h"
-#include "core/tensor/lazy_tensors.h"
 #include "core/passes/convert/opset_hazards.h"
 #include "core/shapes/node_view.h"
+#include "core/tensor/lazy_tensors.h"
+#include "core/tensor/numbers.h"
 
 namespace tare {
 namespace {

@@ -12,8 +12,8 @@ void run_identity(const PassContext& context) {
   for (const NodeId id : editable_nodes(context.model)) {
     context.progress.check();
     const Node& node = context.model.node(id);
-    if (context.model.contains(id) && node.is("Identity") && node.inputs.size() == 1 && node.outputs.size() == 1 &&
-        node.input(0) && node.output(0)) {
+    if (context.model.contains(id) && node.is("Identity") && node.inputs.size() == 1 &&
+        node.outputs.size() == 1 && node.input(0) && node.output(0)) {
       rewriter.bypass(id, node.input(0), "it passes its input on unchanged");
     }
   }

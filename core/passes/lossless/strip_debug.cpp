@@ -10,9 +10,9 @@ namespace {
 void run_strip_debug(const PassContext& context) {
   const std::string home = exposed_home_folder(context.model);
   filter_metadata(context, {.drops_key = is_debug_key,
-                         .drops_doc = is_stack_trace,
-                         .includes_interface = true,
-                         .reason = "the exporter's debugging extras"});
+                            .drops_doc = is_stack_trace,
+                            .includes_interface = true,
+                            .reason = "the exporter's debugging extras"});
   if (home.empty()) return;
   const bool gone = exposed_home_folder(context.model).empty();
   context.editor.record({.action = gone ? Change::Action::removed : Change::Action::skipped,

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "core/analysis/structure/quantized_graphs.h"
 #include "core/analysis/size/transposes.h"
+#include "core/analysis/structure/quantized_graphs.h"
 #include "core/ir/queries.h"
 #include "core/ir/scopes.h"
 #include "core/onnx/schemas.h"
@@ -52,7 +52,8 @@ void tie_weight(Rewriter& rewriter, std::vector<ValueId>& sources, ValueId deriv
     visible = context.editor.hoist(
         visible, home, "goes to " + graph_label(model, home) + ", where its transpose is made");
   }
-  rewrite.replace(derived, rewrite.add("Transpose", {visible}, {integers_attribute("perm", {1, 0})}));
+  rewrite.replace(derived,
+                  rewrite.add("Transpose", {visible}, {integers_attribute("perm", {1, 0})}));
   if (rewrite.commit()) *source = visible;
 }
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/ir/queries.h"
-#include "core/tensor/loss.h"
 #include "core/rewrite/rewrite.h"
+#include "core/tensor/loss.h"
 
 namespace tare {
 
@@ -41,7 +41,8 @@ class Converter {
   /// Adds a weight beside another, named after it.
   ValueId add_beside(Rewrite& rewrite, const StoredWeight& weight, std::string_view suffix,
                      TensorPtr tensor) const;
-  /// Stores `narrow` in its place, behind a Cast, if the file gets no larger. Returns whether it did.
+  /// Stores `narrow` in its place, behind a Cast, if the file gets no larger. Returns whether it
+  /// did.
   bool store_behind_cast(const StoredWeight& weight, TensorPtr narrow, std::string reason,
                          LossPtr loss);
   /// Whether the graph's Cast takes that type. Records the skip if not.

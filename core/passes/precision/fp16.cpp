@@ -5,10 +5,10 @@
 #include <array>
 #include <map>
 
-#include "core/tensor/kernels.h"
-#include "core/tensor/lossy.h"
 #include "core/passes/precision/half_arithmetic.h"
 #include "core/passes/precision/sensitivity.h"
+#include "core/tensor/kernels.h"
+#include "core/tensor/lossy.h"
 
 namespace tare {
 namespace {

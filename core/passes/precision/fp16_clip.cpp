@@ -5,10 +5,10 @@
 #include <array>
 #include <unordered_set>
 
-#include "core/tensor/lossy.h"
 #include "core/passes/precision/converter.h"
 #include "core/passes/precision/sensitivity.h"
 #include "core/rewrite/rewrite.h"
+#include "core/tensor/lossy.h"
 
 namespace tare {
 namespace {
@@ -16,8 +16,8 @@ namespace {
 constexpr std::array<PassOption, 1> clip_options{keep_option};
 constexpr const char* clip_reason = "limited to ±65504";
 
-/// The tensors that share bytes of a file with another. A save keeps them shared unless a lazy tensor
-/// replaces one.
+/// The tensors that share bytes of a file with another. A save keeps them shared unless a lazy
+/// tensor replaces one.
 std::unordered_set<const Tensor*> overlapping_tensors(const Model& model) {
   std::vector<std::pair<const FileSpan*, const Tensor*>> spans;
   for_each_tensor(model, [&](const TensorPtr& tensor) {
@@ -153,6 +153,7 @@ extern const Pass fp16_clip_pass{
     .may_grow = true,
     .stage = Stage::precision,
     .least_cosine = 0.99,
+    .loss_kind = LossKind::clips_extremes,
 };
 
 }  // namespace tare

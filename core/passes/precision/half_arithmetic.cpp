@@ -8,11 +8,11 @@
 
 #include "core/ir/scopes.h"
 #include "core/onnx/half_inputs.h"
+#include "core/rewrite/rewrite.h"
 #include "core/shapes/facts.h"
 #include "core/tensor/floats.h"
 #include "core/tensor/kernels.h"
 #include "core/tensor/lazy_tensors.h"
-#include "core/rewrite/rewrite.h"
 
 namespace tare {
 namespace {
@@ -108,8 +108,7 @@ class HalfArithmetic {
   /// The float16 form that a value has anyway, if this graph may read it.
   ValueId half_for(ValueId value, GraphId graph) const {
     const auto found = halves_.find(value);
-    if (found == halves_.end() || is_counted_capture(value, graph))
-      return {};
+    if (found == halves_.end() || is_counted_capture(value, graph)) return {};
     return found->second;
   }
 

@@ -5,10 +5,9 @@
 #include <algorithm>
 #include <array>
 
-#include "core/tensor/transposition.h"
-#include "core/rewrite/rewrite.h"
 #include "core/passes/precision/quantizing.h"
 #include "core/rewrite/rewrite.h"
+#include "core/tensor/transposition.h"
 
 namespace tare {
 namespace {

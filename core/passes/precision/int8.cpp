@@ -7,9 +7,9 @@
 
 #include <array>
 
-#include "core/tensor/lazy_tensors.h"
-#include "core/rewrite/rewrite.h"
 #include "core/passes/precision/quantizing.h"
+#include "core/rewrite/rewrite.h"
+#include "core/tensor/lazy_tensors.h"
 
 namespace tare {
 namespace {
@@ -30,8 +30,8 @@ ValueId zero_level(Rewrite& nodes, ElementType type) {
   return nodes.constant(computed(type, {}, fill));
 }
 
-void multiply_in_integers(Rewrite& nodes, const Node& old, const WeightReader& reader, ValueId levels,
-                          ValueId scales) {
+void multiply_in_integers(Rewrite& nodes, const Node& old, const WeightReader& reader,
+                          ValueId levels, ValueId scales) {
   if (reader.channel_axis == 0) levels = nodes.add("Transpose", {levels});
   const std::vector<ValueId> input =
       nodes.add({.op_type = "DynamicQuantizeLinear", .inputs = {old.input(0)}}, 3);
@@ -42,7 +42,8 @@ void multiply_in_integers(Rewrite& nodes, const Node& old, const WeightReader& r
   finish_reader(nodes, old, {.op_type = "Mul", .inputs = {floats, scale}});
 }
 
-void look_up_integers(Rewrite& nodes, const Node& old, int64_t opset, ValueId levels, ValueId scales) {
+void look_up_integers(Rewrite& nodes, const Node& old, int64_t opset, ValueId levels,
+                      ValueId scales) {
   const ValueId indices = old.input(1);
   const ValueId rows = nodes.add("Gather", {levels, indices});
   const ValueId shifted = nodes.cast(rows, ElementType::uint8, ElementType::float32);
@@ -74,8 +75,9 @@ uint64_t apply_dynamic(Converter& converter, Rewrite& nodes, const QuantizedWeig
     const bool is_table = reader.kind == WeightReader::Kind::table;
     nodes.insert_before(reader.node);
     nodes.name_after(reader.node);
-    converter.editor.record(Change::Action::changed, reader.node,
-                            is_table ? "widens only the rows that it looks up" : "multiplies in integers");
+    converter.editor.record(
+        Change::Action::changed, reader.node,
+        is_table ? "widens only the rows that it looks up" : "multiplies in integers");
     if (is_table) {
       look_up_integers(nodes, old, opset_version(converter.model, main_graph).value_or(0), levels,
                        scales);

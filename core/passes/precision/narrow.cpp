@@ -5,10 +5,10 @@
 
 #include "core/analysis/structure/quantized_graphs.h"
 #include "core/onnx/schemas.h"
-#include "core/tensor/narrowing.h"
-#include "core/tensor/lazy_tensors.h"
 #include "core/passes/precision/converter.h"
 #include "core/rewrite/rewrite.h"
+#include "core/tensor/lazy_tensors.h"
+#include "core/tensor/narrowing.h"
 
 namespace tare {
 namespace {

@@ -7,9 +7,9 @@
 #include <fmt/format.h>
 
 #include "core/ir/scopes.h"
-#include "core/tensor/lazy_tensors.h"
 #include "core/passes/convert/opset_raising.h"
 #include "core/rewrite/rewrite.h"
+#include "core/tensor/lazy_tensors.h"
 
 namespace tare {
 namespace {
@@ -128,7 +128,8 @@ class Quantizer {
     const auto zeros = [](uint64_t /*first*/, std::span<double> out) { std::ranges::fill(out, 0); };
     ValueId& shared = zero_points_[{graph, dims}];
     if (!model_.contains(shared))
-      shared = rewrite.constant(computed(scheme_.type, dims, zeros), fmt::format("zeros_{}", dims[0]));
+      shared =
+          rewrite.constant(computed(scheme_.type, dims, zeros), fmt::format("zeros_{}", dims[0]));
     return shared;
   }
 

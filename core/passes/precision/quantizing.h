@@ -3,8 +3,8 @@
 
 #include <functional>
 
-#include "core/tensor/quantization.h"
 #include "core/passes/precision/weight_roles.h"
+#include "core/tensor/quantization.h"
 
 namespace tare {
 

@@ -7,9 +7,9 @@
 
 #include "core/ir/queries.h"
 #include "core/ir/scopes.h"
+#include "core/passes/precision/idioms.h"
 #include "core/shapes/facts.h"
 #include "core/tensor/numbers.h"
-#include "core/passes/precision/idioms.h"
 
 namespace tare {
 namespace {

@@ -8,8 +8,8 @@
 // It ends at a product with a weight, which it includes, and at a normalization.
 #pragma once
 
-#include "core/rewrite/pass.h"
 #include "core/passes/precision/data_flow.h"
+#include "core/rewrite/pass.h"
 
 namespace tare {
 

@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
-#include "core/tensor/sparsity.h"
 #include "core/passes/precision/weight_roles.h"
+#include "core/tensor/sparsity.h"
 
 namespace tare {
 namespace {
@@ -90,10 +90,10 @@ void run_sparsify(const PassContext& context) {
       converter.record(weight, sparsified->reason + ", stored sparse", sparse->bytes(), loss);
       // Unlike a sparse initializer, a Constant has the dense type that its readers expect.
       rewrite.add({.op_type = "Constant",
- .outputs = {weight.value},
-                         .attributes = {{.name = "sparse_value",
-                                         .kind = AttributeKind::sparse_tensor,
-                                         .rare = Attribute::Rare{{std::move(sparse)}}}}});
+                   .outputs = {weight.value},
+                   .attributes = {{.name = "sparse_value",
+                                   .kind = AttributeKind::sparse_tensor,
+                                   .rare = Attribute::Rare{{std::move(sparse)}}}}});
       context.editor.note(
           "Sparse weights save file size only: a runtime fills the zeros in again.");
       rewrite.commit();
@@ -117,6 +117,7 @@ extern const Pass sparsify_pass{
     .options = sparsify_options,
     .may_grow = true,
     .stage = Stage::precision,
+    .loss_kind = LossKind::zeroes_smallest,
 };
 
 }  // namespace tare

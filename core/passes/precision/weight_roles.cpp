@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/tensor/numbers.h"
 #include "core/passes/precision/sensitivity.h"
 #include "core/rewrite/rewrite.h"
+#include "core/tensor/numbers.h"
 
 namespace tare {
 namespace {

@@ -62,8 +62,7 @@ class ChainJoiner {
     }
     const auto target =
         result_.dims && second_.opset >= 5 ? constant_target(from, *result_.dims) : std::nullopt;
-    if (target && rewriter_.may_reveal(nodes_[0]))
-      join("Reshape", {*target});
+    if (target && rewriter_.may_reveal(nodes_[0])) join("Reshape", {*target});
   }
 
   void slices() {

@@ -7,9 +7,9 @@
 
 #include "core/analysis/structure/determinism.h"
 #include "core/ir/queries.h"
+#include "core/rewrite/rewrite.h"
 #include "core/runtime/evaluator.h"
 #include "core/tensor/statistics.h"
-#include "core/rewrite/rewrite.h"
 
 namespace tare {
 namespace {

@@ -5,9 +5,9 @@
 #include <cmath>
 
 #include "core/ir/queries.h"
-#include "core/tensor/numbers.h"
-#include "core/tensor/lazy_tensors.h"
 #include "core/rewrite/rewrite.h"
+#include "core/tensor/lazy_tensors.h"
+#include "core/tensor/numbers.h"
 
 namespace tare {
 namespace {
@@ -66,7 +66,8 @@ class ConvFuser {
       if (parameter && !rewriter_.context.may_touch(parameter)) return;
     }
 
-    Rewrite rewrite(rewriter_, follower, next.node.op_type + " is fused into " + conv_.node.op_type);
+    Rewrite rewrite(rewriter_, follower,
+                    next.node.op_type + " is fused into " + conv_.node.op_type);
     // The new weight and bias take the names of the old ones, which go.
     const auto name_of = [&](size_t input) {
       const ValueId old = conv_.node.input(input);
@@ -81,7 +82,8 @@ class ConvFuser {
       const auto fill = [values = *bias](uint64_t first, std::span<double> out) {
         std::copy_n(&values[first], out.size(), out.begin());
       };
-      inputs.push_back(rewrite.constant(computed(weight->type, {std::ssize(*bias)}, fill), name_of(2)));
+      inputs.push_back(
+          rewrite.constant(computed(weight->type, {std::ssize(*bias)}, fill), name_of(2)));
     }
     rewrite.name_after(id_);
     rewrite.remove(id_);

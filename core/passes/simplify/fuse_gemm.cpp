@@ -28,7 +28,8 @@ bool fuse_side(Rewriter& rewriter, NodeId add, const NodeView& view, size_t side
     rewriter.editor.skip(add, "runtimes have no Gemm for its type");
     return false;
   }
-  const std::vector operands{product.node.input(0), product.node.input(1), view.node.input(1 - side)};
+  const std::vector operands{product.node.input(0), product.node.input(1),
+                             view.node.input(1 - side)};
   Rewrite rewrite(rewriter, add, "MatMul and Add are one Gemm");
   rewrite.name_after(matmul);
   rewrite.remove(matmul);

@@ -10,9 +10,9 @@
 #include <algorithm>
 
 #include "core/ir/queries.h"
-#include "core/tensor/numbers.h"
 #include "core/rewrite/matcher.h"
 #include "core/rewrite/rewrite.h"
+#include "core/tensor/numbers.h"
 
 namespace tare {
 namespace {
@@ -68,8 +68,7 @@ bool spans_axes(const Fact& parameter, const Fact& x, size_t count) {
 
 /// The operator with its data, scale and attributes. Records the skip if there is none.
 std::optional<Node> norm_operator(Rewriter& rewriter, const NormPattern& pattern,
-                                                   const match::Match& found, const char* op,
-                                                   int64_t since) {
+                                  const match::Match& found, const char* op, int64_t since) {
   const auto refuse = [&](std::string reason) {
     rewriter.editor.skip(found.nodes[0], std::move(reason));
     return std::nullopt;
@@ -102,7 +101,8 @@ bool is_runtimes_spelling(const Rewriter& rewriter, const NormPattern& pattern,
   };
   const Node& sum = model.node(model.value(found[pattern.padded]).producer);
   return found[pattern.quotient] && is_float32(pattern.exponent) && is_float32(pattern.epsilon) &&
-         sum.input(1) == found[pattern.epsilon] && rewriter.facts()[found[pattern.scale]].rank() == 1;
+         sum.input(1) == found[pattern.epsilon] &&
+         rewriter.facts()[found[pattern.scale]].rank() == 1;
 }
 
 struct NormBias {
@@ -144,12 +144,14 @@ void fuse_layer_norm(Rewriter& rewriter, const NormPattern& pattern, match::Matc
   }
   fused->inputs.emplace_back(bias->value);
   found.nodes.insert(found.nodes.begin(), bias->add);
-  put_norm(rewriter, found.nodes, std::move(*fused), product, "these nodes are one LayerNormalization");
+  put_norm(rewriter, found.nodes, std::move(*fused), product,
+           "these nodes are one LayerNormalization");
 }
 
 void fuse_rms_norm(Rewriter& rewriter, const NormPattern& pattern, const match::Match& found) {
   if (auto fused = norm_operator(rewriter, pattern, found, "RMSNormalization", 23))
-    put_norm(rewriter, found.nodes, std::move(*fused), found.nodes[0], "these nodes are one RMSNormalization");
+    put_norm(rewriter, found.nodes, std::move(*fused), found.nodes[0],
+             "these nodes are one RMSNormalization");
 }
 
 void fuse_norm_bias(Rewriter& rewriter, NodeId add, const NodeView& view, size_t side) {

@@ -17,7 +17,8 @@ const char* regeneration_obstacle(const Target& target, const Pattern& pattern, 
   switch (pattern.kind) {
     case Pattern::Kind::uniform:
       if (opset < 9) return "ConstantOfShape needs opset 9";
-      return target.runs("ConstantOfShape", type) ? nullptr : "ConstantOfShape cannot make its type";
+      return target.runs("ConstantOfShape", type) ? nullptr
+                                                  : "ConstantOfShape cannot make its type";
     case Pattern::Kind::range:
       return opset < 11 ? "Range needs opset 11" : nullptr;
     case Pattern::Kind::triangle:
@@ -36,9 +37,11 @@ ValueId add_filled(Rewrite& rewrite, const Tensor& tensor, const Pattern& patter
 ValueId add_range(Rewrite& rewrite, const Tensor& tensor, const Pattern& pattern) {
   const auto scalar = [&](int64_t number) {
     if (tensor.type == ElementType::float32)
-      return rewrite.constant(make_tensor(tensor.type, {}, std::vector{static_cast<float>(number)}));
+      return rewrite.constant(
+          make_tensor(tensor.type, {}, std::vector{static_cast<float>(number)}));
     if (tensor.type == ElementType::int32)
-      return rewrite.constant(make_tensor(tensor.type, {}, std::vector{static_cast<int32_t>(number)}));
+      return rewrite.constant(
+          make_tensor(tensor.type, {}, std::vector{static_cast<int32_t>(number)}));
     return rewrite.constant(make_tensor(tensor.type, {}, std::vector{number}));
   };
   const int64_t limit = pattern.start + pattern.step * static_cast<int64_t>(tensor.count());
@@ -55,11 +58,11 @@ ValueId add_triangle(Rewrite& rewrite, const Tensor& tensor, const Pattern& patt
 }
 
 void regenerate(Rewriter& rewriter, ValueId weight, const Tensor& tensor, const Pattern& pattern) {
-  const auto [add, reason] =
-      pattern.kind == Pattern::Kind::uniform ? std::pair(&add_filled, "every element is the same")
-      : pattern.kind == Pattern::Kind::range
-          ? std::pair(&add_range, "its elements count in equal steps")
-          : std::pair(&add_triangle, "it is a triangular mask");
+  const auto [add, reason] = pattern.kind == Pattern::Kind::uniform
+                                 ? std::pair(&add_filled, "every element is the same")
+                             : pattern.kind == Pattern::Kind::range
+                                 ? std::pair(&add_range, "its elements count in equal steps")
+                                 : std::pair(&add_triangle, "it is a triangular mask");
   Rewrite rewrite(rewriter, weight, reason);
   rewrite.replace(weight, add(rewrite, tensor, pattern));
   rewrite.commit(Growth::none);
@@ -76,7 +79,8 @@ void run_regenerate(const PassContext& context) {
     const std::optional<Pattern> pattern = find_pattern(*tensor, context.progress);
     if (!pattern || !context.may_touch(weight)) continue;
     const int64_t opset = opset_version(model, model.value(weight).graph).value_or(0);
-    if (const char* obstacle = regeneration_obstacle(context.target, *pattern, tensor->type, opset)) {
+    if (const char* obstacle =
+            regeneration_obstacle(context.target, *pattern, tensor->type, opset)) {
       context.editor.skip(weight, obstacle);
     } else if (has_custom_reader(model, weight)) {
       context.editor.skip(weight, custom_reader_reason);

@@ -71,8 +71,7 @@ void run_shorten_names(const PassContext& context) {
   for (const NodeId node : editable_nodes(context.model)) {
     // A runtime may find a compiled partition by its node's name.
     const Node& record = context.model.node(node);
-    if (record.name.empty() || record.op_type == "EPContext" ||
-        context.requested.has(node))
+    if (record.name.empty() || record.op_type == "EPContext" || context.requested.has(node))
       continue;
     context.editor.rename(node, "");
     ++removed;

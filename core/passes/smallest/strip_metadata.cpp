@@ -8,8 +8,8 @@ namespace {
 
 void run_strip_metadata(const PassContext& context) {
   const auto always = [](const std::string&) { return true; };
-  filter_metadata(context,
-               {.drops_key = always, .drops_doc = always, .reason = "notes that no runtime reads"});
+  filter_metadata(
+      context, {.drops_key = always, .drops_doc = always, .reason = "notes that no runtime reads"});
 }
 
 }  // namespace

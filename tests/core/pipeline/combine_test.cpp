@@ -13,6 +13,7 @@
 #include "core/pipeline/registry.h"
 #include "tests/support/models.h"
 #include "tests/support/passes.h"
+#include "tests/support/saving.h"
 #include "tests/support/stored_models.h"
 
 namespace tare::testing {
@@ -57,8 +58,7 @@ class Combine : public ::testing::Test {
   }
   /// Saves, and expects the promised files and the same outputs.
   void save_checked(const Combination& combination) {
-    const VerifyOptions options;
-    const CombinedSave result = save_combination(combination, progress, &options);
+    const commands::SaveResult result = save_combination(combination, progress, verifying());
     ASSERT_EQ(result.verifications.size(), combination.sources.size());
     for (const Verification& found : result.verifications)
       EXPECT_EQ(summarize(found), "Verified: ONNX Runtime gives identical outputs.");
@@ -200,8 +200,7 @@ TEST_F(Combine, AWrongBranchIsNotSaved) {
   editor.set_attribute(outcome.model->value(value_named(*outcome.model, "new")).uses[0].node,
                        integer_attribute("axis", 0));
   outcome.plan = plan_write(outcome.model = std::move(editor).finish().model, out / "m.onnx");
-  const VerifyOptions options;
-  const CombinedSave result = save_combination(combination, progress, &options);
+  const commands::SaveResult result = save_combination(combination, progress, verifying());
   EXPECT_THAT(result.verifications,
               ElementsAre(Field(&Verification::verdict, Verification::Verdict::passed),
                           Field(&Verification::verdict, Verification::Verdict::different)));
@@ -215,7 +214,10 @@ TEST_F(Combine, ALossyPresetIsHeldToItsOwnTolerance) {
        {plan_merge(models[0], models[1], half, out / "m.onnx", progress),
         plan_share(models, half, out.path(), progress)}) {
     EXPECT_EQ(combination.files.back().bytes, 2 * (64 * 32 + 2 * 32 * 32));
-    for (const Verification& found : verify_combination(combination, {}, progress)) {
+    for (const Verification& found :
+         save_combination(combination, progress,
+                          {.dry_run = true, .verify = commands::Verify::always})
+             .verifications) {
       EXPECT_THAT(summarize(found), HasSubstr("Verified as lossy"));
       EXPECT_EQ(found.tolerance.least_cosine, find_pass("fp16").least_cosine);
     }

@@ -11,6 +11,7 @@
 #include "core/runtime/worker_backend.h"
 #include "tests/support/models.h"
 #include "tests/support/passes.h"
+#include "tests/support/saving.h"
 
 namespace tare::testing {
 namespace {
@@ -24,6 +25,9 @@ const Pass drops_alpha{.name = "drops-alpha", .run = [](const PassContext& conte
                              context.editor.remove_attribute(node, "alpha");
                          }
                        }};
+
+using commands::Overwrite;
+using commands::SaveResult;
 
 class HistoryTest : public ::testing::Test {
  protected:
@@ -48,14 +52,16 @@ class HistoryTest : public ::testing::Test {
                        progress));
   }
 
-  SaveRules rules_for(const std::filesystem::path& path) const {
-    return {history, plan_write(history.model(), path), on_disk};
+  bool risks_source(const std::filesystem::path& path) const {
+    return source_at_risk(history, plan_write(history.model(), path), on_disk).has_value();
   }
-  VerifiedSave save_to(const std::filesystem::path& path, Overwrite overwrite = Overwrite::no,
-                       const VerifyOptions& options = {}) {
-    const WritePlan plan = plan_write(history.model(), path);
-    VerifiedSave done = save_history(history, plan, rules_for(path), overwrite, &options, progress);
-    if (done.saved) record_save(on_disk, {history, plan});
+  SaveResult save_to(const std::filesystem::path& path, Overwrite overwrite = Overwrite::no,
+                     const VerifyOptions& options = {}) {
+    commands::SaveRequest request{history, plan_write(history.model(), path), verifying(options),
+                                  on_disk};
+    request.options.overwrite = overwrite;
+    SaveResult done = thrown_if_failed(commands::run(request, progress));
+    if (done.saved()) record_save(on_disk, {history, request.plan});
     return done;
   }
 
@@ -78,10 +84,10 @@ TEST_F(HistoryTest, AnEarlierLossyPassSetsTheBound) {
 TEST_F(HistoryTest, AnEditThatChangesTheOutputsIsReportedAndSaved) {
   edit_alpha();
   run(find_pass("prune"));
-  const VerifiedSave done = save_to(copy);
-  EXPECT_EQ(done.verification.verdict, Verdict::different);
-  EXPECT_THAT(summarize(done.verification), HasSubstr("Edits by hand cause this"));
-  EXPECT_TRUE(done.saved);
+  const SaveResult done = save_to(copy);
+  EXPECT_EQ(done.verification()->verdict, Verdict::different);
+  EXPECT_THAT(summarize(*done.verification()), HasSubstr("Edits by hand cause this"));
+  EXPECT_TRUE(done.saved());
 }
 
 TEST_F(HistoryTest, AnEditDoesNotHideAWrongPassBeforeOrAfterIt) {
@@ -98,7 +104,7 @@ TEST_F(HistoryTest, AnEditDoesNotHideAWrongPassBeforeOrAfterIt) {
 
 TEST_F(HistoryTest, AnEditThatStopsTheModelFromLoadingIsNotSaved) {
   history = history.after_edit(parse("g (float[n,64] x) => (float[n,64] y) { y = Not(x) }"));
-  EXPECT_FALSE(save_to(copy).saved);
+  EXPECT_FALSE(save_to(copy).saved());
 }
 
 TEST_F(HistoryTest, ARenamedInputLeavesOnlyThePassesToVerify) {
@@ -114,17 +120,17 @@ TEST_F(HistoryTest, ARenamedInputLeavesOnlyThePassesToVerify) {
 TEST_F(HistoryTest, ALossyResultReplacesItsSourceOnlyWithConsentAndAVerdict) {
   const std::string before = read_file(source);
   run(find_pass("prune"));
-  EXPECT_FALSE(rules_for(source).source_at_risk());
+  EXPECT_FALSE(risks_source(source));
   run(find_pass("int8"));
   edit_alpha();
-  EXPECT_THROW(save_to(folder / "." / "model.onnx"), OverwriteRefused);
+  EXPECT_EQ(save_to(folder / "." / "model.onnx").status, SaveResult::Status::needs_consent);
   WorkerBackend missing(folder / "none", std::chrono::seconds(1));
   EXPECT_THAT(error_of([&] { save_to(source, Overwrite::yes, {.backend = &missing}); }),
               HasSubstr("not verified"));
   EXPECT_EQ(read_file(source), before);
 
-  EXPECT_TRUE(save_to(source, Overwrite::yes).saved);
-  EXPECT_FALSE(rules_for(source).source_at_risk()) << "that precision is gone already";
+  EXPECT_TRUE(save_to(source, Overwrite::yes).saved());
+  EXPECT_FALSE(risks_source(source)) << "that precision is gone already";
 }
 
 TEST_F(HistoryTest, EverySavedStateWithMorePrecisionIsASource) {
@@ -132,9 +138,9 @@ TEST_F(HistoryTest, EverySavedStateWithMorePrecisionIsASource) {
   save_to(copy);
   run(find_pass("int8"));
   save_to(folder / "small.onnx");
-  EXPECT_EQ(rules_for(source).source_at_risk(), source);
-  EXPECT_EQ(rules_for(copy).source_at_risk(), copy);
-  EXPECT_FALSE(rules_for(folder / "small.onnx").source_at_risk());
+  EXPECT_EQ(risks_source(source), source);
+  EXPECT_EQ(risks_source(copy), copy);
+  EXPECT_FALSE(risks_source(folder / "small.onnx"));
 }
 
 }  // namespace

@@ -118,7 +118,8 @@ TEST(Optimize, SettlesNoConditionWhoseBranchARuntimeWouldThenRefuse) {
                             last + "}"),
                       "fold-shapes");
   };
-  EXPECT_THAT(skips(folded("y = Concat<axis = 0>(start, x)")), ::testing::HasSubstr("in advance"));
+  EXPECT_THAT(skips(folded("y = Concat<axis = 0>(start, x)")),
+              ::testing::HasSubstr("fail shape inference"));
   EXPECT_EQ(folded("y = Add(start, x)").steps.size(), 1);
 }
 

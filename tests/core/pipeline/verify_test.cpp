@@ -13,6 +13,7 @@
 #include "core/tensor/numbers.h"
 #include "tests/support/random_model.h"
 #include "tests/support/running.h"
+#include "tests/support/saving.h"
 
 namespace tare::testing {
 namespace {
@@ -71,11 +72,11 @@ TEST_F(Verify, CatchesAWrongPassNamesItAndSavesNothing) {
       "1.01>(i) c = Exp(b) y = Neg(c) }");
   const Outcome outcome = optimize(model, {{&find_pass("prune"), &wrong, &find_pass("identity")}},
                                    folder / "out.onnx", progress);
-  const VerifiedSave result = save_verified(model, outcome, {}, progress);
-  EXPECT_EQ(result.verification.verdict, Verdict::different);
-  EXPECT_EQ(result.verification.first_pass, "wrong");
-  EXPECT_EQ(result.verification.first_value, "b");
-  EXPECT_FALSE(result.saved);
+  const commands::SaveResult result = save_verified(model, outcome, {}, progress);
+  EXPECT_EQ(result.verification()->verdict, Verdict::different);
+  EXPECT_EQ(result.verification()->first_pass, "wrong");
+  EXPECT_EQ(result.verification()->first_value, "b");
+  EXPECT_FALSE(result.saved());
   EXPECT_THAT(folder.names(), ElementsAre());
 }
 
@@ -162,10 +163,9 @@ TEST_F(Verify, SkippingSavesAndCancellingDoesNot) {
   EXPECT_EQ(error_of([&] { save_verified(model, outcome, {.skipped = cancel}, cancelled); }),
             "cancelled");
   EXPECT_THAT(folder.names(), ElementsAre());
-  EXPECT_EQ(
-      summarize(
-          save_verified(model, outcome, {.skipped = [] { return true; }}, progress).verification),
-      "Not verified: verification was skipped.");
+  EXPECT_EQ(summarize(*save_verified(model, outcome, {.skipped = [] { return true; }}, progress)
+                           .verification()),
+            "Not verified: verification was skipped.");
   EXPECT_THAT(folder.names(), ElementsAre("out.onnx"));
 }
 
@@ -187,7 +187,9 @@ TEST(SampleInputs, AreInRangeConsistentAndRepeatable) {
 
 TEST(Options, AreCheckedAgainstThePass) {
   const std::vector passes{&find_pass("opset")};
-  EXPECT_EQ(options_for(*passes[0], parse_options({"opset.version=18"}, passes))[Option<int64_t>({.name = "version"})], 18);
+  EXPECT_EQ(options_for(*passes[0], parse_options({"opset.version=18"},
+                                                  passes))[Option<int64_t>({.name = "version"})],
+            18);
   for (const auto& [text, complaint] : {std::pair{"opset.version=99", "from 9 to 25"},
                                         {"opset.version=", "from 9 to 25"},
                                         {"opset.level=1", "no option opset.level"},

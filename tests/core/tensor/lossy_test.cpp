@@ -7,11 +7,11 @@
 #include <gmock/gmock.h>
 
 #include "core/base/os/spill.h"
+#include "core/tensor/lazy_tensors.h"
 #include "core/tensor/narrowing.h"
 #include "core/tensor/numbers.h"
-#include "core/tensor/sparsity.h"
 #include "core/tensor/quantization.h"
-#include "core/tensor/lazy_tensors.h"
+#include "core/tensor/sparsity.h"
 #include "core/tensor/transposition.h"
 
 namespace tare::testing {

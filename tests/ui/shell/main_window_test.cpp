@@ -10,6 +10,7 @@
 #include "core/pipeline/registry.h"
 #include "tests/support/stored_models.h"
 #include "tests/ui/wasteful_model.h"
+#include "tests/support/passes.h"
 #include "tests/ui/window_fixture.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
@@ -386,6 +387,18 @@ TEST_F(MainWindowTest, WeightsAreReadEvenIfDrawingTheGraphWasCancelled) {
   });
   open_model(wasteful_model);
   EXPECT_TRUE(window_->optimizer().can_apply());
+}
+
+TEST_F(MainWindowTest, TheSelectionFollowsANodeThatIsMergedWithItsTwin) {
+  open_model(R"(g (float[2] x) => (float[2] y) {
+      first = Relu(x)
+      second = Relu(x)
+      y = Add(first, second)
+    })");
+  const ValueId first = select_value("first");
+  document().select(model().value(select_value("second")).producer);
+  document().apply(testing::run_passes(document().model(), "cse"), "Merge");
+  EXPECT_EQ(document().selection(), Selection(model().value(first).producer));
 }
 
 }  // namespace

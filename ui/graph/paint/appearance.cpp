@@ -34,15 +34,15 @@ bool reaches(const Highlight& highlight, const Item& item) {
 
 }  // namespace
 
-std::shared_ptr<const Highlight> find_highlight(const NestedGraph& nested_graph, const Subject& subject,
-                                                Flow flow) {
+std::shared_ptr<const Highlight> find_highlight(const NestedGraph& nested_graph,
+                                                const Subject& subject, Flow flow) {
   const Spot spot = nested_graph.spot(subject);
   if (!spot) return nullptr;
   const ValueId value = value_of(nested_graph.model(), subject);
   auto highlight = std::make_shared<Highlight>();
-  highlight->reach =
-      value ? find_reach(nested_graph.model(), flow, {}, {&value, 1})
-            : find_reach(nested_graph.model(), flow, nodes_of(nested_graph, nested_graph.item(spot)), {});
+  highlight->reach = value ? find_reach(nested_graph.model(), flow, {}, {&value, 1})
+                           : find_reach(nested_graph.model(), flow,
+                                        nodes_of(nested_graph, nested_graph.item(spot)), {});
   highlight->layers.resize(nested_graph.layers().size());
   for (uint32_t i = nested_graph.layers().size(); i-- > 0;) {
     highlight->layers[i] =
@@ -65,7 +65,8 @@ std::vector<MarkCount> count_marks(const NestedGraph& nested_graph, const Marks&
   };
   for (const auto& [node, mark] : marks.nodes) add(layers.of(node), mark);
   for (const auto& [value, mark] : marks.values) {
-    if (layers.of_weight(value) && !marks.nodes.contains(nested_graph.model().value(value).producer)) {
+    if (layers.of_weight(value) &&
+        !marks.nodes.contains(nested_graph.model().value(value).producer)) {
       add(layers.of_weight(value), mark);
     }
   }

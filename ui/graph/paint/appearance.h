@@ -22,8 +22,8 @@ struct Highlight {
 };
 
 /// An empty result means that the subject is nothing that has a reach.
-std::shared_ptr<const Highlight> find_highlight(const NestedGraph& nested_graph, const Subject& subject,
-                                                Flow flow);
+std::shared_ptr<const Highlight> find_highlight(const NestedGraph& nested_graph,
+                                                const Subject& subject, Flow flow);
 
 /// How many of a layer's nodes and weights a preview touches.
 struct MarkCount {

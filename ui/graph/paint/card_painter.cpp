@@ -156,7 +156,8 @@ void CardPainter::paint_row(size_t index) const {
   if (context_.detail < Detail::everything) return;
 
   const Model& model = context_.scene.nested_graph().model();
-  const bool is_weight = static_cast<bool>(context_.scene.nested_graph().layers().of_weight(row.value));
+  const bool is_weight =
+      static_cast<bool>(context_.scene.nested_graph().layers().of_weight(row.value));
   const Mark* mark = is_weight ? context_.look.mark(model, row.value) : nullptr;
   const QColor marked = mark_colour(mark, colours_.theme);
   const bool summary = item_.layer && row.name.isEmpty();

@@ -3,8 +3,8 @@
 
 #include "core/base/progress.h"
 #include "ui/graph/paint/appearance.h"
-#include "ui/graph/scene/scene.h"
 #include "ui/graph/paint/surface.h"
+#include "ui/graph/scene/scene.h"
 
 namespace tare::ui {
 

@@ -74,8 +74,8 @@ std::vector<Spot> paint_scene(Surface& surface, const Scene& scene, const Appear
   ScenePainter painter(surface, scene, look, viewport);
   painter.paint(*scene.panel(root_layer), look.colours.theme.canvas);
   std::vector<Spot> untitled = painter.take_untitled();
-  std::ranges::stable_sort(untitled, {},
-                           [&](Spot spot) { return scene.nested_graph().layers()[spot.layer].depth; });
+  std::ranges::stable_sort(
+      untitled, {}, [&](Spot spot) { return scene.nested_graph().layers()[spot.layer].depth; });
   return untitled;
 }
 

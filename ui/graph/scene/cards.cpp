@@ -147,7 +147,8 @@ QRectF Card::row_rect(size_t row) const {
           rect.width(), row_height};
 }
 
-Card make_card(const NestedGraph& nested_graph, const Item& item, bool open, const SceneOptions& options) {
+Card make_card(const NestedGraph& nested_graph, const Item& item, bool open,
+               const SceneOptions& options) {
   return CardWriter(nested_graph, options).write(item, open);
 }
 

@@ -51,7 +51,8 @@ struct Card {
 };
 
 /// Its rect has the size that the text needs: for an open layer, that of the heading.
-Card make_card(const NestedGraph& nested_graph, const Item& item, bool open, const SceneOptions& options);
+Card make_card(const NestedGraph& nested_graph, const Item& item, bool open,
+               const SceneOptions& options);
 
 /// "1,412 nodes".
 QString node_count_text(const Layer& layer);

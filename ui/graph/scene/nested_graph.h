@@ -1,8 +1,8 @@
 // What each layer holds and how it is wired, whichever layers are open.
 //
 // A layer's graph has an item for each of its operators and child layers. A value that crosses
-// layers has one link in each layer graph on its way. Weights have no links: they are rows in the nodes
-// that read them.
+// layers has one link in each layer graph on its way. Weights have no links: they are rows in the
+// nodes that read them.
 #pragma once
 
 #include <array>

@@ -163,7 +163,8 @@ void NestedGraphBuilder::start_link(ValueId value, LayerId layer, uint32_t sourc
 }
 
 void NestedGraphBuilder::add_target(LayerId layer, uint32_t item) {
-  nested_graph_.layer_graphs_[layer.index].links[current_[layer.index].link].targets.push_back(item);
+  nested_graph_.layer_graphs_[layer.index].links[current_[layer.index].link].targets.push_back(
+      item);
 }
 
 /// Brings the value into the reader's layer, which then is a reader itself.

@@ -36,7 +36,8 @@ double importance(const NestedGraph& nested_graph, const Item& item, const Card&
   if (!item.layer) return item.node ? importance(card.category) : 0;
   double sum = 0;
   for (size_t i = 0; i < op_category_count; ++i) {
-    sum += nested_graph.layer_graph(item.layer).operators[i] * importance(static_cast<OpCategory>(i));
+    sum +=
+        nested_graph.layer_graph(item.layer).operators[i] * importance(static_cast<OpCategory>(i));
   }
   return sum;
 }
@@ -60,8 +61,8 @@ layout::Net net_of(const Link& link, const std::vector<Card>& cards) {
 using BundleKey = std::vector<std::pair<uint32_t, double>>;
 
 /// Links with the same key are drawn as one wire. Empty for a link that is drawn alone.
-BundleKey bundle_key(const NestedGraph& nested_graph, const LayerGraph& layer_graph, const Link& link,
-                     const layout::Net& net) {
+BundleKey bundle_key(const NestedGraph& nested_graph, const LayerGraph& layer_graph,
+                     const Link& link, const layout::Net& net) {
   if (net.source.offset || link.targets.back() == border) return {};
   const auto is_group = [&](uint32_t item) {
     return layer_graph.items[item].layer || layer_graph.items[item].values.size() > 1;
@@ -165,8 +166,8 @@ std::optional<double> Panel::exit(ValueId value) const {
   return port_offset(exits, value);
 }
 
-Scene::Scene(NestedGraphPtr nested_graph, Folding folding, const SceneOptions& options, const Scene* previous,
-             Progress& progress)
+Scene::Scene(NestedGraphPtr nested_graph, Folding folding, const SceneOptions& options,
+             const Scene* previous, Progress& progress)
     : nested_graph_(std::move(nested_graph)),
       folding_(std::move(folding)),
       options_(options),
@@ -182,7 +183,8 @@ Scene::Scene(NestedGraphPtr nested_graph, Folding folding, const SceneOptions& o
     id = folding_[id.index] ? LayerId{id.index + 1} : layers[id].end;
   }
 
-  const bool comparable = previous && previous->nested_graph_ == nested_graph_ && previous->options_ == options;
+  const bool comparable =
+      previous && previous->nested_graph_ == nested_graph_ && previous->options_ == options;
   for (auto level = by_depth.rbegin(); level != by_depth.rend(); ++level) {
     parallel_for(level->size(), [&](size_t i) {
       progress.check();
@@ -209,7 +211,8 @@ std::shared_ptr<const Panel> Scene::lay_out_panel(LayerId layer, const Progress&
   layout::Problem problem{.direction = options_.direction, .margin = page_margin};
   if (layer != root_layer) {
     const QRectF heading =
-        make_card(*nested_graph_, nested_graph_->item(nested_graph_->spot(layer)), true, options_).rect;
+        make_card(*nested_graph_, nested_graph_->item(nested_graph_->spot(layer)), true, options_)
+            .rect;
     problem.margin = frame_margin;
     problem.title_height = heading.height() - (nested_graph_->layers()[layer].owner ? 0 : 8);
     problem.least_width = heading.width();

@@ -51,8 +51,8 @@ struct Panel {
 class Scene {
  public:
   /// `previous` may be null. Throws Cancelled.
-  Scene(NestedGraphPtr nested_graph, Folding folding, const SceneOptions& options, const Scene* previous,
-        Progress& progress);
+  Scene(NestedGraphPtr nested_graph, Folding folding, const SceneOptions& options,
+        const Scene* previous, Progress& progress);
 
   const NestedGraphPtr& shared_nested_graph() const { return nested_graph_; }
   const NestedGraph& nested_graph() const { return *nested_graph_; }

@@ -36,11 +36,12 @@ class GraphFacts {
     if (graph.owner) rows.push_back(node_link(tr("Belongs to"), model_, graph.owner));
     rows.push_back({tr("Nodes"), {count_text(model_.nodes(id).size())}});
     rows.push_back({tr("Initializers"), {count_text(model_.initializers(id).size())}});
-    return {function ? tr("Function") : tr("Graph"),
-            display(graph_label(model_, id)),
-            {listed_section(tr("General"), rows), interface(tr("Inputs"), graph.inputs),
-             interface(tr("Outputs"), graph.outputs),
-             function ? opsets(function->opsets) : PropertySection(), extras_section(*graph.extras)}};
+    return {
+        function ? tr("Function") : tr("Graph"),
+        display(graph_label(model_, id)),
+        {listed_section(tr("General"), rows), interface(tr("Inputs"), graph.inputs),
+         interface(tr("Outputs"), graph.outputs),
+         function ? opsets(function->opsets) : PropertySection(), extras_section(*graph.extras)}};
   }
 
  private:

@@ -89,7 +89,8 @@ void LinkedGraphs::reveal(const Difference& difference) {
 void LinkedGraphs::reveal_layer(const std::string& path) {
   for (size_t side = 0; side < sides_.size(); ++side) {
     const ScenePtr scene = session(side).scene();
-    for (LayerId id = root_layer; scene && id.index < scene->nested_graph().layers().size(); ++id.index) {
+    for (LayerId id = root_layer; scene && id.index < scene->nested_graph().layers().size();
+         ++id.index) {
       if (scene->nested_graph().layers().path(id) != path) continue;
       leader_ = side;
       session(side).reveal(scene->nested_graph().subject(id));

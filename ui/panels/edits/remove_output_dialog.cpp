@@ -3,9 +3,9 @@
 #include <QFormLayout>
 #include <QLabel>
 
+#include "core/commands/optimize.h"
 #include "core/edits/hand_edits.h"
 #include "core/pipeline/optimize.h"
-#include "core/pipeline/registry.h"
 #include "ui/common/text.h"
 #include "ui/panels/edits/edit_dialog.h"
 #include "ui/panels/edits/edit_dialogs.h"
@@ -15,7 +15,7 @@ namespace tare::ui {
 namespace {
 
 Outcome pruned(const Snapshot& model, const std::filesystem::path& target, Progress& progress) {
-  return optimize(model, {{&find_pass("prune")}}, target, progress);
+  return run(commands::RemoveUnusedRequest{model, target}, progress).outcome;
 }
 
 class RemoveOutputDialog : public EditDialog {

@@ -127,20 +127,20 @@ bool LossesView::has_loss(const std::function<bool(const LossRow&)>& matches) co
          });
 }
 
-/// Clipping and pruning change some values a lot, and the others all values a little.
+/// Clipping and zeroing change some values a lot, and the others all values a little.
 void LossesView::choose_columns() {
-  const std::string_view pass = model_->pass() ? model_->pass()->name : "";
-  const bool clips = pass == "fp16-clip";
-  const bool prunes = pass == "sparsify";
+  const LossKind kind = model_->pass() ? model_->pass()->loss_kind : LossKind::rounds_all;
+  const bool clips = kind == LossKind::clips_extremes;
+  const bool zeroes = kind == LossKind::zeroes_smallest;
   const bool saves = has_loss([](const LossRow& row) { return row.saved_bytes != 0; });
   table_->setColumnHidden(LossesModel::saving_field, !saves);
-  table_->setColumnHidden(LossesModel::changed_field, !clips && !prunes);
+  table_->setColumnHidden(LossesModel::changed_field, !clips && !zeroes);
   table_->setColumnHidden(LossesModel::lowest_field, !clips);
   table_->setColumnHidden(LossesModel::highest_field, !clips);
   const bool has_exceptions = model_->has_exceptions();
   table_->setColumnHidden(LossesModel::reason_field, !has_exceptions);
-  table_->setColumnHidden(LossesModel::largest_error_field, clips || prunes || has_exceptions);
-  threshold_->setVisible(prunes);
+  table_->setColumnHidden(LossesModel::largest_error_field, clips || zeroes || has_exceptions);
+  threshold_->setVisible(zeroes);
 }
 
 void LossesView::follow_rows() {
@@ -172,7 +172,7 @@ void LossesView::follow_current() {
   chart_->mark(row);
   if (const PreviewPtr& preview = model_->preview()) {
     const LossRow* first = model_->rows().empty() ? nullptr : model_->rows().front();
-    threshold_->show_row(preview->recipe, row ? row : first);
+    threshold_->show_row(row ? row : first);
   } else {
     threshold_->set_tensor(nullptr);
   }

@@ -21,20 +21,13 @@ ThresholdPane::ThresholdPane(Jobs& jobs)
   column->addWidget(chart_, 1);
 }
 
-void ThresholdPane::show_row(const Recipe& recipe, const LossRow* row) {
+void ThresholdPane::show_row(const LossRow* row) {
   if (!row || !row->tensor) {
     set_tensor(nullptr);
     states_->show_message(tr("Select a weight"), tr("Its histogram shows what becomes zero."));
     return;
   }
-  const std::string mode = option_value(recipe, *row->pass, "mode");
-  std::optional<double> threshold;
-  if (mode == "threshold") {
-    threshold = QString::fromStdString(option_value(recipe, *row->pass, "threshold")).toDouble();
-  } else if (mode == "share" && row->figures) {
-    threshold = row->figures->largest_error;  // The largest magnitude that becomes zero.
-  }
-
+  const std::optional<double> threshold = row->figures ? row->figures->threshold : std::nullopt;
   if (!row->is_changed() || !row->figures) {
     caption_->setText(tr("This weight stays as it is."));
   } else if (threshold) {
@@ -42,7 +35,7 @@ void ThresholdPane::show_row(const Recipe& recipe, const LossRow* row) {
                          static_cast<double>(std::max<uint64_t>(row->figures->count, 1));
     caption_->setText(tr("Between the lines, %1 become zero.").arg(share_text(share)));
   } else {
-    caption_->setText(tr("The two smallest of every four become zero."));
+    caption_->setText(sentence(display(row->change->reason)));
   }
   // The range of the histogram follows the threshold.
   if (std::exchange(threshold_, threshold) != threshold) set_tensor(nullptr);

@@ -13,7 +13,7 @@ class ThresholdPane : public WeightPane {
   explicit ThresholdPane(Jobs& jobs);
 
   /// `row` may be null, and is otherwise one of sparsify's under this recipe.
-  void show_row(const Recipe& recipe, const LossRow* row);
+  void show_row(const LossRow* row);
 
  protected:
   void read(const TensorPtr& tensor) override;

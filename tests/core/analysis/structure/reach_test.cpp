@@ -1,5 +1,7 @@
 #include "core/analysis/structure/reach.h"
 
+#include <algorithm>
+
 #include <gtest/gtest.h>
 
 #include "tests/support/models.h"

@@ -7,8 +7,8 @@
 #include <gmock/gmock.h>
 #include <sys/stat.h>
 
-#include "core/base/parallel.h"
 #include "core/base/os/staging_folder.h"
+#include "core/base/parallel.h"
 #include "core/io/write/report_file.h"
 #include "core/io/write/writer.h"
 #include "core/ir/queries.h"
@@ -16,6 +16,7 @@
 #include "tests/support/faults.h"
 #include "tests/support/models.h"
 #include "tests/support/passes.h"
+#include "tests/support/saving.h"
 #include "tests/support/stored_models.h"
 
 namespace tare::testing {

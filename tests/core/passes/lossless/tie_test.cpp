@@ -21,7 +21,7 @@ TEST(Tie, PairsUpManyMatricesWithOneDiagonal) {
           "tie",
           R"(g () => (float[32,32] y) <float[32,32] a = {1}, float[32,32] b = {-1}, float[32,32] c = {-1}, float[32,32] d = {2}> {
       y = Sum(a, b, c, d) })"),
-      "[a, d] c = Transpose(a); b = Transpose(a); y = Sum(a, b, c, d)");
+      "[a, d] b = Transpose(a); c = Transpose(a); y = Sum(a, b, c, d)");
 }
 
 TEST(Tie, MovesTheSourceToWhereBothSeeIt) {

@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include "core/base/globs.h"
 #include "core/io/write/writer.h"
 #include "core/ir/queries.h"
 #include "core/pipeline/findings.h"
 #include "core/pipeline/registry.h"
 #include "core/tensor/loss.h"
 #include "core/tensor/numbers.h"
-#include "core/base/globs.h"
 #include "tests/support/programs.h"
 #include "tests/support/running.h"
 #include "tests/support/stored_models.h"

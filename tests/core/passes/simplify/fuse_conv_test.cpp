@@ -2,6 +2,7 @@
 
 #include "core/pipeline/registry.h"
 #include "tests/support/running.h"
+#include "tests/support/saving.h"
 #include "tests/support/stored_models.h"
 
 namespace tare::testing {
@@ -76,7 +77,7 @@ TEST(FuseConv, ReadsNoWeightUntilItIsSaved) {
       optimize(model, {{&find_pass("fuse-conv")}}, folder / "out.onnx", progress);
   EXPECT_EQ(model->origin().file->bytes_read(), opening);
   EXPECT_EQ(operators(*outcome.model), "Conv");
-  EXPECT_EQ(save_verified(model, outcome, {}, progress).verification.verdict,
+  EXPECT_EQ(save_verified(model, outcome, {}, progress).verification()->verdict,
             Verification::Verdict::passed);
 }
 

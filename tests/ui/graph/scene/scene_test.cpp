@@ -14,8 +14,8 @@
 namespace tare::ui {
 namespace {
 
-ScenePtr scene_of(const NestedGraphPtr& nested_graph, Folding folding, const SceneOptions& options = {},
-                  const Scene* previous = nullptr) {
+ScenePtr scene_of(const NestedGraphPtr& nested_graph, Folding folding,
+                  const SceneOptions& options = {}, const Scene* previous = nullptr) {
   Progress progress;
   return std::make_shared<Scene>(nested_graph, std::move(folding), options, previous, progress);
 }
@@ -141,7 +141,8 @@ TEST(Scene, OpeningALayerLaysOutOnlyItAndItsAncestors) {
   Folding folding = uniform_folding(*nested_graph, true);
   folding[last.index] = false;
   const ScenePtr before = scene_of(nested_graph, folding);
-  const ScenePtr after = scene_of(nested_graph, uniform_folding(*nested_graph, true), {}, before.get());
+  const ScenePtr after =
+      scene_of(nested_graph, uniform_folding(*nested_graph, true), {}, before.get());
   for (LayerId id = root_layer; id.index < layers.size(); ++id.index) {
     EXPECT_EQ(after->panel(id) != before->panel(id), layers.encloses(id, last));
   }
@@ -172,7 +173,8 @@ TEST(Scene, ALayerThatHoldsNearlyTheWholeModelStartsOpen) {
   }
   const auto nested_graph = std::make_shared<NestedGraph>(
       testing::parse(fmt::format("g (float[2] v0) => (float[2] v206) {{ {} }}", body)));
-  const std::multiset<std::string> shown = titles(*scene_of(nested_graph, first_folding(*nested_graph)));
+  const std::multiset<std::string> shown =
+      titles(*scene_of(nested_graph, first_folding(*nested_graph)));
   EXPECT_EQ(shown.count("blocks"), 1U);
   EXPECT_EQ(shown.count("Relu"), 36U);
 }
@@ -204,8 +206,8 @@ TEST(Scene, BranchesShowWhatTheyCapture) {
     })");
   const ScenePtr scene = open_scene(model);
   Trace trace;
-  trace_wires(*scene, scene->nested_graph().spot(testing::value_named(*model, "a")), Flow::downstream,
-              trace);
+  trace_wires(*scene, scene->nested_graph().spot(testing::value_named(*model, "a")),
+              Flow::downstream, trace);
   ASSERT_EQ(trace.ends.size(), 2U);
   for (Spot end : trace.ends) {
     EXPECT_EQ(scene->nested_graph().item(end).kind, Item::Kind::capture);
@@ -239,7 +241,8 @@ TEST(Scene, ManyTerminalsThatAreWiredAlikeShareACardAndAWire) {
   EXPECT_EQ(scene->panel(root_layer)->wires.size(), 4U);
   EXPECT_EQ(scene->card(scene->nested_graph().spot(testing::value_named(*model, "other"))).title,
             "other");
-  EXPECT_EQ(scene->card(scene->nested_graph().spot(testing::value_named(*model, "d"))).title, "5 inputs");
+  EXPECT_EQ(scene->card(scene->nested_graph().spot(testing::value_named(*model, "d"))).title,
+            "5 inputs");
 }
 
 }  // namespace

@@ -1,0 +1,25 @@
+// Turns what a user chose, in the words of the documentation, into a Recipe.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "core/pipeline/optimize.h"
+#include "core/pipeline/registry.h"
+
+namespace tare::commands {
+
+struct RecipeChoices {
+  PassChoice passes;
+  /// Globs.
+  std::vector<std::string> keep;
+  /// Each is PASS.KEY=VALUE.
+  std::vector<std::string> options;
+  /// Takes the place of the preset. The other choices adjust it.
+  std::optional<std::filesystem::path> file;
+};
+
+/// Throws a UsageError that names the choice which is unknown, or would have no effect.
+Recipe make_recipe(const RecipeChoices& choices);
+
+}  // namespace tare::commands
