@@ -18,7 +18,7 @@ struct AdoptedPass : tare::Pass {
     fidelity = static_cast<tare::Fidelity>(own.fidelity);
     stage = own.fidelity == Fidelity::lossy ? Stage::precision : Stage::graph;
     run = [](const PassContext& context) {
-      Bridge::run(static_cast<const AdoptedPass*>(context.pass)->own, context);
+      Bridge::run(static_cast<const AdoptedPass&>(context.pass).own, context);
     };
   }
   AdoptedPass(const AdoptedPass&) = delete;

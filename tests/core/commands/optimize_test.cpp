@@ -4,6 +4,7 @@
 
 #include "core/commands/choices.h"
 #include "tests/support/running.h"
+#include "tests/support/stored_models.h"
 
 namespace tare::testing {
 namespace {

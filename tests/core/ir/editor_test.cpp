@@ -43,7 +43,7 @@ TEST_F(EditorTest, LeavesTheEarlierSnapshotAsItWas) {
 TEST_F(EditorTest, RenamesANewValueWhoseNameIsTaken) {
   const ValueId clash = editor.add_value(main_graph, "first");
   editor.add_node(
-      {.graph = main_graph, .op_type = "Neg", .inputs = {value("x")}, .outputs = {clash}},
+      {.op_type = "Neg", .inputs = {value("x")}, .outputs = {clash}, .graph = main_graph},
       node("y"));
   editor.set_input(node("y"), 1, clash);
   const Snapshot edited = std::move(editor).finish().model;

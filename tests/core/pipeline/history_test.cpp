@@ -94,11 +94,11 @@ TEST_F(HistoryTest, AnEditDoesNotHideAWrongPassBeforeOrAfterIt) {
   const History opened = history;
   edit_alpha();
   run(drops_alpha);
-  EXPECT_EQ(save_to(copy).verification.first_pass, "drops-alpha");
+  EXPECT_EQ(save_to(copy).verification()->first_pass, "drops-alpha");
   history = opened;
   run(drops_alpha);
   edit_alpha();
-  EXPECT_EQ(save_to(copy).verification.first_pass, "drops-alpha");
+  EXPECT_EQ(save_to(copy).verification()->first_pass, "drops-alpha");
   EXPECT_FALSE(exists(copy));
 }
 

@@ -1,5 +1,6 @@
 #include "ui/graph/paint/painter_surface.h"
 
+#include <QVarLengthArray>
 #include <QFontMetricsF>
 #include <QPaintEngine>
 #include <QPainterPath>
