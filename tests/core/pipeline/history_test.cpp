@@ -138,8 +138,8 @@ TEST_F(HistoryTest, EverySavedStateWithMorePrecisionIsASource) {
   save_to(copy);
   run(find_pass("int8"));
   save_to(folder / "small.onnx");
-  EXPECT_EQ(risks_source(source), source);
-  EXPECT_EQ(risks_source(copy), copy);
+  EXPECT_TRUE(risks_source(source));
+  EXPECT_TRUE(risks_source(copy));
   EXPECT_FALSE(risks_source(folder / "small.onnx"));
 }
 

@@ -8,6 +8,7 @@
 #include <QTabBar>
 #include <QTextDocumentFragment>
 #include <QToolTip>
+#include <QTreeView>
 
 #include "core/ir/queries.h"
 #include "core/pipeline/registry.h"

@@ -1,6 +1,8 @@
 #include <QAbstractItemModelTester>
 #include <QClipboard>
+#include <QLabel>
 #include <QLineEdit>
+#include <QPushButton>
 #include <QTextDocumentFragment>
 
 #include "tests/support/hostile_names.h"
