@@ -77,7 +77,7 @@ TEST_F(LostFiles, ALossyResultReplacesItsSourceOnlyWithOverwrite) {
     EXPECT_THAT(refused.error, HasSubstr("add --overwrite"));
     const json report = json::parse(refused.out);
     EXPECT_EQ(report["saved"], false);
-    EXPECT_THAT(report["failure"].get<std::string>(), HasSubstr("--overwrite"));
+    EXPECT_THAT(report["failure"].get<std::string>(), HasSubstr("would replace its source"));
     EXPECT_EQ(report["dry_run"], false);
     EXPECT_TRUE(is_untouched());
 

@@ -65,7 +65,8 @@ std::string attention_report(const Outcome& outcome) {
   for (const PassReport& report : outcome.passes) {
     if (report.pass->name != "attention") continue;
     for (const Change& change : report.changes) {
-      if (change.name.find("Attention") != std::string::npos) lines.push_back(change.reason);
+      if (change.node && outcome.model->node(change.node).op_type.ends_with("Attention"))
+        lines.push_back(change.reason);
     }
     for (const Change& skip : report.skips) lines.push_back(skip.reason);
   }
