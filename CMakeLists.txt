@@ -45,8 +45,8 @@ find_package(CLI11 REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy)
-# Linked by name: protobuf may bring a zlib of its own, and either will do at run time.
-pkg_check_modules(zlib REQUIRED zlib)
+# The formats of inputs: archives, images and sound.
+pkg_check_modules(formats REQUIRED libzip stb libexif sndfile)
 
 # A libonnx outside the system needs the C++ runtime that lies beside it.
 get_target_property(onnx_library ONNX::onnx LOCATION)

@@ -10,7 +10,7 @@ target_include_directories(tare_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(tare_core
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf PkgConfig::xxhash
-          PkgConfig::highway nlohmann_json::nlohmann_json ${zlib_LIBRARIES})
+          PkgConfig::highway nlohmann_json::nlohmann_json ${formats_LINK_LIBRARIES})
 if(TARE_SANITIZE MATCHES address)
   # The rest of such a build stays unoptimized, which compiles in half the time.
   target_compile_options(tare_core PRIVATE -O1)

@@ -1,3 +1,6 @@
+# Linked by name: protobuf may bring a zlib of its own, and either will do at run time.
+pkg_check_modules(zlib REQUIRED zlib)
+
 file(GLOB target_sources CONFIGURE_DEPENDS *.cpp *.h)
 add_library(tare_fuzz_targets STATIC ${target_sources})
 target_link_libraries(tare_fuzz_targets

@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/io/arrays/npy.h"
 #include "core/io/arrays/npz.h"
+#include "core/io/arrays/tensor_file.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/models.h"
 #include "tests/support/stored_models.h"
@@ -60,7 +61,9 @@ std::optional<std::string> contents(Read read) {
   std::string all;
   for (const auto& [name, tensor] : arrays) {
     require(element_count(tensor->dims) &&
-                tensor->bytes() == packed_bytes(tensor->type, tensor->count()),
+                (tensor->type == ElementType::string
+                     ? string_items(*tensor).size() == tensor->count()
+                     : tensor->bytes() == packed_bytes(tensor->type, tensor->count())),
             "an array does not have the bytes of its shape");
     all += describe(*tensor) + tensor->data->read_all();
   }
@@ -79,16 +82,25 @@ void run_arrays(std::string_view input, Effort /*effort*/) {
   require(contents([&] { return read_arrays(folder / "x"); }) == in_memory,
           "a file reads differently from the same bytes in memory");
 
+  Progress progress;
+  contents([&] { return NamedArrays{{"x", read_tensor_file(folder / "x", progress)}}; });
+
   // A mutation seldom gets past an archive's checksum, so arrays are also zipped here.
   if (!is_single) return;
   const std::string archive = zipped(input, input.size() % 8 == 0, input.size() % 3 == 0);
   require(contents([&] { return parse_npz(memory_payload(archive)); }) == in_memory,
           "an array reads differently from within an archive");
+
+  if (!in_memory) return;
+  const NpyParts parts = encode_npy(parse_npy(bytes));
+  const PayloadPtr written = memory_payload(parts.header + parts.elements->read_all());
+  require(contents([&] { return NamedArrays{{"x", parse_npy(written)}}; }) == in_memory,
+          "an array reads differently after it is written");
 }
 
 std::vector<std::string> array_seeds() {
   std::vector<std::string> seeds;
-  for (const char* type : {"<f4", ">i2", "|b1", ">c8"}) {
+  for (const char* type : {"<f4", ">i2", "|b1", ">c8", "|S3", "<U1"}) {
     for (const char* rest : {"False, 'shape': ()", "True, 'shape': (2, 3, 4)",
                              "False, 'shape': (300,)", "True, 'shape': (0, 2L)"}) {
       const std::string header =
@@ -100,6 +112,8 @@ std::vector<std::string> array_seeds() {
                    {array, zipped(array, seeds.size() % 4 == 0, seeds.size() % 3 == 0)});
     }
   }
+  // TensorProtos: two bytes of raw data, and a string with a name.
+  seeds.insert(seeds.end(), {"\x08\2\x10\2\x4a\2xy", "\x10\x08\x32\2hi\x42\1x"});
   return seeds;
 }
 

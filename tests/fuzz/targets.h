@@ -25,7 +25,7 @@ struct Target {
 
 /// The reader, compared with protobuf's own parser, and then the passes, reports and writer.
 extern const Target model_target;
-/// .npy and .npz.
+/// .npy, .npz and files of one TensorProto.
 extern const Target arrays_target;
 /// The requests and replies between Tare and its worker.
 extern const Target messages_target;

@@ -64,6 +64,10 @@ QString library_rows() {
       {"Highway", "Apache-2.0"},
       {"xxHash", "BSD-2-Clause"},
       {"zlib", "Zlib"},
+      {"libzip", "BSD-3-Clause"},
+      {"stb", "MIT"},
+      {"libexif", "LGPL-2.1-or-later"},
+      {"libsndfile", "LGPL-2.1-or-later"},
       {"{fmt}", "MIT"},
       {"JSON for Modern C++", "MIT"},
       {"CLI11", "BSD-3-Clause"}};

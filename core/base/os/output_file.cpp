@@ -73,4 +73,9 @@ void OutputFile::sync() const {
   if (::fsync(descriptor_.get()) != 0) fail_with_errno("write", shown_);
 }
 
+void sync_file(const std::filesystem::path& path, const std::filesystem::path& shown) {
+  if (::fsync(Descriptor(path, O_RDONLY, "write", shown).get()) != 0)
+    fail_with_errno("write", shown);
+}
+
 }  // namespace tare

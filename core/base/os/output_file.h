@@ -32,4 +32,7 @@ class OutputFile {
   bool kernel_copies_;
 };
 
+/// Waits until a file that a library has written is on the disk. Errors speak of `shown`.
+void sync_file(const std::filesystem::path& path, const std::filesystem::path& shown);
+
 }  // namespace tare

@@ -88,14 +88,77 @@ std::string to_row_major(const std::string& bytes, const Dims& dims, size_t widt
   return result;
 }
 
-/// Fixed-width byte strings, padded with zeros.
-std::pair<std::string, PayloadPtr> string_array(const Tensor& tensor) {
-  std::vector<std::string> items = string_items(tensor);
+/// How an array's elements are stored.
+struct NpyElements {
+  ElementType type = ElementType::string;
+  uint64_t width = 0;
+  /// The bytes that a byte order applies to: a number, half a complex one, or a character.
+  uint64_t unit = 1;
+  bool swapped = false;
+};
+
+NpyElements header_elements(std::string_view header) {
+  std::string_view code = header_value(header, "descr");
+  if (code.starts_with('[')) fail("it holds records; save each field as an array of its own");
+  code = code.substr(0, code.find_first_of("'\""));
+  const std::string_view kind = code.substr(std::min<size_t>(1, code.size()));
+  const bool swapped = code.starts_with('>');
+  if (const auto known = std::ranges::find(npy_types, kind, &NpyType::code);
+      known != npy_types.end()) {
+    const uint64_t width = bit_width(known->type) / 8;
+    return {known->type, width, kind[0] == 'c' ? width / 2 : width, swapped};
+  }
+  if (kind.starts_with('O')) {
+    fail(
+        "it holds Python objects, not plain numbers or strings. Convert it with astype(str) or "
+        "astype(float), and save arrays of different lengths in separate files");
+  }
+  uint32_t characters = 0;
+  if (kind.starts_with('U') || kind.starts_with('S'))
+    std::from_chars(kind.data() + 1, kind.data() + kind.size(), characters);
+  if (characters == 0) fail("its elements, of type \"{}\", are not plain numbers or strings", code);
+  const uint64_t unit = kind[0] == 'U' ? sizeof(char32_t) : 1;
+  return {ElementType::string, characters * unit, unit, swapped};
+}
+
+// NumPy's strings have one width, and are padded with zeros. Its "U" is UTF-32 and ONNX's strings
+// are UTF-8; a path is the standard library's converter between the two.
+
+PayloadPtr unpadded_strings(std::string_view bytes, const NpyElements& elements) try {
+  std::string data;
+  for (; !bytes.empty(); bytes.remove_prefix(elements.width)) {
+    std::string item(bytes.substr(0, elements.width));
+    if (elements.unit == sizeof(char32_t)) {
+      std::u32string wide(item.size() / sizeof(char32_t), 0);
+      std::memcpy(wide.data(), item.data(), item.size());
+      item = std::filesystem::path(wide).string();
+    }
+    append_string_item(data, item.substr(0, item.find_last_not_of('\0') + 1));
+  }
+  return memory_payload(std::move(data));
+} catch (const std::filesystem::filesystem_error&) {
+  fail("its strings are not Unicode");
+}
+
+template <typename Text>
+std::pair<std::string, PayloadPtr> padded_strings(std::vector<Text> items, std::string_view code) {
   size_t width = 1;
-  for (const std::string& item : items) width = std::max(width, item.size());
+  for (const Text& item : items) width = std::max(width, item.size());
   std::string bytes;
-  for (std::string& item : items) bytes += item.append(width - item.size(), '\0');
-  return {fmt::format("|S{}", width), memory_payload(std::move(bytes))};
+  for (Text& item : items) {
+    item.resize(width);
+    bytes.append(reinterpret_cast<const char*>(item.data()), width * sizeof(item[0]));
+  }
+  return {fmt::format("{}{}", code, width), memory_payload(std::move(bytes))};
+}
+
+std::pair<std::string, PayloadPtr> string_array(const Tensor& tensor) try {
+  std::vector<std::u32string> items;
+  for (const std::string& item : string_items(tensor))
+    items.push_back(std::filesystem::path(item).u32string());
+  return padded_strings(std::move(items), "<U");
+} catch (const std::filesystem::filesystem_error&) {
+  return padded_strings(string_items(tensor), "|S");
 }
 
 std::pair<std::string, PayloadPtr> typed_array(const TensorPtr& tensor) {
@@ -106,6 +169,15 @@ std::pair<std::string, PayloadPtr> typed_array(const TensorPtr& tensor) {
   return typed_array(converted(tensor, is_floating(tensor->type) ? ElementType::float32
                                        : is_signed               ? ElementType::int8
                                                                  : ElementType::uint8));
+}
+
+PayloadPtr part_of(const PayloadPtr& bytes, uint64_t start, uint64_t size) {
+  if (const FileSpan* span = bytes->file_span())
+    return file_payload({span->file, span->offset + start, size});
+  return generated_payload(size, 1, chunk_bytes,
+                           [bytes, start](uint64_t offset, std::span<std::byte> out) {
+                             bytes->read(start + offset, out);
+                           });
 }
 
 }  // namespace
@@ -119,34 +191,30 @@ TensorPtr parse_npy(const PayloadPtr& bytes) {
   std::memcpy(&header_length, read_part(*bytes, 8, length_bytes).data(), length_bytes);
   const std::string header = read_part(*bytes, 8 + length_bytes, header_length);
 
-  std::string_view code = header_value(header, "descr");
-  code = code.substr(0, code.find_first_of("'\""));
-  const auto known =
-      std::ranges::find(npy_types, code.substr(std::min<size_t>(1, code.size())), &NpyType::code);
-  if (known == npy_types.end()) fail("its elements, of type \"{}\", are not plain numbers", code);
+  const NpyElements elements = header_elements(header);
   const Dims dims = header_dims(header);
   const uint64_t start = 8 + length_bytes + header_length;
-  const uint64_t size = packed_bytes(known->type, *element_count(dims));
-  if (size > bytes->size() - start) {
-    fail("it is truncated: its shape needs {}, and it has {}", counted(size, "byte"),
-         format_count(bytes->size() - start));
+  const uint64_t count = *element_count(dims);
+  if (count > (bytes->size() - start) / elements.width) {
+    fail("it is truncated: its shape needs {}, and it has {}", counted(count, "element"),
+         format_count((bytes->size() - start) / elements.width));
   }
 
-  const bool swapped = code[0] == '>';
+  const uint64_t size = count * elements.width;
+  const bool is_text = elements.type == ElementType::string;
   const bool column_major =
       header_value(header, "fortran_order").starts_with("True") && dims.size() > 1;
-  if (const FileSpan* span = bytes->file_span();
-      span && !swapped && !column_major && size > small_tensor_bytes) {
-    return make_tensor(known->type, dims, file_payload({span->file, span->offset + start, size}));
+  if (!bytes->in_memory() && !is_text && !elements.swapped && !column_major &&
+      size > small_tensor_bytes) {
+    return make_tensor(elements.type, dims, part_of(bytes, start, size));
   }
   std::string data = read_part(*bytes, start, size);
-  const size_t width = bit_width(known->type) / 8;
-  const auto part = static_cast<ptrdiff_t>(code[1] == 'c' ? width / 2 : width);
-  for (auto each = data.begin(); swapped && each != data.end(); each += part)
-    std::reverse(each, each + part);
-  return make_tensor(
-      known->type, dims,
-      memory_payload(column_major ? to_row_major(data, dims, width) : std::move(data)));
+  const auto unit = static_cast<ptrdiff_t>(elements.unit);
+  for (auto each = data.begin(); elements.swapped && each != data.end(); each += unit)
+    std::reverse(each, each + unit);
+  if (column_major) data = to_row_major(data, dims, elements.width);
+  return make_tensor(elements.type, dims,
+                     is_text ? unpadded_strings(data, elements) : memory_payload(std::move(data)));
 }
 
 TensorPtr read_npy(const std::filesystem::path& path) {
@@ -158,7 +226,7 @@ TensorPtr read_npy(const std::filesystem::path& path) {
   }
 }
 
-void write_npy(const TensorPtr& tensor, const std::filesystem::path& path, Progress& progress) {
+NpyParts encode_npy(const TensorPtr& tensor) {
   if (tensor->opaque) fail("a tensor of {} cannot be exported", type_name(tensor->type));
   const auto [code, data] = typed_array(tensor);
   std::string header =
@@ -168,7 +236,11 @@ void write_npy(const TensorPtr& tensor, const std::filesystem::path& path, Progr
   header.append(63 - (preamble_bytes + header.size()) % 64, ' ') += '\n';
   header = std::string(npy_magic) + '\x01' + '\0' + static_cast<char>(header.size()) +
            static_cast<char>(header.size() >> 8) + header;
+  return {std::move(header), data};
+}
 
+void write_npy(const TensorPtr& tensor, const std::filesystem::path& path, Progress& progress) {
+  const auto [header, data] = encode_npy(tensor);
   const PlannedFile file{path.filename(),
                          header.size() + data->size(),
                          {{0, memory_payload(header)}, {header.size(), data}}};

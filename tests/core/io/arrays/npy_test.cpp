@@ -44,6 +44,18 @@ TEST(Npy, ReadsFortranOrderAndBigEndian) {
               ElementsAre(258));
 }
 
+TEST(Npy, ReadsStringsOfBothKinds) {
+  using namespace std::string_literals;
+  const auto strings = [](const std::string& type, const std::string& data) {
+    return string_items(
+        *npy_array("{'descr': '" + type + "', 'fortran_order': False, 'shape': (2,)}", data));
+  };
+  EXPECT_THAT(strings("<U2", "a\0\0\0\xfc\0\0\0/\0\0\0\0\0\0\0"s), ElementsAre("aü", "/"));
+  EXPECT_THAT(strings(">U1", "\0\x01\xf6\0\0\0\0\0"s), ElementsAre("\U0001F600", ""));
+  EXPECT_THAT(strings("|S3", "a\0bc\0\0"s), ElementsAre("a\0b"s, "c"));
+  EXPECT_THAT(error_of([&] { strings("<U1", std::string(8, '\xff')); }), HasSubstr("not Unicode"));
+}
+
 TEST(Npy, NamesWhatIsWrong) {
   const auto refusal = [](const std::string& header) {
     return error_of([&] { npy_array(header, "1234"); });
@@ -51,6 +63,8 @@ TEST(Npy, NamesWhatIsWrong) {
   EXPECT_THAT(refusal("{'descr': '<f4', 'fortran_order': False, 'shape': (9999999999,), }"),
               HasSubstr("truncated"));
   EXPECT_THAT(refusal("{'descr': '|O', 'fortran_order': False, 'shape': (1,), }"),
+              HasSubstr("Python objects"));
+  EXPECT_THAT(refusal("{'descr': '<M8[s]', 'fortran_order': False, 'shape': (1,), }"),
               HasSubstr("not plain numbers"));
   EXPECT_THAT(refusal("{'descr': '<f4', 'fortran_order': False, 'shape': (-1,), }"),
               HasSubstr("impossible"));

@@ -2,8 +2,10 @@
 
 #include <gmock/gmock.h>
 
+#include "core/tensor/lazy_tensors.h"
 #include "core/tensor/numbers.h"
 #include "tests/support/passes.h"
+#include "tests/support/stored_models.h"
 
 namespace tare::testing {
 namespace {
@@ -59,6 +61,58 @@ TEST(Npz, DamageIsRefusedAndNeverMisread) {
   }
   EXPECT_THAT(error_of([&] { parse_npz(memory_payload(whole.substr(0, 100))); }),
               ::testing::HasSubstr("truncated"));
+}
+
+TEST(Npz, WritesAnyNameAndType) {
+  const TempFolder folder;
+  Progress progress;
+  const TensorPtr floats = make_tensor(ElementType::float32, {2}, std::vector<float>{1.5, -2});
+  write_npz({{"/layer.0/größe:0", converted(floats, ElementType::bfloat16)},
+             {"text", make_string_tensor({3}, {"grün", "", "a//b"})},
+             {"bytes", make_string_tensor({1}, {"\xff"})}},
+            folder / "a.npz", progress);
+  const NamedArrays arrays = read_arrays(folder / "a.npz");
+  ASSERT_EQ(arrays.size(), 3);
+  EXPECT_EQ(arrays[0].first + " " + describe(*arrays[0].second), "/layer.0/größe:0 float32 2");
+  EXPECT_THAT(read_numbers(*arrays[0].second), ElementsAre(1.5, -2));
+  EXPECT_THAT(string_items(*arrays[1].second), ElementsAre("grün", "", "a//b"));
+  EXPECT_THAT(string_items(*arrays[2].second), ElementsAre("\xff"));
+  EXPECT_THAT(read_file(folder / "a.npz"), ::testing::HasSubstr("'<U4'"));
+
+  write_npz({}, folder / "a.npz", progress);
+  EXPECT_THAT(read_arrays(folder / "a.npz"), ElementsAre());
+}
+
+TEST(Npz, LargeArraysStayInTheFileButAreChecked) {
+  const TempFolder folder;
+  Progress progress;
+  const std::string data = counting_floats(200'000);
+  write_npz({{"x", make_tensor(ElementType::float32, {200'000}, memory_payload(data))}},
+            folder / "a.npz", progress);
+  const TensorPtr array = read_arrays(folder / "a.npz").at(0).second;
+  EXPECT_EQ(array->data->in_memory(), nullptr);
+  EXPECT_TRUE(array->data->read_all() == data);
+
+  std::string damaged = read_file(folder / "a.npz");
+  damaged[500'000] ^= 1;
+  write_file(folder / "b.npz", damaged);
+  EXPECT_THAT(error_of([&] { read_arrays(folder / "b.npz"); }), ::testing::HasSubstr("damaged"));
+}
+
+TEST(Npz, AFailedWriteLeavesTheOldFile) {
+  const TempFolder folder;
+  Progress progress;
+  write_file(folder / "a.npz", "old");
+  const TensorPtr lost = make_tensor(ElementType::uint8, {9}, absent_payload(9, "it is lost"));
+  const auto failure = [&](const NamedArrays& arrays) {
+    return error_of([&] { write_npz(arrays, folder / "a.npz", progress); });
+  };
+  EXPECT_EQ(failure({{"x", lost}}), "it is lost");
+  EXPECT_THAT(failure({{"x", lost}, {"x", lost}}), ::testing::HasSubstr("twice"));
+  progress.cancel();
+  EXPECT_EQ(failure({{"x", make_string_tensor({1}, {"a"})}}), "cancelled");
+  EXPECT_THAT(folder.names(), ElementsAre("a.npz"));
+  EXPECT_EQ(read_file(folder / "a.npz"), "old");
 }
 
 }  // namespace
