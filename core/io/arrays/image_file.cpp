@@ -21,6 +21,15 @@ const unsigned char* unsigned_data(const std::string& bytes) {
   return reinterpret_cast<const unsigned char*>(bytes.data());
 }
 
+/// stb takes the missing end of a JPEG or BMP for zeros, however many pixels the header claims.
+uint64_t pixels_that_fit(const std::string& file) {
+  const uint64_t bits = file.size() * 8;
+  if (file.starts_with(jpeg_magic)) return bits * 64;  // A block of 8×8 takes at least a bit.
+  if (!file.starts_with("BM") || file.size() < 30) return UINT64_MAX;
+  const bool has_short_header = file[14] == 12;
+  return bits / std::max<uint64_t>(1, unsigned_data(file)[has_short_header ? 24 : 28]);
+}
+
 int exif_orientation(const std::string& jpeg) {
   const std::unique_ptr<ExifData, decltype(&exif_data_unref)> exif(
       exif_data_new_from_data(unsigned_data(jpeg), static_cast<unsigned>(jpeg.size())),
@@ -48,7 +57,10 @@ ImageFile::ImageFile(std::filesystem::path path) : path_(std::move(path)) {
       width_ <= 0 || height_ == 0 || height_ == INT32_MIN)
     fail("cannot read {}: the image is damaged, or of a rare kind", path_.string());
   height_ = std::abs(height_);  // A BMP whose first row is the top one has a negative height.
-  if (static_cast<uint64_t>(width_) * height_ > most_pixels)
+  const uint64_t area = static_cast<uint64_t>(width_) * height_;
+  if (area > pixels_that_fit(bytes_))
+    fail("cannot read {}: the image is truncated or damaged", path_.string());
+  if (area > most_pixels || std::max(width_, height_) > UINT16_MAX)
     fail("cannot read {}: {}×{} pixels are too many", path_.string(), width_, height_);
   if (is_jpeg) orientation_ = exif_orientation(bytes_);
 }

@@ -73,6 +73,10 @@ TEST(ImageFiles, NameWhatIsWrong) {
   };
   EXPECT_THAT(refusal(read_file(folder / "a.png").substr(0, 45)),
               ::testing::HasSubstr("b.png: the image is truncated"));
+  stbi_write_bmp((folder / "a.bmp").c_str(), 8, 8, 3, std::vector<uint8_t>(192).data());
+  EXPECT_EQ(refusal(read_file(folder / "a.bmp")), "no error");
+  EXPECT_THAT(refusal(read_file(folder / "a.bmp").substr(0, 120)),
+              ::testing::HasSubstr("truncated"));
   EXPECT_THAT(refusal("RIFF....WEBP"), ::testing::HasSubstr("not a PNG, JPEG or BMP"));
 }
 
