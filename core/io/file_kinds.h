@@ -1,4 +1,4 @@
-// What kind of file a name or a content stands for.
+// Tells ONNX models from other files, by extension or by their first bytes.
 #pragma once
 
 #include <filesystem>

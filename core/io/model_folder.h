@@ -1,3 +1,4 @@
+// Lists the models in a folder, for commands that take a folder in place of several files.
 #pragma once
 
 #include <filesystem>

@@ -1,4 +1,4 @@
-// Bytes for looking up nodes by what they compute.
+// Builds hash keys from a node's parts, so that nodes which compute the same can be found in a map.
 #pragma once
 
 #include <string>

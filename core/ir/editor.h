@@ -1,4 +1,4 @@
-// The one door for changing a model. It works on its own copy, keeps use lists and names right,
+// The only way to change a model. It works on its own copy, keeps use lists and names right,
 // and records each change with its reason, and what replaced what. Passes add nodes through a
 // Rewrite, which is a transaction on an Editor.
 //
@@ -35,7 +35,7 @@ class Editor {
   /// The model before any of these edits.
   const Model& base() const { return *base_; }
   bool has_edits() const { return edited_; }
-  /// Settles names and declarations. Returns the base itself if nothing changed.
+  /// Renames what clashes, updates declarations, and returns the base itself if nothing changed.
   Edit finish() &&;
 
   /// The edits from here to commit() can be taken back, with their records and notes.
@@ -76,7 +76,7 @@ class Editor {
   void remove_attribute(NodeId node, std::string_view name);
   void rename(NodeId node, std::string name);
   void rename(ValueId value, std::string name);
-  /// Has a value's name checked again, because it is now defined earlier than it was.
+  /// Has finish() check a value's name for clashes, because more nodes can now see it.
   void expose(ValueId value) { exposed_.push_back(value); }
 
   /// Its outputs must have no readers left by the time of finish(). With a reason, it is recorded.

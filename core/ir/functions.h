@@ -1,3 +1,4 @@
+// Attributes inside a model's functions, which may refer to those of the calling node.
 #pragma once
 
 #include <vector>

@@ -1,4 +1,4 @@
-// Handles into a Model. They survive edits and are never reused within a line of snapshots.
+// Handles into a Model. An id means the same thing in every later snapshot, and is never reused.
 #pragma once
 
 #include <compare>

@@ -10,7 +10,8 @@
 
 namespace tare {
 
-/// Is told of each step of a transaction. What is changed in place leaves and enters again.
+/// Is told of each step of a transaction. A change in place is reported as leaving(), then
+/// entered().
 class EditListener {
  public:
   virtual ~EditListener() = default;

@@ -1,4 +1,5 @@
-// Keeps names unambiguous in every scope. Edits work on ids, and only a file needs the names.
+// Resolves clashes of names after an edit. Edits work on ids, so two values may have one name for a
+// while; but a file refers to values by name, so each must be unique in every scope that sees it.
 #pragma once
 
 #include <span>

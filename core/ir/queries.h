@@ -58,7 +58,7 @@ class FunctionIndex {
 
 /// The node's name, or else its first output's, or else its operator.
 std::string node_label(const Model& model, NodeId node);
-/// Where a graph is: "main", "BeamSearch/encoder", "function Scale".
+/// Where a graph is: "main", "If/then_branch", "function Scale".
 std::string graph_label(const Model& model, GraphId graph);
 /// The nodes that read a value, each once, in order of id.
 std::vector<NodeId> readers(const Model& model, ValueId value);

@@ -1,4 +1,5 @@
-// Which graph can see what.
+// Questions about nested graphs. A subgraph, such as a branch of an If, may read the values of the
+// graphs around it; it is then said to capture them. A function's body sees nothing outside itself.
 #pragma once
 
 #include <span>

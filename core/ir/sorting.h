@@ -1,3 +1,4 @@
+// Topological sorting, for files whose nodes are not listed in an order in which they can run.
 #pragma once
 
 #include "core/ir/model_builder.h"

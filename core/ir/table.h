@@ -1,4 +1,5 @@
-// A growing array whose copies share all the chunks that neither has changed.
+// A copy-on-write array, which is what makes snapshots cheap. It is stored in chunks; a copy shares
+// them all, and the first change to a chunk copies only that chunk.
 #pragma once
 
 #include <array>
@@ -9,8 +10,9 @@
 
 namespace tare {
 
-/// Copying disowns the chunks on both sides, so whichever is changed next copies what it touches.
-/// A table that others can see is never changed, and may be copied from any thread.
+/// A chunk may be changed in place only by the table whose owner number it bears. Copying gives
+/// both tables new numbers, so whichever is changed next copies what it touches. A table that
+/// others can see is never changed, and may be copied from any thread.
 template <typename T, uint32_t chunk_size>
 class Table {
  public:

@@ -7,7 +7,8 @@
 
 namespace tare {
 
-/// Null if libonnx does not know the operator at the graph's opset, or does not know that opset.
+/// Null if the operator is not known at the graph's opset. Past libonnx's last opset, this is the
+/// last schema if that still fits; see newer_opsets.h.
 const onnx::OpSchema* native_schema(const Model& model, GraphId graph, std::string_view domain,
                                     const std::string& op);
 

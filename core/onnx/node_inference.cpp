@@ -8,6 +8,7 @@
 #include "core/io/type_codec.h"
 #include "core/ir/limits.h"
 #include "core/onnx/native_schema.h"
+#include "core/onnx/newer_opsets.h"
 
 namespace tare {
 namespace {
@@ -219,8 +220,14 @@ NodeInference infer_node(const Model& model, const Node& node,
     for (size_t i = 0; i < inputs.size(); ++i) {
       if (node.inputs[i] && inputs[i].type.kind == Type::Kind::unknown) return result;
     }
+    // An older schema would reject what a newer opset allows: more types, and Gemm's other ranks.
+    const bool is_newer = schema_fit(model, node) == SchemaFit::compatible;
+    if (is_newer && node.is("Gemm") && inputs[0].type.shape.value_or(Shape{}).size() != 2) {
+      result.outputs[0] = {Type::Kind::tensor, inputs[0].type.element};
+      return result;
+    }
     schema->GetTypeAndShapeInferenceFunction()(bridge);
-    schema->CheckInputOutputType(bridge);
+    if (!is_newer) schema->CheckInputOutputType(bridge);
     result.consulted = bridge.consulted();
     for (size_t i = 0; i < result.outputs.size(); ++i)
       result.outputs[i] = plain_type(*bridge.getOutputType(i));

@@ -1,5 +1,6 @@
 #include "core/onnx/schemas.h"
 
+#include <algorithm>
 #include <map>
 #include <mutex>
 
@@ -7,6 +8,7 @@
 
 #include "core/ir/queries.h"
 #include "core/onnx/native_schema.h"
+#include "core/onnx/newer_opsets.h"
 
 namespace tare {
 namespace {
@@ -59,8 +61,11 @@ const onnx::OpSchema* native_schema(const Model& model, GraphId graph, std::stri
   const auto& known = onnx::OpSchemaRegistry::DomainToVersionRange::Instance().Map();
   const auto versions = known.find(key);
   const std::optional<int64_t> version = opset_version(model, graph, domain);
-  if (versions == known.end() || !version || *version > versions->second.second) return nullptr;
-  return onnx::OpSchemaRegistry::Schema(op, static_cast<int>(*version), key);
+  if (versions == known.end() || !version) return nullptr;
+  const int64_t last = versions->second.second;
+  if (*version > last && (!key.empty() || schema_fit(op, *version) == SchemaFit::unknown))
+    return nullptr;
+  return onnx::OpSchemaRegistry::Schema(op, static_cast<int>(std::min(*version, last)), key);
 }
 
 std::string OperatorSchema::input_name(size_t index) const {

@@ -52,7 +52,8 @@ Json model_json(const Model& model) {
 Json cost_json(const Cost& cost) {
   return {{"parameters", cost.parameters},
           {"multiply_adds", cost.multiply_adds},
-          {"activation_bytes", cost.activation_bytes}};
+          {"activation_bytes", cost.activation_bytes},
+          {"is_lower_bound", cost.is_lower_bound()}};
 }
 
 Json estimate_json(const CostEstimate& estimate) {
@@ -60,6 +61,7 @@ Json estimate_json(const CostEstimate& estimate) {
   result.update({{"memory_bytes", estimate.memory_bytes()},
                  {"weight_bytes", estimate.weight_bytes},
                  {"peak_activation_bytes", estimate.peak_activation_bytes},
+                 {"is_lower_bound", estimate.is_lower_bound()},
                  {"sizes", estimate.sizes},
                  {"unknowns", estimate.unknowns}});
   return result;

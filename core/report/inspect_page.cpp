@@ -97,8 +97,10 @@ Json page_rollups(const SizeReport& size) {
 
 Json page_cost(const Cost& cost) {
   return {{"parameters", format_quantity(cost.parameters)},
-          {"multiplyAdds", format_quantity(cost.multiply_adds)},
-          {"activationBytes", cost.activation_bytes}};
+          {"multiplyAdds",
+           format_estimate(cost.multiply_adds, cost.lacks_multiply_adds, format_quantity)},
+          {"activationBytes", cost.activation_bytes},
+          {"lacksActivationBytes", cost.lacks_activation_bytes}};
 }
 
 Json page_estimate(const Ledger& ledger, const CostEstimate& estimate) {
@@ -111,6 +113,10 @@ Json page_estimate(const Ledger& ledger, const CostEstimate& estimate) {
           {"memoryBytes", estimate.memory_bytes()},
           {"weightBytes", estimate.weight_bytes},
           {"peakBytes", estimate.peak_activation_bytes},
+          {"lacks",
+           {{"memoryBytes", estimate.lacks_memory_bytes()},
+            {"weightBytes", estimate.lacks_weight_bytes},
+            {"peakBytes", estimate.lacks_peak_bytes}}},
           {"total", page_cost(estimate.total)},
           {"stepCount", estimate.steps.size()},
           {"steps", std::move(steps)}};

@@ -1,5 +1,7 @@
 #include "core/report/inspect_report.h"
 
+#include <array>
+
 #include <fmt/format.h>
 
 #include "core/analysis/size/rollup.h"
@@ -112,15 +114,18 @@ std::string memory_section(const commands::InspectResult& report) {
     sizes.push_back(fmt::format("{}={}", printable(name), size));
   TextTable table("lrr");
   table.add({"", "Now", "Optimized"});
-  const auto add = [&](const char* label, auto measure, std::string (*format)(uint64_t)) {
-    table.add({label, format(measure(report.cost)), format(measure(report.cost_after))});
+  const auto column = [](const CostEstimate& cost) {
+    return std::array{
+        format_estimate(cost.weight_bytes, cost.lacks_weight_bytes, format_bytes),
+        format_estimate(cost.peak_activation_bytes, cost.lacks_peak_bytes, format_bytes),
+        format_estimate(cost.memory_bytes(), cost.lacks_memory_bytes(), format_bytes),
+        format_estimate(cost.total.multiply_adds, cost.total.lacks_multiply_adds, format_quantity)};
   };
-  add("Weights held", std::mem_fn(&CostEstimate::weight_bytes), format_bytes);
-  add("Peak activations", std::mem_fn(&CostEstimate::peak_activation_bytes), format_bytes);
-  add("Memory", std::mem_fn(&CostEstimate::memory_bytes), format_bytes);
-  add(
-      "Multiply-adds", [](const CostEstimate& cost) { return cost.total.multiply_adds; },
-      format_quantity);
+  const auto now = column(report.cost);
+  const auto optimized = column(report.cost_after);
+  constexpr std::array labels{"Weights held", "Peak activations", "Memory", "Multiply-adds"};
+  for (size_t row = 0; row < labels.size(); ++row)
+    table.add({labels[row], now[row], optimized[row]});
   std::string text =
       fmt::format("\nAt run time (an estimate{}{})\n{}", sizes.empty() ? "" : ", for ",
                   fmt::join(sizes, ", "), table.render());

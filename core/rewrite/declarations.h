@@ -9,8 +9,8 @@
 
 namespace tare {
 
-/// Whether the readers of `from`, other than `leaving`, would learn nothing unproved from the
-/// declaration of `to`, an equal value.
+/// `from` and `to` are equal values. Whether the readers of `from`, other than `leaving`, can read
+/// `to` instead without seeing a declared shape that is new to them and cannot be proved.
 bool is_declaration_harmless(const PassContext& context, ValueId from, ValueId to, NodeId leaving);
 
 /// Whether a value's declared shape may be dropped: that of an input or an output may not.

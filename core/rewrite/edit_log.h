@@ -1,4 +1,5 @@
-// What a transaction on the Editor has touched, and what that does to the size of the file.
+// Listens to the Editor during one Rewrite, and lists what was touched and how many bytes the file
+// gained. Rewrite::commit() checks its rules against these lists, so it never scans the model.
 #pragma once
 
 #include <cstdint>

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/ir/operator_traits.h"
 #include "core/ir/queries.h"
 #include "core/tensor/numbers.h"
 
@@ -57,7 +58,8 @@ class Search {
     std::vector<ValueId> given = rewriter_.model.node(node).inputs;
     if (inputs(shape.parts, given, rest)) return true;
     std::ranges::reverse(given);
-    if ((shape.op_type == "Add" || shape.op_type == "Mul") && inputs(shape.parts, given, rest))
+    if (has_trait(rewriter_.model.node(node), Trait::commutative) &&
+        inputs(shape.parts, given, rest))
       return true;
     if (is_new) found.nodes.pop_back();
     return false;

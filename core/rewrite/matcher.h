@@ -1,7 +1,11 @@
-// A small language for the shapes of subgraphs, shared by the passes that fuse them:
-//   op("Add", {x, op("Erf", {scalar(0.5)})})
-// Add and Mul match with their inputs in either order. A pattern that is used twice must match the
-// same value both times.
+// A small language for patterns of nodes, shared by the passes that fuse them:
+//
+//   Pattern x = any();
+//   Pattern silu = op("Mul", {x, op("Sigmoid", {x})});
+//   if (auto found = find(rewriter, silu, node)) use((*found)[x]);
+//
+// Commutative operators match with their inputs in either order. A pattern that is used twice, as
+// `x` is here, must match the same value both times.
 #pragma once
 
 #include <functional>

@@ -1,4 +1,5 @@
-// Removes doc strings and metadata entries from everything below the model's own level.
+// Removes doc strings and metadata entries from nodes, weights and declarations, for strip-debug
+// and strip-metadata. The model's own metadata, such as its licence or labels, always stays.
 #pragma once
 
 #include <functional>

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "core/ir/queries.h"
+#include "core/onnx/newer_opsets.h"
 
 namespace tare {
 
@@ -20,6 +21,7 @@ const char* PassContext::why_fixed(ValueId value) const {
 
 const char* PassContext::why_fixed(NodeId node) const {
   if (keeps(node)) return keep_reason(node);
+  if (schema_fit(model, model.node(node)) == SchemaFit::unknown) return newer_opset_reason;
   for (const ValueId output : model.node(node).outputs) {
     if (const char* reason = output ? why_fixed(output) : nullptr) return reason;
   }

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "core/ir/operator_traits.h"
 #include "core/ir/queries.h"
 #include "core/ir/scopes.h"
 #include "core/rewrite/declarations.h"

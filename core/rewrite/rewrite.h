@@ -51,19 +51,21 @@ class Rewrite {
   void insert_at_front(GraphId graph);
   /// Later nodes go last in a graph that this Rewrite has added.
   void append_to(GraphId graph);
-  /// Later nodes take their names and extras from this one, and so join its layer. If it is
-  /// removed, they succeed it, and the last of them gets its name. An empty id leaves them unnamed.
+  /// Nodes added from now on take their names and metadata from this one, and so join its layer:
+  /// "/fc/Cast" after "/fc/MatMul". If it is removed, they are its successors, and the last of them
+  /// gets its exact name. An empty id leaves them unnamed.
   void name_after(NodeId node) { namesake_ = node; }
 
-  /// The same, but no node gets its very name, which would mislead: "/attn/Softmax" for an
-  /// Attention.
+  /// The same, but no node gets the exact name, which would mislead: an Attention should not be
+  /// called "/attn/Softmax".
   void name_like(NodeId node);
 
   /// Returns the new node's output.
   ValueId add(std::string op_type, std::vector<ValueId> inputs,
               std::vector<Attribute> attributes = {});
-  /// Gives the node new outputs until it has that many, and returns all. It takes over those that
-  /// it has already, as by replace(). Its own name and extras stay.
+  /// Adds a prepared node, and returns all its outputs. Outputs that it names already are taken
+  /// over, as by replace(); new ones are added until it has `outputs`. If it has a name or
+  /// metadata, those stay.
   std::vector<ValueId> add(Node node, size_t outputs = 1);
   /// A small constant without a name is shared with all equal ones that this pass has made.
   ValueId constant(TensorPtr tensor, std::string name = {});
@@ -76,7 +78,8 @@ class Rewrite {
   void replace(ValueId old, ValueId by);
   /// The same for a node's output whose value is known.
   void replace(ValueId old, TensorPtr by);
-  /// A node that must go. No need to name those that may stay if something else reads them.
+  /// Removes a node, and makes commit() fail if something still reads it. Nodes that merely become
+  /// unused are removed without this.
   void remove(NodeId node);
   void remove(std::span<const NodeId> nodes);
   void set_input(NodeId node, size_t index, ValueId value);
@@ -106,7 +109,7 @@ class Rewrite {
   const Model& model_;
   Editor& editor_;
   EditLog log_;
-  /// One of the two: whose skip a refusal is.
+  /// One of these two is set. A refusal is recorded as a skip of it.
   NodeId subject_;
   ValueId weight_;
   std::string reason_;

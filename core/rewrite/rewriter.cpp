@@ -5,6 +5,7 @@
 #include "core/analysis/size/patterns.h"
 #include "core/analysis/structure/quantized_graphs.h"
 #include "core/ir/queries.h"
+#include "core/onnx/newer_opsets.h"
 #include "core/rewrite/rewrite.h"
 #include "core/tensor/numbers.h"
 
@@ -63,6 +64,7 @@ NodeView Rewriter::view(NodeId node) const {
 bool Rewriter::is_understood(NodeId id) const {
   const Node& node = model.node(id);
   return node.is_standard() && node.output(0) && !problems().nodes.contains(id) &&
+         schema_fit(model, node) != SchemaFit::unknown &&
          std::ranges::none_of(node.attributes, &Attribute::is_reference);
 }
 
@@ -96,6 +98,12 @@ NodeId Rewriter::producer(ValueId value, GraphId graph,
   const bool fits = node.graph == graph && node.output(0) == value &&
                     std::ranges::count(ops, node.op_type) > 0 && is_understood(id);
   return fits ? id : NodeId{};
+}
+
+NodeId Rewriter::producer(ValueId value, GraphId graph, Trait traits) const {
+  const NodeId id = value ? model.value(value).producer : NodeId{};
+  return id && has_trait(model.node(id), traits) ? producer(value, graph, {model.node(id).op_type})
+                                                 : NodeId{};
 }
 
 bool Rewriter::has_one_reader(ValueId value) const {

@@ -10,6 +10,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "core/ir/operator_traits.h"
 #include "core/rewrite/pass.h"
 #include "core/shapes/node_view.h"
 
@@ -19,8 +20,8 @@ class Rewriter {
  public:
   explicit Rewriter(const PassContext& pass_context);
 
-  /// What can be proved of each value that the pass found. That stays true while the pass keeps the
-  /// model's meaning. It is inferred on first use.
+  /// The proved type and shape of each value, as of the start of the pass. They stay true as long
+  /// as the pass keeps the model's meaning. Inferred on first use.
   const Facts& facts() const { return context.facts(); }
 
   /// Visits, in running order, each standard node that passes inference and has no unknown
@@ -29,14 +30,16 @@ class Rewriter {
   NodeView view(NodeId node) const;
   /// The node that produces `value` in this graph, if it is one of these operators; or an empty id.
   NodeId producer(ValueId value, GraphId graph, std::initializer_list<std::string_view> ops) const;
+  /// The same for an operator with any of these traits.
+  NodeId producer(ValueId value, GraphId graph, Trait traits) const;
   /// Whether nothing but one node needs the value.
   bool has_one_reader(ValueId value) const;
   /// The value of a constant all of whose elements are the same.
   std::optional<double> uniform_value(ValueId value) const;
 
-  /// Whether a runtime may learn more about this node's outputs. It may not if they lead to a node
-  /// that inference would then reject, such as one in a branch that is never taken: the model
-  /// would stop loading. Records the skip.
+  /// Whether a rewrite may make this node's outputs constant, or their shapes better known. It may
+  /// not if they lead to a node that shape inference would then reject, such as one in a branch
+  /// that is never taken: the model would stop loading. Records the skip if not.
   bool may_reveal(NodeId node);
   /// Why a node must not be merged, folded or fused, or null.
   const char* why_structure_stays(NodeId node) const;
@@ -59,7 +62,8 @@ class Rewriter {
   const Problems& problems() const;
   /// Patterns may take for granted that such a node has the inputs and attributes of its schema.
   bool is_understood(NodeId id) const;
-  /// The first node that the graph had, so that new ones stay in the order of their making.
+  /// The graph's first node before this pass. Inserting before it keeps new nodes in the order in
+  /// which they were added.
   NodeId front_of(GraphId graph);
   ValueId& shared_constant(GraphId graph, const Tensor& tensor);
   void revisit(std::span<const NodeId> nodes);

@@ -1,6 +1,11 @@
-// A branch's initializer may have the name of an outer value. If another branch of the same node
-// reads that value, ONNX Runtime hands it to both, although the rules of scope say otherwise.
-// Renaming either value, or computing with the initializer, would then change the model's results.
+// Works around a quirk of ONNX Runtime. A branch's initializer may have the name of an outer value:
+//
+//   w = ...
+//   If(c) { a = Add(x, w) }                     reads the outer w
+//         { initializer w;  b = Mul(x, w) }     should read its own w
+//
+// If another branch of the same node reads the outer value, ONNX Runtime gives it to both. Renaming
+// either value, or computing with the initializer, would then change the model's results.
 #pragma once
 
 #include "core/base/progress.h"
@@ -9,9 +14,8 @@
 
 namespace tare {
 
-/// What must stay for each such name to mean what it did: the node with all that is in its
-/// branches, and the outer value with its readers. Leaves out what neither an output nor anything
-/// in `requested` needs.
+/// What must stay unchanged for each such clash: the node with everything in its branches, and the
+/// outer value with its readers. Dead code is left out, unless `requested` keeps it.
 KeepList find_shadowing(const Model& model, const Kept& requested, Progress& progress);
 
 inline constexpr const char* shadowing_reason =

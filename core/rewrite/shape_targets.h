@@ -1,3 +1,7 @@
+// Writes the target of a Reshape as a constant, although some sizes are known only at run time:
+//
+//   [batch, length, 768] to [batch, length, 12, 64]    [0, 0, 12, 64]
+//   [batch, length, 768] to [batch × length, 768]      [-1, 768]
 #pragma once
 
 #include <optional>

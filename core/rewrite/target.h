@@ -1,4 +1,5 @@
-// What a runtime takes, and its quirks. Passes and hand edits ask here, and name no runtime.
+// The runtime that the result must load in: which operators and types it runs, and its quirks.
+// Passes and hand edits ask here instead of naming a runtime.
 #pragma once
 
 #include <map>
@@ -12,13 +13,10 @@
 
 namespace tare {
 
-/// That of ONNX Runtime's own operators.
-inline constexpr const char* runtime_domain = "com.microsoft";
-
 struct Target {
   std::string_view name;
-  /// For the operators that passes introduce and that it runs for fewer types than the standard
-  /// allows: the types that it does run.
+  /// Some operators that passes introduce run for fewer types than the standard allows. This lists
+  /// the types that do run.
   std::map<std::string_view, std::vector<ElementType>> kernel_types;
 
   bool runs(std::string_view op_type, ElementType type) const;
@@ -29,10 +27,11 @@ struct Target {
   //   BeamSearch { encoder reads: table, norm }
   //              { decoder reads: table }        <- does not load
 
-  /// Whether that rule covers a read of this value from that graph.
+  /// Whether that rule applies when a node of the graph `reader` reads this value. Removing or
+  /// redirecting such a read may break it.
   bool counts_capture(const Model& model, ValueId value, GraphId reader) const;
-  /// The outermost node that would break it if exactly these graphs read a value of `home`, or an
-  /// empty id.
+  /// Suppose that exactly these graphs read a value of the graph `home`. Returns the outermost node
+  /// that would then break the rule, or an empty id.
   NodeId uneven_capture(const Model& model, GraphId home, std::span<const GraphId> readers) const;
   /// Whether the present readers of a value break it.
   bool is_captured_unevenly(const Model& model, ValueId value) const;

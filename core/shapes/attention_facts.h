@@ -1,3 +1,4 @@
+// Shape inference with the few extra assumptions that the attention pass may make.
 #pragma once
 
 #include "core/shapes/facts.h"

@@ -1,5 +1,7 @@
 #include "core/shapes/attention_rules.h"
 
+#include "core/ir/operator_traits.h"
+
 namespace tare {
 namespace {
 
@@ -16,7 +18,7 @@ std::optional<Exprs> by_heads(const Fact& operand, int64_t heads, Expressions& m
 std::vector<Fact> attention_outputs(const NodeView& view, Expressions& expressions) {
   const bool is_standard = view.node.is("Attention");
   if (!is_standard &&
-      (view.node.op_type != "MultiHeadAttention" || view.node.domain != "com.microsoft")) {
+      (view.node.op_type != "MultiHeadAttention" || view.node.domain != runtime_domain)) {
     return {};
   }
   const int64_t heads = view.integer(is_standard ? "q_num_heads" : "num_heads", 0);

@@ -1,5 +1,5 @@
-// The results of fused attention. libonnx does not know ONNX Runtime's operator, and all that
-// follows a block would be of unknown type and shape without these.
+// The output shapes of fused attention. libonnx does not know ONNX Runtime's MultiHeadAttention, so
+// without this rule everything after a fused block would have an unknown type and shape.
 #pragma once
 
 #include <vector>

@@ -1,3 +1,4 @@
+// Parses the equation of an Einsum, such as "ik,kj->ij".
 #pragma once
 
 #include <optional>

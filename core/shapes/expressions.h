@@ -1,5 +1,9 @@
-// Integers that are only partly known, such as batch×sequence+1. Expressions are interned, so two
-// that compare equal have the same value on every run. Two that do not may still have it.
+// Symbolic integers for shape inference, such as batch×sequence+1.
+//
+// An Expr is a number, or a handle to a polynomial in unknowns that an Expressions object owns.
+// Equal polynomials get the same handle, so == proves that two sizes are equal on every run. !=
+// proves nothing. What is no polynomial, such as min(a, b), becomes a new unknown: the same one
+// each time.
 #pragma once
 
 #include <compare>
@@ -77,8 +81,9 @@ class Expressions {
   /// Whether `other` is 0 whenever `size` is.
   bool vanishes_with(Expr other, Expr size);
 
-  /// Notes that a size is at least 1, because a node that was passed fails on a 0. That holds only
-  /// while the node is sure to run, so a branch takes back what it learned.
+  /// Notes that a size is at least 1, because an earlier node would have failed on a 0. That holds
+  /// only where that node is sure to have run, so inference forgets at the end of a branch what it
+  /// learned inside.
   void learn_positive(Expr size);
   size_t learned_count() const { return learned_.size(); }
   void forget_learned_since(size_t count);

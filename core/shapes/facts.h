@@ -1,5 +1,9 @@
-// What is known about each value: its type, its shape, and for a short list of integers, such as
-// a shape that the graph computes, its elements.
+// Shape inference. For each value it gives a Fact: the element type, the shape and, for a short
+// list of integers, the elements ("items"). Those let it follow shapes that the graph computes:
+//
+//   x                          float32 [batch, 8]
+//   s = Shape(x)               int64 [2], with the items batch and 8
+//   y = ConstantOfShape(s)     float32 [batch, 8]
 #pragma once
 
 #include <map>

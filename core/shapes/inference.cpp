@@ -1,3 +1,6 @@
+// Implements infer_facts() of facts.h. For each node in running order it asks libonnx, drops what
+// reliability.h does not trust, and then applies Tare's own rules from rules.h.
+
 #include <algorithm>
 #include <array>
 #include <charconv>

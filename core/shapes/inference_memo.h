@@ -1,5 +1,5 @@
-// Remembers libonnx's answers. A deep model repeats a few dozen kinds of node, and to ask libonnx
-// about one takes many times as long as to look it up.
+// A cache of libonnx's inference results. A deep model repeats a few dozen combinations of
+// operator, attributes and input shapes, and asking libonnx takes many times as long as a lookup.
 #pragma once
 
 #include <string>
@@ -12,11 +12,13 @@ namespace tare {
 
 class InferenceMemo {
  public:
-  /// All that libonnx is told of a node, but for constants other than short lists of integers.
+  /// Everything that libonnx is told about a node, except the contents of constants that are not
+  /// short lists of integers.
   struct Question {
     /// Empty for a node that cannot be remembered.
     std::string key;
-    /// libonnx only compares and copies formulas, so the key holds just their places in this list.
+    /// The node's symbolic sizes. libonnx only compares and copies them, so the key holds just
+    /// their positions in this list, and [a, 8] shares an answer with [b, 8].
     Exprs formulas;
   };
 

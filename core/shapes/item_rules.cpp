@@ -1,6 +1,8 @@
-#include <algorithm>
-#include <set>
+// Computes the elements of short integer tensors symbolically: Gather(Shape(x), 0) is "batch".
 
+#include <algorithm>
+
+#include "core/ir/operator_traits.h"
 #include "core/shapes/rules.h"
 
 namespace tare {
@@ -20,13 +22,11 @@ class ItemRules {
         data_(view.input(0)) {}
 
   MaybeItems evaluate() {
-    static const std::set<std::string_view> same_items{"Identity", "Unsqueeze", "Squeeze",
-                                                       "Reshape", "Flatten"};
     if (op_ == "Shape") return shape();
     if (op_ == "Size") return data_.dims ? MaybeItems({math_.product(*data_.dims)}) : std::nullopt;
     if (op_ == "ConstantOfShape") return filled();
     if (op_ == "Concat") return concat();
-    if (same_items.contains(op_)) return data_.items;
+    if (op_ == "Identity" || has_trait(view_.node, Trait::reshape)) return data_.items;
     if (!data_.items) return std::nullopt;
     if (op_ == "Gather") return gather();
     if (op_ == "Slice") return slice();

@@ -1,4 +1,5 @@
-// A node with what is known of its inputs, and its operands read as its opset defines them.
+// A node together with its opset and the facts about its inputs. It hides where an opset keeps an
+// operand: axes() gives the same list for Squeeze<axes = [0]>(x) and for Squeeze(x, [0]).
 #pragma once
 
 #include <optional>

@@ -4,33 +4,29 @@
 #include <cmath>
 #include <set>
 
+#include "core/ir/operator_traits.h"
 #include "core/ir/queries.h"
 #include "core/tensor/numbers.h"
 
 namespace tare {
 namespace {
 
-// clang-format off
-const std::set<std::string_view>& operators_with_plain_sizes() {
-  static const std::set<std::string_view> operators{
-      // Element by element.
-      "Abs", "Acos", "Add", "And", "Asin", "Atan", "Cast", "CastLike", "Ceil", "Celu", "Clip", "Cos",
-      "Cosh", "DequantizeLinear", "Div", "Dropout", "DynamicQuantizeLinear", "Elu", "Equal", "Erf",
-      "Exp", "Floor", "Gelu", "Greater", "HardSigmoid", "HardSwish", "Identity", "IsInf", "IsNaN",
-      "LeakyRelu", "Less", "Log", "Mish", "Mul", "Neg", "Not", "Or", "Pow",
-      "QuantizeLinear", "Reciprocal", "Relu", "Round", "Selu", "Sigmoid", "Sign", "Sin", "Sinh",
-      "Softplus", "Softsign", "Sqrt", "Sub", "Swish", "Tan", "Tanh", "Xor",
-      // Of the shape of their first input.
-      "BatchNormalization", "CumSum", "GroupNormalization", "InstanceNormalization",
-      "LayerNormalization", "LogSoftmax", "LpNormalization", "LRN", "RMSNormalization",
-      "RotaryEmbedding", "ScatterElements", "ScatterND", "Softmax", "Trilu",
-      // Of sizes that are moved around, added or multiplied.
-      "ArgMax", "ArgMin", "Constant", "DepthToSpace", "Gather", "GatherElements", "GatherND", "Gemm",
-      "GlobalAveragePool", "GlobalMaxPool", "GridSample", "GRU", "LSTM", "MatMul", "MatMulInteger",
-      "Pad", "RNN", "Shape", "Size", "SpaceToDepth", "Split", "TopK", "Transpose", "Unsqueeze"};
-  return operators;
+/// Whether the output's sizes are the inputs' sizes, copied, added or multiplied.
+bool has_plain_sizes(const Node& node) {
+  // clang-format off
+  static const std::set<std::string_view> others{
+      // These have the shape of their first input.
+      "CumSum", "DequantizeLinear", "Dropout", "DynamicQuantizeLinear", "QuantizeLinear",
+      "RotaryEmbedding", "ScatterElements", "ScatterND", "Trilu",
+      // These rearrange its sizes.
+      "ArgMax", "ArgMin", "Constant", "DepthToSpace", "Gemm", "GlobalAveragePool", "GlobalMaxPool",
+      "GridSample", "MatMul", "MatMulInteger", "Pad", "SpaceToDepth", "Split", "TopK", "Transpose",
+      "Unsqueeze"};
+  // clang-format on
+  return has_trait(node, Trait::elementwise | Trait::normalization | Trait::softmax |
+                             Trait::gather | Trait::recurrent | Trait::shape_query) ||
+         others.contains(node.op_type);
 }
-// clang-format on
 
 bool has_plain_windows(const NodeView& view) {
   const Attribute* dilations = view.node.attribute("dilations");
@@ -65,14 +61,14 @@ Reliability inference_reliability(const Model& model, const NodeView& view) {
   if (!view.node.is_standard() || !view.node.subgraphs().empty()) return Reliability::type;
   // ONNX Runtime broadcasts PRelu's input to its slope too.
   if (op == "PRelu") return Reliability::type;
-  if (op == "Squeeze" || op.starts_with("Reduce")) {
-    // An empty list of axes means all of them to one, and none to the other.
+  if (op == "Squeeze" || has_trait(view.node, Trait::reduction)) {
+    // libonnx and ONNX Runtime disagree on whether an empty list means all axes or none.
     const Attribute* listed = view.node.attribute("axes");
     const bool may_be_empty = view.node.input(1) ? view.input(1).items.value_or(Exprs{}).empty()
                                                  : listed && listed->integers.empty();
     return may_be_empty ? Reliability::type : Reliability::sizes;
   }
-  bool reliable = operators_with_plain_sizes().contains(op);
+  bool reliable = has_plain_sizes(view.node);
   if (op == "Conv" || op == "ConvInteger" || op == "ConvTranspose" || op == "MaxPool" ||
       op == "AveragePool")
     reliable = has_plain_windows(view);
@@ -85,7 +81,7 @@ void doubt_empty_reduction(const NodeView& view, Expressions& math, Fact& output
   const std::string& op = view.node.op_type;
   const bool picks = op == "ArgMax" || op == "ArgMin";
   const auto& input = view.input(0).dims;
-  if ((!picks && !op.starts_with("Reduce")) || !output.dims) return;
+  if ((!picks && !has_trait(view.node, Trait::reduction)) || !output.dims) return;
   if (input && std::ranges::all_of(*input, [&](Expr size) { return math.is_positive(size); }))
     return;
   const auto given = picks ? Exprs{view.integer("axis", 0)}

@@ -1,5 +1,5 @@
-// What libonnx's inference cannot work out: shapes that depend on partly known integers, and the
-// values of those integers.
+// Tare's own inference rules, for what libonnx cannot work out: shapes that depend on symbolic
+// integers, and the values of those integers.
 #pragma once
 
 #include <optional>

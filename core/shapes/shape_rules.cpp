@@ -1,8 +1,10 @@
+// Output shapes that need symbolic arithmetic: a Concat of [past, 64] and [1, 64] is [past+1, 64].
+
 #include <algorithm>
-#include <set>
 
 #include <fmt/format.h>
 
+#include "core/ir/operator_traits.h"
 #include "core/shapes/einsum.h"
 #include "core/shapes/rules.h"
 
@@ -23,12 +25,9 @@ class ShapeRules {
 
  private:
   MaybeDims dispatch() {
-    static const std::set<std::string_view> broadcasting{
-        "Add",   "Sub", "Mul",   "Div",  "Pow",     "Mod",         "And",
-        "Or",    "Xor", "Equal", "Less", "Greater", "LessOrEqual", "GreaterOrEqual",
-        "Where", "Max", "Min",   "Sum",  "Mean",    "PRelu"};
     const std::string& op = view_.node.op_type;
-    if (broadcasting.contains(op)) return view_.opset >= 7 ? elementwise() : std::nullopt;
+    if (has_trait(view_.node, Trait::broadcasting))
+      return view_.opset >= 7 ? elementwise() : std::nullopt;
     if (op == "Reshape") return reshape();
     if (op == "ConstantOfShape") return sizes_in(0);
     if (op == "Range") return range();

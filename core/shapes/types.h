@@ -1,4 +1,4 @@
-// The inferred type of every value, for showing and for declaring.
+// The results of shape inference as plain Types, for showing to the user and for writing to a file.
 #pragma once
 
 #include <vector>

@@ -47,6 +47,10 @@ function showRollups() {
 const tableRow = (tag, className, ...cells) =>
   make("tr", className, ...cells.map((cell) => make(tag, "", cell)));
 
+// A size that may be only a lower bound. One of 0 says nothing.
+const estimateElement = (bytes, isLowerBound) =>
+  isLowerBound && bytes === 0 ? "unknown" : sizeElement(bytes, "", isLowerBound ? "at least " : "");
+
 function showMemory() {
   const table = byId("memory");
   table.append(tableRow("th", "", "", "Now", ...(canSave ? ["After all fixes", ""] : [])));
@@ -58,8 +62,8 @@ function showMemory() {
   ]) {
     const [before, after] = [data.now[key], data.after[key]];
     const change = make("span", after < before ? "good" : "muted", changeText(before, after));
-    table.append(
-      tableRow("td", className, title, sizeElement(before), ...(canSave ? [sizeElement(after), change] : [])));
+    const cell = (estimate) => estimateElement(estimate[key], estimate.lacks[key]);
+    table.append(tableRow("td", className, title, cell(data.now), ...(canSave ? [cell(data.after), change] : [])));
   }
   byId("assumptions").textContent = [
     data.sizes.length > 0 ? `For ${data.sizes.join(", ")}.` : [],
@@ -72,7 +76,8 @@ function showMemory() {
 
 function showCost() {
   const row = (className, label, cost) =>
-    tableRow("td", className, label, cost.parameters, cost.multiplyAdds, sizeElement(cost.activationBytes));
+    tableRow("td", className, label, cost.parameters, cost.multiplyAdds,
+      estimateElement(cost.activationBytes, cost.lacksActivationBytes));
   byId("cost").append(
     tableRow("th", "", "", "Parameters", "Multiply-adds", "Activations"),
     row("main", "Whole model", data.now.total));

@@ -62,4 +62,9 @@ QString sizes_text(const CostEstimate& estimate) {
   return sizes.empty() ? QString() : Costs::tr("For %1.").arg(sizes.join(", "));
 }
 
+QString estimate_text(const QString& text, uint64_t amount, bool is_lower_bound) {
+  if (!is_lower_bound) return text;
+  return amount == 0 ? Costs::tr("unknown") : Costs::tr("at least %1").arg(text);
+}
+
 }  // namespace tare::ui

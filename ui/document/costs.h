@@ -52,4 +52,8 @@ class Costs : public QObject {
 /// "For batch = 1, sequence = 16.", or nothing if every input has a fixed shape.
 QString sizes_text(const CostEstimate& estimate);
 
+/// `text` is how `amount` would be shown. For a lower bound, gives "at least TEXT", or "unknown"
+/// if the amount is 0.
+QString estimate_text(const QString& text, uint64_t amount, bool is_lower_bound);
+
 }  // namespace tare::ui

@@ -98,8 +98,12 @@ int CostModel::rowCount(const QModelIndex& parent) const {
   return static_cast<int>(members_[parent.internalId()].size());
 }
 
+const Cost& CostModel::cost_of(const Item& item) const {
+  return item.node ? estimate_->nodes[item.node.index] : layer_costs_[item.layer.index];
+}
+
 uint64_t CostModel::amount(const Item& item, int column) const {
-  const Cost& cost = item.node ? estimate_->nodes[item.node.index] : layer_costs_[item.layer.index];
+  const Cost& cost = cost_of(item);
   return std::array{uint64_t{0}, cost.parameters, cost.multiply_adds,
                     cost.activation_bytes}[column];
 }
@@ -115,14 +119,18 @@ QVariant CostModel::data(const QModelIndex& index, int role) const {
   const Item& item = item_at(index);
   const int column = index.column();
   const uint64_t number = amount(item, column);
+  const bool is_size = column == activations_field;
+  const bool is_lower_bound = is_size ? cost_of(item).lacks_activation_bytes
+                                      : column == work_field && cost_of(item).lacks_multiply_adds;
   switch (role) {
     case Qt::DisplayRole:
       if (column == name_field) return label(item);
-      return column == activations_field ? size_text(number)
-                                         : display(format_quantity(number)).trimmed();
+      return estimate_text(is_size ? size_text(number) : display(format_quantity(number)).trimmed(),
+                           number, is_lower_bound);
     case Qt::ToolTipRole:
       if (column == name_field) return plain_tooltip(label(item));
-      return column == activations_field ? exact_size_text(number) : count_text(number);
+      return estimate_text(is_size ? exact_size_text(number) : count_text(number), number,
+                           is_lower_bound);
     case Qt::ForegroundRole:
       return column != name_field && number == 0 ? theme().muted : QVariant();
     case Qt::TextAlignmentRole:

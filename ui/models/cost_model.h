@@ -39,6 +39,7 @@ class CostModel : public QAbstractItemModel {
  private:
   void make_items();
   void order_items();
+  const Cost& cost_of(const Item& item) const;
   uint64_t amount(const Item& item, int column) const;
   QString label(const Item& item) const;
 

@@ -37,10 +37,15 @@ void ChangeTable::add_note(QWidget* note) {
   grid_->addWidget(note, grid_->rowCount(), 0, 1, -1);
 }
 
-void ChangeTable::Line::set(std::optional<uint64_t> from, std::optional<uint64_t> to) const {
+void ChangeTable::Line::set(std::optional<uint64_t> from, std::optional<uint64_t> to,
+                            bool are_lower_bounds) const {
+  if (are_lower_bounds && from == 0U) from.reset();
+  if (are_lower_bounds && to == 0U) to.reset();
+  const QString sign = are_lower_bounds ? "≥\u00a0" : "";
   for (const auto& [label, amount] : {std::pair(before, from), std::pair(after, to)}) {
-    label->setText(!amount ? "–" : is_size ? size_text(*amount) : count_text(*amount));
-    label->setToolTip(amount && is_size ? exact_size_text(*amount) : QString());
+    label->setText(amount ? sign + (is_size ? size_text(*amount) : count_text(*amount))
+                          : QString("–"));
+    label->setToolTip(amount && is_size ? sign + exact_size_text(*amount) : QString());
   }
   change->setText(from && to ? change_text(*from, *to) : QString());
   const bool is_worth_noting = from && to && *to < *from - *from / 1000;

@@ -22,8 +22,9 @@ class ChangeTable : public QWidget {
     QLabel* change = nullptr;
     bool is_size = true;
 
-    /// Shows a dash for what is not known.
-    void set(std::optional<uint64_t> from, std::optional<uint64_t> to) const;
+    /// Shows a dash for what is not known, and "≥" before lower bounds.
+    void set(std::optional<uint64_t> from, std::optional<uint64_t> to,
+             bool are_lower_bounds = false) const;
     void set_compared(bool compared) const;
   };
 

@@ -40,7 +40,8 @@ void TotalsTable::show_memory(const CostEstimate* before, const CostEstimate* af
   const auto bytes = [](const CostEstimate* estimate) {
     return estimate ? std::optional(estimate->memory_bytes()) : std::nullopt;
   };
-  memory_.set(bytes(before), bytes(after));
+  memory_.set(bytes(before), bytes(after),
+              (before && before->lacks_memory_bytes()) || (after && after->lacks_memory_bytes()));
   QStringList lines{tr("The weights that a runtime holds, plus the peak of live activations."),
                     tr("Set the input sizes under Size › Memory.")};
   if (before) {

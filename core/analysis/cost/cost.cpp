@@ -9,12 +9,24 @@
 #include "core/analysis/structure/determinism.h"
 #include "core/base/saturating.h"
 #include "core/base/text.h"
+#include "core/ir/operator_traits.h"
 #include "core/ir/queries.h"
 #include "core/ir/scopes.h"
+#include "core/onnx/schemas.h"
 #include "core/onnx/search_operators.h"
 
 namespace tare {
 namespace {
+
+/// If a part of either branch is unknown, that one may be the costlier.
+Cost costlier_branch(const Cost& first, const Cost& second) {
+  const bool is_second = std::pair(second.multiply_adds, second.activation_bytes) >
+                         std::pair(first.multiply_adds, first.activation_bytes);
+  Cost cost = is_second ? second : first;
+  cost.lacks_multiply_adds = first.lacks_multiply_adds || second.lacks_multiply_adds;
+  cost.lacks_activation_bytes = first.lacks_activation_bytes || second.lacks_activation_bytes;
+  return cost;
+}
 
 class CostWalker {
  public:
@@ -32,13 +44,11 @@ class CostWalker {
     for (const GraphId graph : model_.graphs()) find_constants(graph);
     count_weights();
     const GraphCost whole = walk(main_graph, 0);
-    estimate_.total.multiply_adds = whole.cost.multiply_adds;
-    estimate_.total.activation_bytes = whole.cost.activation_bytes;
+    estimate_.total += whole.cost;
     estimate_.peak_activation_bytes = std::min(whole.peak, UINT64_MAX - estimate_.weight_bytes);
     if (unsized_values_ > 0) {
-      estimate_.unknowns.push_back(
-          fmt::format("The size of {} is not known, and counts as nothing.",
-                      counted(unsized_values_, "value")));
+      estimate_.unknowns.push_back(fmt::format("The size of {} is not known before the model runs.",
+                                               counted(unsized_values_, "value")));
     }
     if (uncounted_nodes_ > 0) {
       estimate_.unknowns.push_back(
@@ -49,9 +59,9 @@ class CostWalker {
           fmt::format("How often {} runs its graph is not known; it counts once.",
                       fmt::join(repeating_, " and ")));
     }
-    if (!custom_.empty()) {
-      estimate_.unknowns.push_back(fmt::format("The work inside custom operators is not known: {}.",
-                                               fmt::join(custom_, ", ")));
+    if (!opaque_.empty()) {
+      estimate_.unknowns.push_back(fmt::format("The work inside these operators is not known: {}.",
+                                               fmt::join(opaque_, ", ")));
     }
   }
 
@@ -91,11 +101,14 @@ class CostWalker {
       if (value.is_output() ||
           std::ranges::any_of(value.uses, [&](const Use& use) { return !is_folded(use.node); })) {
         const TensorPtr dense = stored_tensor(model_, id);
-        grow(estimate_.weight_bytes, dense ? dense->bytes() : bytes_of(id));
+        grow(estimate_.weight_bytes,
+             dense ? dense->bytes() : bytes_of(id, estimate_.lacks_weight_bytes));
       }
       if (!is_weight(model_, id) || value.uses.empty()) continue;
+      const TensorPtr stored = stored_tensor(model_, id);
       const uint64_t elements =
-          element_count(facts_[id].fixed_dims().value_or(Dims{0})).value_or(0);
+          stored ? stored->count()
+                 : element_count(facts_[id].fixed_dims().value_or(Dims{0})).value_or(0);
       estimate_.nodes[std::ranges::min(value.uses, {}, &Use::node).node.index] += {elements};
       estimate_.total += {elements};
     }
@@ -108,9 +121,11 @@ class CostWalker {
     return packed_bytes(facts_[value].element, *count);
   }
 
-  uint64_t bytes_of(ValueId value) {
+  /// Gives 0 for a value of unknown size, and sets `is_lacking`.
+  uint64_t bytes_of(ValueId value, bool& is_lacking) {
     const auto bytes = known_bytes(value);
     if (!bytes) ++unsized_values_;
+    is_lacking |= !bytes;
     return bytes.value_or(0);
   }
 
@@ -124,13 +139,14 @@ class CostWalker {
     uint64_t live = 0;
     const bool is_fed = graph == main_graph || is_search_subgraph(model_, graph);
     for (const ValueInfo& input : *model_.graph(graph).inputs) {
-      if (is_fed && !constant_[input.value.index]) grow(live, bytes_of(input.value));
+      if (is_fed && !constant_[input.value.index])
+        grow(live, bytes_of(input.value, estimate_.lacks_peak_bytes));
     }
     GraphCost result{.peak = live};
     for (const NodeId node : nodes) {
       if (is_folded(node)) continue;
       const GraphCost inner = walk_inside(node, saturating_add(outside, live));
-      const Cost own = own_cost(node, graph);
+      const Cost own = own_cost(node, graph, inner.cost);
       const uint64_t during = saturating_add(live, std::max(own.activation_bytes, inner.peak));
       estimate_.steps.push_back({node, saturating_add(outside, during)});
       result.peak = std::max(result.peak, during);
@@ -142,14 +158,37 @@ class CostWalker {
     return result;
   }
 
-  Cost own_cost(NodeId id, GraphId graph) {
+  /// Whether nothing is known of what an operator does, so that it may hide any amount of work.
+  bool is_opaque(NodeId id) const {
+    constexpr Trait understood = Trait::product | Trait::recurrent | Trait::attention |
+                                 Trait::elementwise | Trait::activation | Trait::normalization |
+                                 Trait::layout | Trait::gather | Trait::quantization;
+    return find_schema(model_, id) == nullptr && !name_suggests(model_.node(id), understood);
+  }
+
+  /// Without `inside`, the cost of one run of the node's subgraphs.
+  Cost own_cost(NodeId id, GraphId graph, const Cost& inside) {
     const Node& node = model_.node(id);
     Cost cost;
     for (const ValueId output : node.outputs)
-      grow(cost.activation_bytes, output ? bytes_of(output) : 0);
-    const auto work = multiply_adds({node, opset_version(model_, graph).value_or(0), facts_});
-    if (!work) ++uncounted_nodes_;
-    cost.multiply_adds = work.value_or(0);
+      grow(cost.activation_bytes, output ? bytes_of(output, cost.lacks_activation_bytes) : 0);
+    estimate_.lacks_peak_bytes |= cost.lacks_activation_bytes;
+
+    if (functions_.callee(node)) {
+      // Its work is booked on the nodes of the function's body.
+    } else if (!node.subgraphs().empty()) {
+      // The body may run many times.
+      cost.lacks_multiply_adds = !node.is("If") && inside.multiply_adds > 0;
+      cost.lacks_activation_bytes |= !node.is("If") && inside.activation_bytes > 0;
+    } else if (is_opaque(id)) {
+      if (opaque_.size() < 8) opaque_.insert(node.op_type);
+      cost.lacks_multiply_adds = true;
+    } else {
+      const auto work = multiply_adds({node, opset_version(model_, graph).value_or(0), facts_});
+      if (!work) ++uncounted_nodes_;
+      cost.multiply_adds = work.value_or(0);
+      cost.lacks_multiply_adds = !work;
+    }
     estimate_.nodes[id.index] += cost;
     return cost;
   }
@@ -161,7 +200,8 @@ class CostWalker {
       constexpr int deepest_call = 32;
       if (call_depth_ == deepest_call) {
         ++uncounted_nodes_;
-        return {};
+        estimate_.lacks_peak_bytes = true;
+        return {{.lacks_multiply_adds = true, .lacks_activation_bytes = true}};
       }
       ++call_depth_;
       // Entered before it is walked, which also ends a recursion.
@@ -171,16 +211,14 @@ class CostWalker {
     }
     const std::vector<GraphId> graphs = node.subgraphs();
     if (!graphs.empty() && !node.is("If")) repeating_.insert(node.op_type);
-    if (graphs.empty() && !node.is_standard() && custom_.size() < 8) custom_.insert(node.op_type);
     GraphCost result;
     for (const GraphId graph : graphs) {
       const GraphCost each = walk(graph, outside);
       result.peak = std::max(result.peak, each.peak);
-      if (!node.is("If")) {
+      if (node.is("If")) {
+        result.cost = costlier_branch(result.cost, each.cost);
+      } else {
         result.cost += each.cost;
-      } else if (std::pair(each.cost.multiply_adds, each.cost.activation_bytes) >
-                 std::pair(result.cost.multiply_adds, result.cost.activation_bytes)) {
-        result.cost = each.cost;
       }
     }
     return result;
@@ -213,7 +251,7 @@ class CostWalker {
   size_t unsized_values_ = 0;
   size_t uncounted_nodes_ = 0;
   std::set<std::string> repeating_;
-  std::set<std::string> custom_;
+  std::set<std::string> opaque_;
 };
 
 }  // namespace
@@ -222,6 +260,8 @@ Cost& Cost::operator+=(const Cost& other) {
   grow(parameters, other.parameters);
   grow(multiply_adds, other.multiply_adds);
   grow(activation_bytes, other.activation_bytes);
+  lacks_multiply_adds |= other.lacks_multiply_adds;
+  lacks_activation_bytes |= other.lacks_activation_bytes;
   return *this;
 }
 
@@ -252,6 +292,11 @@ std::string format_quantity(uint64_t count) {
   std::string text = format_bytes(count);
   text.pop_back();
   return text;
+}
+
+std::string format_estimate(uint64_t amount, bool is_lower_bound, std::string (*format)(uint64_t)) {
+  if (!is_lower_bound) return format(amount);
+  return amount == 0 ? "unknown" : "at least " + format(amount);
 }
 
 }  // namespace tare

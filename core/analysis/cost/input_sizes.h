@@ -1,4 +1,5 @@
-// The dimensions that a model leaves to its caller.
+// Chooses numbers for the input dimensions that a model leaves open, such as "batch", since an
+// estimate or a test run needs concrete sizes.
 #pragma once
 
 #include <cstdint>

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "core/ir/operator_traits.h"
 #include "core/shapes/einsum.h"
 
 namespace tare {
@@ -56,23 +57,27 @@ std::optional<uint64_t> multiply_adds(const NodeView& view) {
     return times(out(), in(0), -1);
   if (op == "Gemm")
     return view.integer("transA", 0) != 0 ? times(out(), in(0), 0, 1) : times(out(), in(0), 1);
-  if (op == "Conv" || op == "ConvInteger") return times(out(), in(1), 1);
+  if (op == "Conv" || op == "ConvInteger" || op == "DeformConv") return times(out(), in(1), 1);
   if (op == "QLinearConv") return times(out(), in(3), 1);
   if (op == "ConvTranspose") return times(in(0), in(1), 1);
   if (op == "Einsum") return einsum_multiply_adds(view);
-  if (op == "LSTM" || op == "GRU" || op == "RNN")
+  if (view.node.is_standard() && has_trait(view.node, Trait::recurrent))
     return sum(times(in(1), in(0), 0, 2), times(in(2), in(0), 0, 2));
-  if (view.node.is("Attention")) {
+  if (view.node.is("Attention") || op == "MultiHeadAttention") {
+    const size_t past = view.node.is("Attention") ? 4 : 6;
     const MaybeSizes keys = in(1);
     if (!keys) return std::nullopt;
     const ptrdiff_t length = std::ssize(*keys) - 2;
     const Count fresh =
         sum(times(in(0), keys, length, length + 1), times(out(), keys, length, length + 1));
-    return view.node.input(4)
-               ? sum(fresh, sum(times(in(0), in(4), 2, 3), times(out(), in(4), 2, 3)))
+    return view.node.input(past)
+               ? sum(fresh, sum(times(in(0), in(past), 2, 3), times(out(), in(past), 2, 3)))
                : fresh;
   }
-  return 0;
+  const bool does_work =
+      op == "CausalConvWithState" ||
+      name_suggests(view.node, Trait::product | Trait::recurrent | Trait::attention);
+  return does_work ? std::nullopt : Count(0);
 }
 
 }  // namespace tare

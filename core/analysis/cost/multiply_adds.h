@@ -1,3 +1,4 @@
+// Counts the arithmetic of one node from its shapes: a MatMul of [m, k] and [k, n] takes m×k×n.
 #pragma once
 
 #include <cstdint>
@@ -7,8 +8,8 @@
 
 namespace tare {
 
-/// Of a matrix product, a convolution, an attention or a recurrent layer; 0 for other operators;
-/// nothing if a shape that it depends on is not known.
+/// The multiply-adds of a matrix product, a convolution, an attention or a recurrent layer, and 0
+/// for other operators. Empty if a shape is unknown, or if there is no formula for the operator.
 std::optional<uint64_t> multiply_adds(const NodeView& view);
 
 }  // namespace tare

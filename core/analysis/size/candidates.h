@@ -1,4 +1,5 @@
-// Narrowing weights down, key by key, to the few that are worth reading in full.
+// Finds weights that may be equal without reading them all. They are split into buckets by cheap
+// keys first, such as type and shape, and a weight that ends up alone in its bucket is dropped.
 #pragma once
 
 #include <map>

@@ -1,4 +1,6 @@
-// Gives every byte of a model's files to exactly one row.
+// Accounts for every byte of a model's files. Each byte is in exactly one row, which says what it
+// is for (needed weights, duplicates, names...) and where it belongs, so rows add up to the size on
+// disk.
 #pragma once
 
 #include <array>

@@ -1,4 +1,5 @@
-// Recognizes the tensors that one operator could produce.
+// Recognizes stored tensors that an operator could compute instead: all one value
+// (ConstantOfShape), evenly spaced (Range), or triangular (Trilu).
 #pragma once
 
 #include <optional>

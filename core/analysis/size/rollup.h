@@ -1,4 +1,4 @@
-// The ledger's rows, added up one way or another. Each way adds up to the same total.
+// Sums the ledger's rows by kind, layer, operator, type, graph or file. Each gives the same total.
 #pragma once
 
 #include <string>

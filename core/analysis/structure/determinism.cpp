@@ -1,5 +1,6 @@
 #include "core/analysis/structure/determinism.h"
 
+#include "core/ir/operator_traits.h"
 #include "core/ir/queries.h"
 #include "core/onnx/schemas.h"
 
@@ -21,12 +22,11 @@ bool dropout_may_train(const Model& model, const Node& node) {
 std::string_view why_unrepeatable(const Model& model, NodeId id) {
   const Node& node = model.node(id);
   if (find_schema(model, id) == nullptr) return "the operator has no schema, so it may be random";
-  if (node.is_standard() && (node.op_type.starts_with("Random") || node.op_type == "Multinomial" ||
-                             node.op_type == "Bernoulli")) {
+  if (node.is("Dropout")) {
+    if (dropout_may_train(model, node)) return "Dropout may be in training mode";
+  } else if (has_trait(node, Trait::random)) {
     return "the operator is random";
   }
-  if (node.is("Dropout") && dropout_may_train(model, node))
-    return "Dropout may be in training mode";
   for (const Attribute& attribute : node.attributes) {
     if (attribute.is_reference() && attribute.kind == AttributeKind::graph)
       return "its graph is not known";

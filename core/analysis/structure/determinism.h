@@ -1,3 +1,4 @@
+// Whether a node always gives the same outputs for the same inputs.
 #pragma once
 
 #include <string_view>

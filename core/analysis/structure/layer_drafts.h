@@ -1,4 +1,5 @@
-// The shape of the layer tree, before it is numbered and before weights are placed in it.
+// The first step in building Layers: a tree of plain structs that is easy to regroup. layers.cpp
+// then numbers it and places the weights.
 #pragma once
 
 #include <memory>

@@ -1,4 +1,6 @@
-// Keeps every layer small enough to lay out and to take in.
+// Splits a layer with too many direct members into "runs" of consecutive members, so that each
+// layer is small enough to lay out and to read. A model without any scopes gets its layers this
+// way.
 #pragma once
 
 #include <vector>

@@ -1,10 +1,8 @@
 #include "core/analysis/structure/liveness.h"
 
 #include <algorithm>
-#include <map>
 
 #include "core/ir/queries.h"
-#include "core/ir/scopes.h"
 #include "core/onnx/search_operators.h"
 
 namespace tare {
@@ -101,29 +99,11 @@ class Liveness::Marker {
     }
   }
 
-  /// Keeps an otherwise dead reader where losing it would leave a capture in only some subgraphs.
-  void even_out_captures(NodeId owner) {
-    std::map<ValueId, std::vector<NodeId>> idle_readers;
-    std::map<ValueId, bool> read_for_real;
-    for (const GraphId subgraph : model_.node(owner).subgraphs()) {
-      for (const ValueId value : captured_values(model_, subgraph)) {
-        std::vector<NodeId> inside = readers(model_, value);
-        std::erase_if(inside, [&](NodeId reader) {
-          return !encloses(model_, subgraph, model_.node(reader).graph);
-        });
-        if (std::ranges::any_of(inside, [&](NodeId reader) { return result_.needs(reader); })) {
-          read_for_real[value] = true;
-        } else if (!inside.empty()) {
-          idle_readers[value].push_back(inside[0]);
-        }
-      }
-    }
-    for (const auto& [value, nodes] : idle_readers) {
-      if (!read_for_real[value]) continue;
-      for (const NodeId node : nodes) {
-        mark(node);
-        mark(model_.node(node).graph);
-      }
+  void even_out_captures(NodeId search) {
+    const auto is_needed = [&](NodeId node) { return result_.needs(node); };
+    for (const NodeId node : readers_that_even_out_captures(model_, search, is_needed)) {
+      mark(node);
+      mark(model_.node(node).graph);
     }
   }
 

@@ -1,4 +1,5 @@
-// What a model's outputs depend on, at every depth, in linear time.
+// Finds the nodes, values and graphs that a model's outputs depend on, in subgraphs and functions
+// too. The rest is dead code. Takes linear time.
 #pragma once
 
 #include <vector>

@@ -1,4 +1,5 @@
-// The module scopes that an exporter left in one graph, and the scope of each operator.
+// Recovers the modules of the source model from the names or metadata of one graph's nodes.
+// The node "/encoder/layers.0/Add" is in the scope "layers.0", whose parent is "encoder".
 #pragma once
 
 #include <cstdint>

@@ -4,48 +4,37 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "core/ir/operator_traits.h"
+
 namespace tare {
 namespace {
 
-constexpr std::pair<OpCategory, std::string_view> category_members[] = {
-    {OpCategory::layer,
-     "Conv ConvTranspose ConvInteger DeformConv QLinearConv FusedConv NhwcConv Gemm FusedGemm "
-     "QGemm "
-     "MatMul MatMulInteger QLinearMatMul FusedMatMul MatMulNBits DynamicQuantizeMatMul "
-     "MatMulIntegerToFloat Einsum LSTM GRU RNN MoE"},
-    {OpCategory::attention,
-     "Attention MultiHeadAttention GroupQueryAttention DecoderAttention QAttention PackedAttention "
-     "DecoderMaskedMultiHeadAttention DecoderMaskedSelfAttention RotaryEmbedding"},
-    {OpCategory::normalization,
-     "BatchNormalization InstanceNormalization LayerNormalization GroupNormalization GroupNorm "
-     "RMSNormalization LpNormalization MeanVarianceNormalization LRN SkipLayerNormalization "
-     "SimplifiedLayerNormalization SkipSimplifiedLayerNormalization EmbedLayerNormalization"},
-    {OpCategory::activation,
-     "Relu LeakyRelu PRelu ThresholdedRelu Elu Selu Celu Gelu FastGelu BiasGelu QuickGelu Erf "
-     "Sigmoid HardSigmoid HardSwish Swish Mish Tanh Softmax LogSoftmax Hardmax Softplus Softsign "
-     "Clip"},
-    {OpCategory::pool,
-     "MaxPool AveragePool LpPool GlobalMaxPool GlobalAveragePool GlobalLpPool MaxRoiPool MaxUnpool "
-     "RoiAlign"},
-    {OpCategory::dropout, "Dropout BiasDropout"},
-    {OpCategory::quantization, "QuantizeLinear DequantizeLinear DynamicQuantizeLinear"},
-    {OpCategory::transform,
-     "Transpose Gather GatherElements GatherND GatherBlockQuantized ScatterElements ScatterND "
-     "DepthToSpace SpaceToDepth Resize Upsample GridSample"},
-    {OpCategory::tensor, "Concat Split Slice Pad Tile Expand Trilu"},
-    {OpCategory::shape,
-     "Shape Size Reshape Flatten Squeeze Unsqueeze Identity Cast CastLike ConstantOfShape Range"},
+/// The first row that fits counts, so a quantized convolution is a layer.
+constexpr std::pair<Trait, OpCategory> categories_by_trait[] = {
+    {Trait::product | Trait::recurrent, OpCategory::layer},
+    {Trait::attention, OpCategory::attention},
+    {Trait::normalization, OpCategory::normalization},
+    {Trait::activation, OpCategory::activation},
+    {Trait::pooling, OpCategory::pool},
+    {Trait::gather, OpCategory::transform},
+    {Trait::quantization, OpCategory::quantization},
+    {Trait::reshape | Trait::cast | Trait::shape_query, OpCategory::shape},
 };
 
+/// The operators that viewers group by custom rather than by a trait.
 std::unordered_map<std::string_view, OpCategory> categories_by_name() {
   std::unordered_map<std::string_view, OpCategory> table;
-  for (auto [category, names] : category_members) {
-    while (!names.empty()) {
-      const std::string_view name = names.substr(0, names.find(' '));
-      table.emplace(name, category);
-      names.remove_prefix(std::min(names.size(), name.size() + 1));
-    }
-  }
+  const auto add = [&](OpCategory category, std::initializer_list<std::string_view> names) {
+    for (const std::string_view name : names) table.emplace(name, category);
+  };
+  add(OpCategory::layer, {"MoE"});
+  add(OpCategory::attention, {"RotaryEmbedding"});
+  add(OpCategory::pool, {"MaxRoiPool", "MaxUnpool", "RoiAlign"});
+  add(OpCategory::dropout, {"BiasDropout", "Dropout"});
+  add(OpCategory::transform, {"DepthToSpace", "GridSample", "Resize", "ScatterElements",
+                              "ScatterND", "SpaceToDepth", "Transpose", "Upsample"});
+  add(OpCategory::tensor, {"Concat", "Expand", "Pad", "Slice", "Split", "Tile", "Trilu"});
+  add(OpCategory::shape, {"ConstantOfShape", "Identity", "Range"});
   return table;
 }
 
@@ -54,6 +43,9 @@ std::unordered_map<std::string_view, OpCategory> categories_by_name() {
 OpCategory op_category(const Node& node) {
   static const auto table = categories_by_name();
   if (const auto found = table.find(node.op_type); found != table.end()) return found->second;
+  for (const auto& [traits, category] : categories_by_trait) {
+    if (name_suggests(node, traits)) return category;
+  }
   const bool runs_graphs = std::ranges::any_of(
       node.attributes, [](const Attribute& attribute) { return !attribute.graphs.empty(); });
   return runs_graphs ? OpCategory::control : OpCategory::other;

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "core/ir/operator_traits.h"
 #include "core/ir/queries.h"
 
 namespace tare {
@@ -20,8 +21,12 @@ constexpr ParameterInputs inputs_at(std::initializer_list<int> indices) {
   return bits;
 }
 
-/// By name alone: ONNX Runtime's own domain repeats some of the standard operators.
-const ParameterInputs* quantization_operator(const Node& node) {
+bool is_quantization_operator(const Node& node) {
+  return name_suggests(node, Trait::quantization);
+}
+
+/// For a quantization operator. If it is not listed, any input but the first may be a parameter.
+ParameterInputs parameter_inputs(const Node& node) {
   constexpr ParameterInputs unary = inputs_at({1, 2, 3, 4});
   constexpr ParameterInputs binary = inputs_at({1, 2, 4, 5, 6, 7});
   // The output's two, and then a tensor, a scale and a zero point for each part.
@@ -55,7 +60,7 @@ const ParameterInputs* quantization_operator(const Node& node) {
       {"QLinearWhere", inputs_at({2, 3, 5, 6, 7, 8})},
   };
   const auto found = operators.find(node.op_type);
-  return found == operators.end() ? nullptr : &found->second;
+  return found == operators.end() ? ~inputs_at({0}) : found->second;
 }
 
 const Node* producer_node(const Model& model, ValueId value) {
@@ -71,18 +76,14 @@ bool multiplies_scales(const Model& model, const Node& node) {
          });
 }
 
-bool passes_values_on(const Node& node) {
-  return node.is("Identity") || node.is("Cast") || node.is("Reshape") || node.is("Transpose") ||
-         node.is("Squeeze") || node.is("Unsqueeze");
-}
-
 bool reaches_parameter(const Model& model, ValueId value, int steps_left) {
   return value && std::ranges::any_of(model.value(value).uses, [&](const Use& use) {
            const Node& reader = model.node(use.node);
-           if (const ParameterInputs* parameters = quantization_operator(reader))
-             return use.input >= 64 || (*parameters >> use.input & 1) != 0;
+           if (is_quantization_operator(reader))
+             return use.input >= 64 || (parameter_inputs(reader) >> use.input & 1) != 0;
            if (multiplies_scales(model, reader)) return true;
-           return steps_left > 0 && use.input == 0 && passes_values_on(reader) &&
+           return steps_left > 0 && use.input == 0 &&
+                  has_trait(reader, Trait::layout | Trait::cast) &&
                   reaches_parameter(model, reader.output(0), steps_left - 1);
          });
 }
@@ -98,7 +99,7 @@ bool is_quantization_parameter(const Model& model, ValueId value) {
 bool feeds_quantization(const Model& model, ValueId value) {
   return is_quantization_parameter(model, value) ||
          std::ranges::any_of(model.value(value).uses, [&](const Use& use) {
-           return quantization_operator(model.node(use.node)) != nullptr;
+           return is_quantization_operator(model.node(use.node));
          });
 }
 
@@ -115,7 +116,7 @@ bool is_part_of_quantization(const Model& model, NodeId id) {
                         return model.node(use.node).op_type == "QuantizeLinear";
                       }));
   };
-  return quantization_operator(node) != nullptr || multiplies_scales(model, node) ||
+  return is_quantization_operator(node) || multiplies_scales(model, node) ||
          std::ranges::any_of(node.inputs, follows_quantized) ||
          std::ranges::any_of(node.outputs, precedes_quantized);
 }

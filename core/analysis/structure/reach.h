@@ -1,4 +1,4 @@
-// All that feeds some nodes and values, or is fed by them.
+// Finds everything upstream or downstream of some nodes and values.
 //
 // A node that runs subgraphs is taken as a whole: whatever enters it may reach any input of its
 // subgraphs, and whatever they return may reach any of its outputs. Function bodies are not

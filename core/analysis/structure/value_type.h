@@ -1,3 +1,4 @@
+// The best type that is known for a value, for showing and for searching.
 #pragma once
 
 #include "core/ir/model.h"

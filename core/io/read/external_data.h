@@ -1,4 +1,5 @@
-// Finds the data files that a model names, and keeps a model from reaching any other file.
+// Opens the data files that a model's tensors point to. A location comes from an untrusted file, so
+// it is checked first: a model must not be able to read arbitrary files.
 #pragma once
 
 #include <filesystem>

@@ -9,7 +9,7 @@ namespace tare {
 namespace {
 
 constexpr int64_t oldest_ir_version = 3;
-constexpr int64_t newest_ir_version = 13;
+constexpr int64_t newest_ir_version = 14;
 
 void check_header(const ParsedModel& parsed, Origin& origin) {
   const Header& header = parsed.header;

@@ -1,5 +1,5 @@
-// Counts a file's nodes and other records before any is built, since two bytes of a file can
-// stand for hundreds in memory.
+// Counts a file's nodes and other records before any is built. An empty node takes two bytes in a
+// file and hundreds in memory, so a small hostile file could otherwise exhaust memory.
 #pragma once
 
 #include "core/base/progress.h"

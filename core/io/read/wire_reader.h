@@ -1,4 +1,5 @@
-// A cursor over protobuf's wire format, with 64-bit offsets and a small window of the input.
+// Reads protobuf's wire format field by field. Unlike protobuf's own parser it has 64-bit offsets,
+// holds only a small window of the file in memory, and can step over a weight without reading it.
 #pragma once
 
 #include <cstdint>

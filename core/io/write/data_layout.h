@@ -1,4 +1,4 @@
-// Decides which tensors go to data files, and where in them.
+// Decides which tensors are stored outside the model file, in which data file, and at what offset.
 #pragma once
 
 #include <functional>
@@ -11,11 +11,12 @@
 
 namespace tare {
 
-/// For a tensor, another with the same bytes, at whose place it can be found.
+/// Maps a tensor to another with the same bytes. Only that other one is written, and both point to
+/// it.
 using Twins = std::unordered_map<const Tensor*, const Tensor*>;
 
 struct DataLayout {
-  /// Which of the tensors over 1 KiB leave the model file.
+  /// Which of the tensors over 1 KiB go to a data file.
   enum class Reach : uint8_t {
     none,
     as_stored,  ///< Those that were external, and new weights of a model that has data files.
@@ -31,7 +32,7 @@ struct DataLayout {
   size_t part_count = 0;
   std::unordered_map<const SourceFile*, size_t> source_parts;
   std::function<std::string(size_t part)> name_of;
-  /// The size that padding should not take the files past, if there is one.
+  /// The size of the original, if there is one. Alignment is dropped if it alone would exceed that.
   std::optional<uint64_t> source_bytes;
   Twins twins;
 };

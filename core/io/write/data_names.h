@@ -1,4 +1,9 @@
-// Which data files count as a model's own. Only those may be replaced or removed by a save.
+// The names of data files. A save may replace or remove only the files that these names mark as the
+// model's own. For m.onnx they are:
+//
+//   m.onnx.data                    a single file
+//   m_1.onnx.data, ...             numbered parts
+//   m.onnx_data, m.onnx_data_1     the chunks that Transformers.js expects
 #pragma once
 
 #include <filesystem>

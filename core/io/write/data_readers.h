@@ -1,4 +1,5 @@
-// Knows which models would lose weights if an entry of a folder were replaced or removed.
+// Finds out which models read a data file, so that a save never replaces or removes the weights of
+// another model in the same folder.
 #pragma once
 
 #include <filesystem>
@@ -13,13 +14,13 @@ namespace tare {
 
 class DataReaders {
  public:
-  /// Speaks for the models in `folder`, whatever their names, but for those at `ignored`. They are
+  /// Considers every model in `folder`, whatever its name, except those at `ignored`. They are
   /// opened when first needed.
   DataReaders(std::filesystem::path folder, std::vector<std::filesystem::path> ignored,
               Progress& progress)
       : folder_(std::move(folder)), ignored_(std::move(ignored)), progress_(progress) {}
 
-  /// Also speaks for this model, wherever it lies.
+  /// Also considers this model, which may be in another folder.
   void add(const Origin& origin);
   /// The file name of a model that reads the entry of this name, or "".
   std::string reader_of(const std::string& name);

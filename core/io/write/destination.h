@@ -1,4 +1,5 @@
-// What a save finds in its folder: what it must not harm, and what it makes needless.
+// Examines the folder that a save writes to. It refuses a save that would damage another model, and
+// lists the old data files that can be deleted afterwards.
 #pragma once
 
 #include <filesystem>

@@ -1,5 +1,5 @@
-// Notices that another program has written a save's files since the save began. Going on would
-// lose that work, or pair one save's model with the other's weights.
+// Detects that another program has written to a save's target files since the save began. Going on
+// would lose that work, or pair the model of one save with the weights of the other.
 #pragma once
 
 #include <filesystem>

@@ -15,7 +15,7 @@ using Locator = std::function<std::vector<Entry>(const Tensor&)>;
 /// Locates tensors as the plan does, which must outlive it. `names` replace the data files' own.
 Locator plan_locator(const WritePlan& plan, std::vector<std::string> names = {});
 
-/// What a run of bytes in a model file is for, and whom it belongs to.
+/// Says what some bytes of a model file are for, and to which graph, node or value they belong.
 struct Charge {
   enum class Part : uint8_t { structure, name, shape, doc, metadata, attribute_value, elements };
 

@@ -1,3 +1,4 @@
+// Writes the pieces of a PlannedFile to disk, streaming each from where its bytes are now.
 #pragma once
 
 #include <filesystem>

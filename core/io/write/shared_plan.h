@@ -1,4 +1,4 @@
-// Lays several models out with data files in common.
+// Plans the saving of several models that share data files, so that a common weight is stored once.
 #pragma once
 
 #include <filesystem>
@@ -9,8 +9,9 @@
 
 namespace tare {
 
-/// Completes plans that have their models and their targets in one folder. `layout` needs no reach
-/// and no names: the data files get names that no other model of the folder reads.
+/// Completes the plans, of which only `model` and `target` are set; all targets are in one folder.
+/// The `reach` and `name_of` of `layout` are ignored: the data files get names that no other model
+/// in the folder reads.
 void plan_shared_data(std::vector<WritePlan>& plans, DataLayout layout, Progress& progress);
 
 }  // namespace tare

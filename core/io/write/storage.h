@@ -1,4 +1,5 @@
-// The words and numbers in which users choose where weights are stored.
+// The user's options for where weights are stored: parsing them, checking them, and listing the
+// files that result.
 #pragma once
 
 #include <cstdint>

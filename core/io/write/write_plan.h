@@ -1,4 +1,5 @@
-// The output of a save, laid out to the byte without writing or reading any weight.
+// The exact layout of the files that a save will write, worked out without reading any weight. A
+// preview takes its sizes from the plan, and writer.h carries it out.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,5 @@
-// Executes a WritePlan. Killed at any instant, the target holds the old model or the new one.
+// Carries out a WritePlan. Files are written to a temporary folder and then renamed into place, so
+// if the process is killed at any instant, the target holds either the old model or the new one.
 #pragma once
 
 #include <filesystem>

@@ -1,6 +1,33 @@
 // Before: s = MatMul(q, Transpose(k)); p = Softmax(s * scale + mask); y = MatMul(p, v), among the
 //         nodes that split and join heads
 // After:  y = Attention(q, k, v, mask), or MultiHeadAttention before opset 23
+//
+// Every exporter spells attention differently, so no fixed pattern is matched. The search starts at
+// each Softmax and works outwards:
+//
+//     queries       keys         values
+//        |           |             |
+//     Reshape     Reshape       Reshape       -+  a ViewChain for each operand: the nodes that
+//     Transpose   Transpose     Transpose      |  split heads, and perhaps scale or repeat them.
+//        |        Concat(past)  Concat(past)  -+  Each value on it is a View, with a Layout.
+//        +-----+-----+             |
+//           MatMul                 |          -+  the ScorePath, from the score Product to the
+//           Mul(scale)             |           |  value Product. What it computes is the Block.
+//   mask -- Add or Where           |           |  Each masking step is a MaskTerm, and the
+//           Softmax                |           |  mask's elements may have a Formula.
+//              +---------+---------+           |
+//                     MatMul                  -+
+//                        |
+//                    Transpose                -+  the ViewChain of the result, which joins the
+//                    Reshape                  -+  heads again
+//
+// 1. score_path.h finds the nodes between the two products, by their operators alone.
+// 2. block.h works out what they compute: heads, scale and mask terms.
+// 3. plan.h chooses the fused operator, and how much of each ViewChain it absorbs.
+// 4. fusion.h makes the one Rewrite, with a NodeBuilder for the small nodes around the operator.
+//
+// Steps 1 to 3 only read, through GraphInfo, and throw a Refusal that says why a block stays.
+
 #include <algorithm>
 #include <array>
 
@@ -22,12 +49,12 @@ constexpr Option<BatchTrust> batch_trust{
      .choices = "declared,broadcast"}};
 constexpr std::array<PassOption, 1> attention_options{batch_trust};
 
-/// Throws the first spine's Refusal if none is a block.
-attention::Block find_attention_block(attention::Scene& scene, NodeId softmax) {
+/// Throws the first path's Refusal if none is a block.
+attention::Block find_attention_block(attention::GraphInfo& info, NodeId softmax) {
   std::optional<std::string> reason;
-  for (const attention::Spine& spine : attention::find_spines(scene, softmax)) {
+  for (const attention::ScorePath& path : attention::find_score_paths(info, softmax)) {
     try {
-      return attention::read_block(scene, softmax, spine);
+      return attention::read_block(info, softmax, path);
     } catch (const attention::Refusal& refusal) {
       if (!reason) reason = refusal.what();
     }
@@ -35,13 +62,13 @@ attention::Block find_attention_block(attention::Scene& scene, NodeId softmax) {
   throw attention::Refusal(*reason);
 }
 
-void fuse_attention_block(attention::Scene& scene, attention::Fuser& fuser, NodeId softmax) {
-  const PassContext& context = scene.context;
+void fuse_attention_block(attention::GraphInfo& info, attention::Fuser& fuser, NodeId softmax) {
+  const PassContext& context = info.context;
   attention::Block block;
   attention::Plan plan;
   try {
-    block = find_attention_block(scene, softmax);
-    plan = attention::make_plan(scene, block);
+    block = find_attention_block(info, softmax);
+    plan = attention::make_plan(info, block);
   } catch (const attention::Refusal& refusal) {
     return context.editor.skip(softmax, refusal.what());
   }
@@ -69,11 +96,11 @@ void run_attention(const PassContext& context) {
   // Formulas are added to the facts, so these are not the ones that passes share.
   Facts facts = infer_attention_facts(
       context.model, context.options[batch_trust] == BatchTrust::declared, context.progress);
-  attention::Scene scene(context, facts);
-  attention::Fuser fuser(scene, rewriter);
+  attention::GraphInfo info(context, facts);
+  attention::Fuser fuser(info, rewriter);
   for (const NodeId softmax : softmaxes) {
     context.progress.check();
-    if (context.model.contains(softmax)) fuse_attention_block(scene, fuser, softmax);
+    if (context.model.contains(softmax)) fuse_attention_block(info, fuser, softmax);
   }
 }
 

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/analysis/size/patterns.h"
+#include "core/ir/operator_traits.h"
 #include "core/ir/queries.h"
 #include "core/rewrite/target.h"
 #include "core/tensor/numbers.h"
@@ -82,7 +83,7 @@ MaybeFormula as_line(const MaybeFormula& formula) {
   return Formula{.offset = static_cast<int64_t>(*number)};
 }
 
-Formula without_unit_slopes(Formula formula) {
+Formula without_idle_slopes(Formula formula) {
   std::erase_if(formula.slopes,
                 [](const auto& each) { return each.second.step == 0 || each.second.extent == 1; });
   return formula;
@@ -138,7 +139,7 @@ MaybeFormula Formulas::of(ValueId value, GraphId reader) {
   ++depth_;
   MaybeFormula formula = derive(value);
   --depth_;
-  if (formula) formula = without_unit_slopes(std::move(*formula));
+  if (formula) formula = without_idle_slopes(std::move(*formula));
   return known_[value] = formula;
 }
 
@@ -190,9 +191,9 @@ MaybeFormula Formulas::of_node(const NodeView& view) {
     return fill && !fill->tensors.empty() ? of_tensor(*fill->tensors[0]) : Formula::uniform(0);
   }
   const Arithmetic* arithmetic = find_arithmetic(op);
-  static const std::set<std::string_view> movers{"Identity",  "Expand", "Reshape", "Squeeze",
-                                                 "Unsqueeze", "Slice",  "Range",   "Trilu"};
-  MaybeFormula first = arithmetic || movers.contains(op) ? input(0) : std::nullopt;
+  static const std::set<std::string_view> others{"Expand", "Identity", "Range", "Slice", "Trilu"};
+  const bool has_rule = arithmetic || has_trait(node, Trait::reshape) || others.contains(op);
+  MaybeFormula first = has_rule ? input(0) : std::nullopt;
   if (!first) return std::nullopt;
 
   if (op == "Identity" || op == "Expand") return first;

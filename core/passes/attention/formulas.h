@@ -1,5 +1,10 @@
 // The elements of scales and masks as functions of their index, worked out from the nodes that
-// compute them. This is how a scale is found to be a constant, and a mask to be causal.
+// compute them. This is how a scale is found to be a constant, and a mask to be causal:
+//
+//   rows = Unsqueeze(Range(0, n), 1)      element (i, j) is  i
+//   columns = Range(0, n)                                    j
+//   seen = LessOrEqual(columns, rows)                        i - j < 0 ? 0 : 1
+//   mask = Where(seen, 0, -inf)                              i - j < 0 ? -inf : 0
 #pragma once
 
 #include <array>
@@ -16,8 +21,8 @@
 
 namespace tare::attention {
 
-/// An element is the line `offset + Σ step × index` or, if there are levels, one of two numbers by
-/// the sign of that line.
+/// An element is the linear function `offset + Σ step × index`, called the line. If there are
+/// `levels`, it is instead one of those two numbers, chosen by the sign of the line.
 struct Formula {
   struct Slope {
     int64_t step = 0;
@@ -27,13 +32,15 @@ struct Formula {
   };
 
   Expr offset;
-  /// By axis, counted from the last as 0. The last axis of a formula with levels never rises.
+  /// By axis, counted from the last as 0. With `levels`, the last axis never has a positive step,
+  /// so that equal masks have equal formulas.
   std::map<size_t, Slope> slopes;
-  /// Where the line is negative, and where it is not.
+  /// The element where the line is negative, and where it is not.
   std::optional<std::array<double, 2>> levels;
-  /// It is a square table that changes level at the main diagonal, or a slice of one.
+  /// The tensor is a stored square matrix that changes level at the main diagonal, or a slice of
+  /// one.
   bool is_table = false;
-  /// It was cut from a table, and is shorter than its extents say if they exceed the table.
+  /// The tensor is a slice of such a matrix, and is shorter than its extents say if they exceed it.
   bool may_be_short = false;
 
   static Formula uniform(double value) { return {.levels = std::array{value, value}}; }
@@ -47,13 +54,14 @@ using MaybeFormula = std::optional<Formula>;
 MaybeFormula pointwise(std::span<const MaybeFormula> operands,
                        const std::function<double(std::span<const double>)>& function);
 
+/// Derives and remembers the formulas of a model's values.
 class Formulas {
  public:
   Formulas(const Model& model, Facts& facts, Progress& progress)
       : model_(model), facts_(facts), math_(facts.expressions), progress_(progress) {}
 
-  /// Of a value that a node of this graph reads. What a search operator's subgraph captures has no
-  /// formula, since the subgraph has to go on reading it.
+  /// The formula of a value that a node of the graph `reader` reads, if it has one. A read that the
+  /// Target needs kept gives none, since using the formula would remove that read.
   MaybeFormula of(ValueId value, GraphId reader);
 
  private:

@@ -1,4 +1,6 @@
-// Puts a fused operator in a block's place, as planned.
+// Replaces a Block by the fused operator that its Plan names. Also adds what the operator needs: a
+// bias made from the mask terms, casts and reshapes, and new sources for Shape nodes that read a
+// value which is about to go.
 #pragma once
 
 #include <map>
@@ -12,7 +14,7 @@ namespace tare::attention {
 
 class Fuser {
  public:
-  Fuser(Scene& scene, Rewriter& rewriter) : scene_(scene), rewriter_(rewriter) {}
+  Fuser(GraphInfo& info, Rewriter& rewriter) : info_(info), rewriter_(rewriter) {}
 
   /// Returns whether the Rewrite was allowed.
   bool fuse(const Block& block, const Plan& plan);
@@ -22,11 +24,11 @@ class Fuser {
     ValueId value;
     NodeId made_before;
   };
-  /// By terms, type and the sizes of the scores.
+  /// The biases made so far, by their mask terms, element type and the sizes of the scores.
   using Biases = std::map<std::tuple<std::vector<MaskTerm>, ElementType, Exprs>, SharedBias>;
 
  private:
-  Scene& scene_;
+  GraphInfo& info_;
   Rewriter& rewriter_;
   Biases biases_;
 };

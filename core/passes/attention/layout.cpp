@@ -42,7 +42,7 @@ const Factor* find_factor(const Layout& layout, Role role) {
 
 }  // namespace
 
-Layout without_units(Layout layout) {
+Layout without_ones(Layout layout) {
   for (Axis& axis : layout) std::erase_if(axis, [](const Factor& each) { return each.size == 1; });
   return layout;
 }
@@ -60,7 +60,7 @@ Layout with_size(Layout layout, Role role, Expr size) {
   for (Axis& axis : layout) {
     for (Factor& factor : axis) factor.size = factor.role == role ? size : factor.size;
   }
-  return without_units(std::move(layout));
+  return without_ones(std::move(layout));
 }
 
 bool same_roles(const Layout& left, const Layout& right) {
@@ -75,8 +75,8 @@ Layout in_form(const Layout& layout, Form form) {
   const Factor head = factor(Role::head);
   const Factor row = factor(Role::row);
   const Factor depth = factor(Role::depth);
-  return without_units(form == Form::flat ? Layout{{batch}, {row}, {head, depth}}
-                                          : Layout{{batch}, {head}, {row}, {depth}});
+  return without_ones(form == Form::flat ? Layout{{batch}, {row}, {head, depth}}
+                                         : Layout{{batch}, {head}, {row}, {depth}});
 }
 
 bool has_form(const Layout& layout, Form form) {

@@ -1,5 +1,10 @@
-// What the axes of a tensor mean to attention. An axis is a product of factors, the outermost
-// first, so a Transpose reorders axes and a Reshape only draws the lines between factors anew.
+// What each axis of a tensor means to attention. An axis is a product of factors, the outermost
+// first, and each factor has a role. Reshape regroups the factors, and Transpose reorders the axes:
+//
+//   the projected queries   [batch] [row] [head × depth]
+//   after Reshape           [batch] [row] [head] [depth]
+//   after Transpose         [batch] [head] [row] [depth]
+//   after another Reshape   [batch × head] [row] [depth]
 #pragma once
 
 #include <optional>
@@ -14,10 +19,10 @@ namespace tare::attention {
 enum class Role : uint8_t {
   batch,
   head,
-  copy,    ///< The inner part of a head's number, where several heads have the same keys.
+  copy,    ///< In grouped-query attention, which of the heads that share one key head.
   row,     ///< A position in a sequence. In scores, the query's.
   column,  ///< In scores, the key's position.
-  depth,   ///< Within one head's vector.
+  depth,   ///< A position within one head's vector.
 };
 
 struct Factor {
@@ -43,23 +48,26 @@ enum class Form : uint8_t {
   split,  ///< batch, head, row, depth
 };
 
-Layout without_units(Layout layout);
+/// Drops the factors of size 1.
+Layout without_ones(Layout layout);
 bool has_role(const Layout& layout, Role role);
-/// 1 for a role that is left out.
+/// The size of the factor with this role, or 1 if there is none.
 Expr size_of(const Layout& layout, Role role);
 Layout with_size(Layout layout, Role role, Expr size);
-/// Sizes are not compared.
+/// Whether both have the same roles on the same axes. Sizes are not compared.
 bool same_roles(const Layout& left, const Layout& right);
 
+/// The same factors, arranged in that form.
 Layout in_form(const Layout& layout, Form form);
 bool has_form(const Layout& layout, Form form);
-/// Whether the size of each factor can be read from the tensor's shape.
+/// Whether each factor's size can be read from the tensor's shape at run time. That needs at most
+/// one factor of unknown size on each axis.
 bool is_measurable(const Layout& layout);
 
 /// The layout on the other side of a Reshape, if it can be proved to keep each factor whole. Only
 /// a head may be divided, into a head and a copy.
 std::optional<Layout> regrouped(const Layout& layout, const Exprs& dims, Expressions& math);
-/// Gives each factor that is alone on its axis the size by which the tensor knows it.
+/// Gives each factor of unknown size that is alone on its axis that axis's size in `dims`.
 Layout with_sizes(Layout layout, const Exprs& dims);
 
 }  // namespace tare::attention

@@ -24,38 +24,35 @@ bool is_usable(const View& view) {
 }
 
 /// Without the views at its end that cannot be operands.
-Trail usable_part(Trail trail) {
-  while (trail.size() > 1 && !is_usable(trail.back())) trail.pop_back();
-  return trail;
+ViewChain usable_part(ViewChain chain) {
+  while (chain.size() > 1 && !is_usable(chain.back())) chain.pop_back();
+  return chain;
 }
 
 /// The furthest view that has the form and as many heads as the last, or null.
-const View* find_form(const Trail& trail, Form form) {
-  const auto found = std::find_if(trail.rbegin(), trail.rend(), [&](const View& view) {
-    return has_form(view.layout, form) && heads_of(view) == heads_of(trail.back());
+const View* find_form(const ViewChain& chain, Form form) {
+  const auto found = std::find_if(chain.rbegin(), chain.rend(), [&](const View& view) {
+    return has_form(view.layout, form) && heads_of(view) == heads_of(chain.back());
   });
-  return found == trail.rend() ? nullptr : &*found;
+  return found == chain.rend() ? nullptr : &*found;
 }
 
-/// Ends a trail where it has the form. If it never has, the last view will be rearranged.
-void end_in_form(Trail& trail, Form form) {
-  if (const View* view = find_form(trail, form)) trail.resize(view - trail.data() + 1);
+/// Ends a chain where it has the form. If it never has, the last view will be rearranged.
+void end_in_form(ViewChain& chain, Form form) {
+  if (const View* view = find_form(chain, form)) chain.resize(view - chain.data() + 1);
 }
 
 class Planner {
  public:
-  Planner(Scene& scene, const Block& block)
-      : scene_(scene),
-        model_(scene.model),
-        block_(block),
-        graph_(model_.node(block.softmax).graph) {}
+  Planner(GraphInfo& info, const Block& block)
+      : info_(info), model_(info.model), block_(block), graph_(model_.node(block.softmax).graph) {}
 
   Plan plan() && {
-    const int64_t opset = scene_.view(block_.softmax).opset;
+    const int64_t opset = info_.view(block_.softmax).opset;
     if (opset < oldest_usable_opset) throw Refusal("it needs opset 9; the opset pass can raise it");
     plan_.is_standard = opset >= first_opset_with_attention;
 
-    plan_.query.trail = trail_of(block_.query, {.scales = true});
+    plan_.query.chain = chain_of(block_.query, {.scales = true});
     follow_keys_and_values();
     choose_masking();
     choose_type();
@@ -67,19 +64,19 @@ class Planner {
   }
 
  private:
-  Trail trail_of(const View& start, TrailOptions options) const {
-    return usable_part(trail_backward(scene_, start, graph_, options));
+  ViewChain chain_of(const View& start, TraceOptions options) const {
+    return usable_part(trace_backward(info_, start, graph_, options));
   }
 
   void follow_keys_and_values() {
     // Only Attention groups queries, and ONNX Runtime then takes no mask that differs by head.
     const bool may_group = plan_.is_standard && std::ranges::none_of(block_.terms, [&](auto& term) {
-                             const std::optional<Exprs>& dims = scene_.facts[term.value].dims;
+                             const std::optional<Exprs>& dims = info_.facts[term.value].dims;
                              return dims && dims->size() > 2 && dims->end()[-3] != 1;
                            });
     for (const bool groups : {may_group, false}) {
-      plan_.key.trail = trail_of(block_.key, {.scales = true, .groups = groups});
-      plan_.value.trail = trail_of(block_.value, {.groups = groups});
+      plan_.key.chain = chain_of(block_.key, {.scales = true, .groups = groups});
+      plan_.value.chain = chain_of(block_.value, {.groups = groups});
       const Expr heads = heads_of(plan_.key.source());
       const bool is_grouped = groups && heads == heads_of(plan_.value.source());
       plan_.key_heads = is_grouped ? *heads.number() : block_.heads;
@@ -90,9 +87,9 @@ class Planner {
   Expr common_batch() const {
     Expr batch = 1;
     for (const Operand* operand : {&plan_.query, &plan_.key, &plan_.value})
-      batch = scene_.math.broadcast(batch, size_of(operand->source().layout, Role::batch));
+      batch = info_.math.broadcast(batch, size_of(operand->source().layout, Role::batch));
     for (const MaskTerm& term : block_.terms)
-      batch = scene_.math.broadcast(batch, batch_of(scene_, block_, term));
+      batch = info_.math.broadcast(batch, batch_of(info_, block_, term));
     return batch;
   }
 
@@ -100,7 +97,7 @@ class Planner {
   bool masks_keep_batch() const {
     const Expr batch = size_of(block_.query.layout, Role::batch);
     return std::ranges::all_of(block_.terms, [&](const MaskTerm& term) {
-      return scene_.math.broadcast(batch, batch_of(scene_, block_, term)) == batch;
+      return info_.math.broadcast(batch, batch_of(info_, block_, term)) == batch;
     });
   }
 
@@ -110,19 +107,19 @@ class Planner {
     const Expr rows = size_of(block_.query.layout, Role::row);
     return !rows.number() &&
            std::ranges::count_if(*model_.graph(main_graph).inputs, [&](const ValueInfo& input) {
-             const Fact& fact = scene_.facts[input.value];
+             const Fact& fact = info_.facts[input.value];
              return fact.rank() > 0U && fact.dims->front() == rows;
            }) > 1;
   }
 
   Masking masking_with(std::optional<Expr> new_keys) const {
-    const Masking masking = classify_masks(scene_, block_, new_keys);
+    const Masking masking = classify_masks(info_, block_, new_keys);
     return masking == Masking::causal && has_assumed_rows() ? Masking::bias : masking;
   }
 
   void choose_masking() {
     plan_.masking = masks_keep_batch() ? masking_with({}) : Masking::bias;
-    if (plan_.masking == Masking::bias) plan_.bias = bias_terms(scene_, block_);
+    if (plan_.masking == Masking::bias) plan_.bias = bias_terms(info_, block_);
   }
 
   void choose_type() {
@@ -134,7 +131,7 @@ class Planner {
       needs_range |= term.kind != MaskTerm::Kind::add && std::isfinite(term.number);
     }
     for (const ValueId value : values) {
-      const ElementType type = scene_.facts[value].element;
+      const ElementType type = info_.facts[value].element;
       if (type != ElementType::float32 && type != ElementType::float16)
         fail<Refusal>("runtimes have no fused attention for {}", type_name(type));
       needs_range |= type == ElementType::float32;
@@ -147,14 +144,14 @@ class Planner {
   }
 
   /// Whether nothing needs the joined cache, or a step from it to the block, before the block runs.
-  bool can_produce_present(const Trail& trail) const {
-    for (size_t i = 0; i < trail.size(); ++i) {
-      const std::vector<Use> uses = scene_.element_uses(trail[i].value);
+  bool can_produce_present(const ViewChain& chain) const {
+    for (size_t i = 0; i < chain.size(); ++i) {
+      const std::vector<Use> uses = info_.element_uses(chain[i].value);
       const auto later = std::ranges::count_if(
-          uses, [&](const Use& use) { return scene_.runs_before(block_.last, use.node); });
-      const bool is_free = i + 1 == trail.size()
+          uses, [&](const Use& use) { return info_.runs_before(block_.last, use.node); });
+      const bool is_free = i + 1 == chain.size()
                                ? std::ssize(uses) == later + 1
-                               : uses.size() == 1 && scene_.is_removable(trail[i].value);
+                               : uses.size() == 1 && info_.is_removable(chain[i].value);
       if (!is_free) return false;
     }
     return true;
@@ -162,31 +159,31 @@ class Planner {
 
   std::optional<Operand> with_cache(const Operand& operand) const {
     const View& present = operand.source();
-    const NodeId id = scene_.producer(present.value, graph_);
+    const NodeId id = info_.producer(present.value, graph_);
     if (!id || !has_form(present.layout, Form::split) || heads_of(present) != plan_.key_heads)
       return std::nullopt;
-    const NodeView join = scene_.view(id);
+    const NodeView join = info_.view(id);
     if (!join.node.is("Concat") || join.node.inputs.size() != 2 ||
         normalized_axis(join.integer("axis", 1), 4) != 2 || join.input(0).rank() != 4 ||
         join.input(1).rank() != 4 || join.input(0).element != plan_.type ||
-        scene_.context.keeps(id) || !can_produce_present(operand.trail)) {
+        info_.context.keeps(id) || !can_produce_present(operand.chain)) {
       return std::nullopt;
     }
     const Exprs& dims = *join.input(1).dims;
-    const Layout layout = without_units({{{Role::batch, dims[0]}},
-                                         {{Role::head, plan_.key_heads}},
-                                         {{Role::row, dims[2]}},
-                                         {{Role::depth, size_of(present.layout, Role::depth)}}});
-    return Operand{trail_of({join.node.input(1), layout, present.scale}, {}), join.node.input(0),
-                   operand.trail};
+    const Layout layout = without_ones({{{Role::batch, dims[0]}},
+                                        {{Role::head, plan_.key_heads}},
+                                        {{Role::row, dims[2]}},
+                                        {{Role::depth, size_of(present.layout, Role::depth)}}});
+    return Operand{chain_of({join.node.input(1), layout, present.scale}, {}), join.node.input(0),
+                   operand.chain};
   }
 
   bool take_cache() {
     const std::optional<Operand> key = with_cache(plan_.key);
     const std::optional<Operand> value = with_cache(plan_.value);
     if (!key || !value || (!plan_.is_standard && !has_one_depth())) return false;
-    const Layout& keys = key->trail[0].layout;
-    const Layout& values = value->trail[0].layout;
+    const Layout& keys = key->chain[0].layout;
+    const Layout& values = value->chain[0].layout;
     const Expr batch = size_of(block_.query.layout, Role::batch);
     if (size_of(keys, Role::row) != size_of(values, Role::row) || !masks_keep_batch() ||
         size_of(keys, Role::batch) != batch || size_of(values, Role::batch) != batch) {
@@ -199,16 +196,16 @@ class Planner {
     plan_.batch = batch;
     plan_.masking = masking_with(size_of(keys, Role::row));
     plan_.bias =
-        plan_.masking == Masking::bias ? bias_terms(scene_, block_) : decltype(plan_.bias){};
+        plan_.masking == Masking::bias ? bias_terms(info_, block_) : decltype(plan_.bias){};
     return true;
   }
 
   void choose_forms() {
     const auto is_flat = [](const Operand& operand) {
-      return find_form(operand.trail, Form::flat) != nullptr;
+      return find_form(operand.chain, Form::flat) != nullptr;
     };
     const auto is_split_anyway = [&](const Operand& operand) {
-      return std::ranges::any_of(operand.trail, [&](const View& view) {
+      return std::ranges::any_of(operand.chain, [&](const View& view) {
         return has_form(view.layout, Form::split) && model_.value(view.value).is_output();
       });
     };
@@ -223,20 +220,20 @@ class Planner {
                          (is_split_anyway(plan_.key) && is_split_anyway(plan_.value));
       plan_.key_form = split ? Form::split : Form::flat;
     }
-    end_in_form(plan_.query.trail, plan_.query_form);
-    end_in_form(plan_.key.trail, plan_.key_form);
-    end_in_form(plan_.value.trail, plan_.key_form);
-    plan_.result = result_trail();
+    end_in_form(plan_.query.chain, plan_.query_form);
+    end_in_form(plan_.key.chain, plan_.key_form);
+    end_in_form(plan_.value.chain, plan_.key_form);
+    plan_.result = result_chain();
   }
 
   /// The graph may know the number of queries as theirs, or as broadcast with a mask's rows.
-  Trail result_trail() const {
-    Trail best;
+  ViewChain result_chain() const {
+    ViewChain best;
     for (const View* sized : {&block_.result, &block_.query}) {
       const Expr rows = size_of(sized->layout, Role::row);
       const View start{block_.result.value, with_size(block_.result.layout, Role::row, rows)};
-      Trail trail = trail_forward(scene_, start);
-      if (trail.size() > best.size()) best = std::move(trail);
+      ViewChain chain = trace_forward(info_, start);
+      if (chain.size() > best.size()) best = std::move(chain);
     }
     end_in_form(best, plan_.query_form);
     return best;
@@ -250,7 +247,7 @@ class Planner {
     plan_.scale = static_cast<float>(scale);
   }
 
-  Scene& scene_;
+  GraphInfo& info_;
   const Model& model_;
   const Block& block_;
   GraphId graph_;
@@ -259,8 +256,8 @@ class Planner {
 
 }  // namespace
 
-Plan make_plan(Scene& scene, const Block& block) {
-  return Planner(scene, block).plan();
+Plan make_plan(GraphInfo& info, const Block& block) {
+  return Planner(info, block).plan();
 }
 
 std::string describe_plan(const Block& block, const Plan& plan) {

@@ -12,10 +12,10 @@ namespace {
   throw Refusal("its products are not of matrices, in tensors of two, three or four axes alike");
 }
 
-EinsumLabels product_labels(const Scene& scene, NodeId id) {
-  const NodeView view = scene.view(id);
-  const size_t rank = scene.dims(view.node.input(0)).size();
-  if (rank < 2 || rank > 4 || scene.dims(view.node.input(1)).size() != rank) refuse_product();
+EinsumLabels product_labels(const GraphInfo& info, NodeId id) {
+  const NodeView view = info.view(id);
+  const size_t rank = info.dims(view.node.input(0)).size();
+  if (rank < 2 || rank > 4 || info.dims(view.node.input(1)).size() != rank) refuse_product();
   const std::string lead("bh", rank - 2);
   if (view.node.is("MatMul")) return {{lead + "ik", lead + "kj"}, lead + "ij"};
   const std::optional<EinsumLabels> labels = einsum_labels(view);
@@ -57,18 +57,18 @@ bool is_product(const Node& node) {
   return (node.is("MatMul") || node.is("Einsum")) && node.inputs.size() == 2;
 }
 
-Product read_scoring_product(const Scene& scene, NodeId node) {
-  const EinsumLabels labels = product_labels(scene, node);
+Product read_score_product(const GraphInfo& info, NodeId node) {
+  const EinsumLabels labels = product_labels(info, node);
   const std::string& scores = labels.output;
   const size_t query = labels.inputs[0].find(scores.back()) == std::string::npos ? 0 : 1;
-  return product_of(scene.model.node(node), labels, query, scores,
+  return product_of(info.model.node(node), labels, query, scores,
                     own_label(labels.inputs[query], scores), scores.back());
 }
 
-Product read_weighing_product(const Scene& scene, const Use& probabilities) {
-  const EinsumLabels labels = product_labels(scene, probabilities.node);
+Product read_value_product(const GraphInfo& info, const Use& probabilities) {
+  const EinsumLabels labels = product_labels(info, probabilities.node);
   const std::string& scores = labels.inputs[probabilities.input];
-  return product_of(scene.model.node(probabilities.node), labels, probabilities.input, scores,
+  return product_of(info.model.node(probabilities.node), labels, probabilities.input, scores,
                     scores.back(), own_label(labels.output, scores));
 }
 

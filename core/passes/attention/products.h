@@ -1,9 +1,12 @@
-// A MatMul or an Einsum, read as a product of matrices that has the scores on one side.
+// Reads either product of an attention block, a MatMul or an Einsum, as a batch of matrix products.
+// The rest of the pass then need not know which it was:
+//
+//   Einsum("bqhd,bkhd->bhqk", q, k)    left: q's axes 0, 2, 1, 3    right: k's axes 0, 2, 3, 1
 #pragma once
 
 #include <vector>
 
-#include "core/passes/attention/scene.h"
+#include "core/passes/attention/graph_info.h"
 
 namespace tare::attention {
 
@@ -19,8 +22,9 @@ struct Product {
 
 bool is_product(const Node& node);
 
-/// These throw a Refusal unless the three tensors have two, three or four axes alike.
-Product read_scoring_product(const Scene& scene, NodeId node);
-Product read_weighing_product(const Scene& scene, const Use& probabilities);
+/// Queries × keys, and probabilities × values. Both throw a Refusal unless the operands and the
+/// result all have the same rank, from 2 to 4.
+Product read_score_product(const GraphInfo& info, NodeId node);
+Product read_value_product(const GraphInfo& info, const Use& probabilities);
 
 }  // namespace tare::attention

@@ -8,6 +8,7 @@
 #include "core/ir/limits.h"
 #include "core/ir/queries.h"
 #include "core/ir/scopes.h"
+#include "core/onnx/newer_opsets.h"
 #include "core/onnx/schemas.h"
 #include "core/rewrite/inlining.h"
 #include "core/rewrite/rewrite.h"
@@ -22,7 +23,7 @@ bool means_the_same_in_model(const Model& model, GraphId graph) {
     const auto outer = opset_version(model, main_graph, node.domain);
     const bool same =
         !outer || outer == opset_version(model, graph, node.domain) ||
-        (find_schema(model, id) &&
+        (find_schema(model, id) && schema_fit(model, node) == SchemaFit::exact &&
          find_schema(model, id) == find_schema(model, main_graph, node.domain, node.op_type));
     return same && std::ranges::all_of(node.subgraphs(), [&](GraphId inner) {
              return means_the_same_in_model(model, inner);

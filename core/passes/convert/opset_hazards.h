@@ -1,4 +1,5 @@
-// Nodes whose form stays the same at a later opset, but which then give another result or none.
+// Finds the nodes that are written the same at a later opset, but that ONNX Runtime then computes
+// differently or does not load. Schemas do not show these cases.
 #pragma once
 
 #include "core/shapes/node_view.h"

@@ -1,3 +1,4 @@
+// Raises a model's opset: for the `opset` pass, and for int8 and int4 when they need a later one.
 #pragma once
 
 #include "core/rewrite/pass.h"

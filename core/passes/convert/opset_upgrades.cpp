@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "core/ir/operator_traits.h"
 #include "core/ir/queries.h"
+#include "core/onnx/newer_opsets.h"
 #include "core/onnx/schemas.h"
 #include "core/passes/convert/opset_hazards.h"
 #include "core/shapes/node_view.h"
@@ -143,7 +145,7 @@ class NodeUpgrader {
               "its coordinate mode was dropped");
     refuse_if(is({"Erf"}) && type_name(data_.element).find("int") != std::string::npos,
               "it no longer takes integers");
-    if (is({"Softmax", "LogSoftmax", "Hardmax"})) softmax_to_13();
+    if (has_trait(node_, Trait::softmax)) softmax_to_13();
   }
 
   /// Until now these worked on all axes from `axis` on.
@@ -161,7 +163,7 @@ class NodeUpgrader {
   }
 
   void to_18() {
-    if (node_.op_type.starts_with("Reduce") && !is({"ReduceSum"})) list_to_input("axes", 1);
+    if (has_trait(node_, Trait::reduction) && !is({"ReduceSum"})) list_to_input("axes", 1);
     if (!is({"Split"}) || node_.input(1) || result_.constants.contains(1)) return;
     refuse_if(std::ranges::any_of(node_.attributes, &Attribute::is_reference),
               "its axis is its caller's");
@@ -204,9 +206,8 @@ class NodeUpgrader {
   }
 
   void to_22() {
-    refuse_if(is({"RoiAlign", "MaxRoiPool", "GlobalLpPool", "LpNormalization", "Multinomial",
-                  "Bernoulli"}) ||
-                  node_.op_type.starts_with("Random"),
+    refuse_if(is({"RoiAlign", "MaxRoiPool", "GlobalLpPool", "LpNormalization"}) ||
+                  (has_trait(node_, Trait::random) && !is({"Dropout"})),
               "ONNX Runtime 1.24 has no kernel for its newer version");
     refuse_if(is({"AveragePool", "MaxPool", "LpPool"}) && may_start_window_in_padding(original_),
               "it then drops a last window that starts beyond its input");
@@ -214,7 +215,7 @@ class NodeUpgrader {
 
   void to_24() {
     const ElementType type = original_.facts[node_.output(0)].element;
-    refuse_if(is({"Cast", "CastLike"}) && original_.integer("saturate", 1) != 0 &&
+    refuse_if(has_trait(node_, Trait::cast) && original_.integer("saturate", 1) != 0 &&
                   (type == ElementType::float8e4m3fnuz || type == ElementType::float8e5m2fnuz),
               "it then turns infinity into the largest number, not into NaN");
   }
@@ -285,12 +286,14 @@ UpgradedNode upgrade_node(const Model& model, NodeId node, int64_t from, int64_t
   if (!find_schema(model, node) && !is_early && !FunctionIndex(model).callee(model.node(node))) {
     return {.obstacle = "it is not a standard operator at the model's opset"};
   }
+  if (schema_fit(model.node(node).op_type, to) == SchemaFit::unknown)
+    return {.obstacle = "Tare does not know the operator at the later opset"};
   return NodeUpgrader(model, node, facts).run(from, to);
 }
 
 int64_t ir_version_for(int64_t opset) {
   // The first opset of IR versions 4, 5 and so on.
-  constexpr std::array<int64_t, 10> first_opsets{9, 10, 11, 12, 15, 19, 21, 23, 24, 25};
+  constexpr std::array<int64_t, 11> first_opsets{9, 10, 11, 12, 15, 19, 21, 23, 24, 25, 28};
   return 3 + (std::ranges::upper_bound(first_opsets, opset) - first_opsets.begin());
 }
 

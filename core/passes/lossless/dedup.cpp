@@ -76,7 +76,7 @@ class CopyMerger {
         return merge_parts(copies, side, uneven_capture_reason);
     }
 
-    // Copies in other graphs go together, since a search operator's subgraphs must stay alike.
+    // Copies in other graphs go together, since the Target may need all subgraphs to agree.
     Rewrite gathering(rewriter_, copies[0], "");
     const ValueId keeper = choose_keeper(copies, home);
     for (const ValueId copy : copies) {

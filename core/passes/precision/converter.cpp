@@ -1,23 +1,14 @@
 #include "core/passes/precision/converter.h"
 
 #include <algorithm>
-#include <set>
 
 #include <fmt/format.h>
 
+#include "core/ir/operator_traits.h"
 #include "core/onnx/schemas.h"
 #include "core/rewrite/rewrite.h"
 
 namespace tare {
-namespace {
-
-/// Runtimes choose their integer kernels by these nodes' stored inputs.
-bool is_quantization_node(const Node& node) {
-  return node.op_type.ends_with("uantizeLinear") || node.op_type.starts_with("QLinear") ||
-         node.op_type.ends_with("Integer");
-}
-
-}  // namespace
 
 Converter::Converter(const PassContext& pass_context)
     : context(pass_context),
@@ -68,7 +59,8 @@ bool Converter::may_compute(ValueId weight) const {
   for (const Use& use : model.value(weight).uses) {
     const Node& reader = model.node(use.node);
     const bool is_custom = !reader.is_standard() && !functions_.callee(reader);
-    if (!is_custom && !is_quantization_node(reader)) continue;
+    // Runtimes choose their integer kernels by the stored inputs of quantization operators.
+    if (!is_custom && !name_suggests(reader, Trait::quantization)) continue;
     editor.skip(weight, is_custom ? custom_reader_reason : "it belongs to a quantized operator");
     return false;
   }
@@ -118,9 +110,6 @@ bool Converter::store_behind_cast(const StoredWeight& weight, TensorPtr narrow, 
 }
 
 bool any_reader(const Model& model, ValueId value, const std::function<bool(Use)>& test) {
-  static const std::set<std::string_view> views{"Cast",      "Expand",   "Flatten", "Identity",
-                                                "Reshape",   "Slice",    "Squeeze", "Tile",
-                                                "Transpose", "Unsqueeze"};
   std::vector<ValueId> pending{value};
   while (!pending.empty()) {
     const Value& next = model.value(pending.back());
@@ -128,8 +117,10 @@ bool any_reader(const Model& model, ValueId value, const std::function<bool(Use)
     for (const Use& use : next.uses) {
       if (test(use)) return true;
       const Node& node = model.node(use.node);
-      if (use.input == 0 && node.output(0) && node.is_standard() && views.contains(node.op_type))
-        pending.push_back(node.output(0));
+      if (use.input != 0 || !has_trait(node, Trait::layout | Trait::cast)) continue;
+      for (const ValueId output : node.outputs) {
+        if (output) pending.push_back(output);
+      }
     }
   }
   return false;

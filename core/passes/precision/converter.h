@@ -1,4 +1,5 @@
-// What the passes that store weights in another form have in common.
+// What the passes that store weights in another form (fp16, int8, int4, narrow, sparsify) share:
+// finding the large weights, honouring keep lists, and recording each change with its loss.
 #pragma once
 
 #include "core/ir/queries.h"
@@ -7,7 +8,8 @@
 
 namespace tare {
 
-/// Unlike --keep, it leaves other passes free to merge or tie these weights first.
+/// The `keep` option of each such pass. Unlike --keep, it leaves other passes free to merge or tie
+/// these weights first.
 inline constexpr Option<Names> keep_option{
     {.name = "keep",
      .summary =
@@ -28,21 +30,22 @@ class Converter {
   /// hide it from inference, and save about what its new node costs.
   std::vector<StoredWeight> large_weights() const;
 
-  /// By --keep or by the pass's own options, which name what the model had before any pass ran.
+  /// Whether --keep or one of this pass's own keep options names the node, or one that it replaced.
   bool is_kept(NodeId node) const;
-  /// Whether it, or a node that reads it or a view of it, is kept. Records the skip.
+  /// Whether the weight is kept, or a node is that reads it, directly or through reshapes and
+  /// casts. Records the skip if so.
   bool kept(ValueId weight) const;
-  /// Whether a node may compute this weight from now on. Records the skip if not.
+  /// Whether the stored weight may become the output of a node, such as a Cast. Records the skip if
+  /// not.
   bool may_compute(ValueId weight) const;
 
-  /// Call it before the weight is replaced.
+  /// Records that the weight now takes `bytes`. Call it before the weight is replaced.
   void record(const StoredWeight& weight, std::string reason, uint64_t bytes, LossPtr loss) const;
 
-  /// Adds a weight beside another, named after it.
+  /// Adds a constant that is named after the weight: "fc.weight_scale" for the suffix "scale".
   ValueId add_beside(Rewrite& rewrite, const StoredWeight& weight, std::string_view suffix,
                      TensorPtr tensor) const;
-  /// Stores `narrow` in its place, behind a Cast, if the file gets no larger. Returns whether it
-  /// did.
+  /// Replaces the weight by Cast(narrow), unless the file would grow. Returns whether it did.
   bool store_behind_cast(const StoredWeight& weight, TensorPtr narrow, std::string reason,
                          LossPtr loss);
   /// Whether the graph's Cast takes that type. Records the skip if not.
@@ -59,11 +62,11 @@ class Converter {
   FunctionIndex functions_;
 };
 
-/// Whether `test` holds for some reader of a value, or of the same values in another arrangement.
+/// Whether `test` holds for some reader of a value, directly or through layout operators and casts.
 bool any_reader(const Model& model, ValueId value, const std::function<bool(Use)>& test);
 
-/// Ends the nodes that stand for a product or a lookup: `last` gives its result, after the addend
-/// if it was a Gemm.
+/// Adds `last`, the final one of the nodes that replace a MatMul, Gemm or Gather, and gives its
+/// result to the old readers. For a Gemm with a bias, an Add follows it.
 void finish_reader(Rewrite& rewrite, const Node& reader, Node last);
 
 }  // namespace tare

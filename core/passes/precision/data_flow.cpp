@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/ir/functions.h"
+#include "core/ir/operator_traits.h"
 #include "core/ir/queries.h"
 #include "core/tensor/numbers.h"
 
@@ -123,7 +124,7 @@ class DataFlow::Builder {
         flow_.unfollowed.push_back(&add(std::move(step)));
       } else if (node.is("If") && graphs.size() == 2) {
         join_branches(step, graphs, call);
-      } else if (step.is_any({"Loop", "Scan", "SequenceMap"}) && graphs.size() == 1) {
+      } else if (has_trait(node, Trait::control_flow) && graphs.size() == 1) {
         join_body(step, model_.graph(graphs[0]), call);
       } else {
         add(std::move(step));

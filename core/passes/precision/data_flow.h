@@ -1,7 +1,8 @@
-// A model as one flat graph, in which a number can be followed wherever it goes.
+// A model as one flat graph, so that an analysis can follow data through subgraphs and functions
+// without knowing of them. A FlowStep stands for a node, and a FlowPoint for a value.
 //
-// Each call of a function has its own copy of the body, since one call may get a filter bank and
-// the next a learned weight. Where control flow hands values on, a step joins them:
+// Each call of a function gets its own copy of the body, since one call may be given a filter bank
+// and the next a learned weight. Control flow becomes steps that join the possible sources:
 //
 //   y = If(c) {a} {b}                   y = join(a, b)
 //   y = Loop(n, c, x) {s -> next}       s = join(x, next);  y = join(x, next)

@@ -5,6 +5,7 @@
 #include <array>
 #include <map>
 
+#include "core/ir/operator_traits.h"
 #include "core/passes/precision/half_arithmetic.h"
 #include "core/passes/precision/sensitivity.h"
 #include "core/tensor/kernels.h"
@@ -66,7 +67,7 @@ struct HalfLimits {
 
   const char* obstacle(const Model& model, ValueId weight) const {
     if (any_reader(model, weight, [&](Use use) {
-          return model.node(use.node).op_type.ends_with("Normalization") && use.input > 0;
+          return name_suggests(model.node(use.node), Trait::normalization) && use.input > 0;
         })) {
       return "normalization stays in float32";
     }

@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "core/ir/operator_traits.h"
 #include "core/ir/scopes.h"
 #include "core/onnx/half_inputs.h"
 #include "core/rewrite/rewrite.h"
@@ -17,19 +18,20 @@
 namespace tare {
 namespace {
 
+/// Whether it is worth converting this node's other inputs so that it can compute in float16.
 bool leads_in_half(const Node& node) {
-  static const std::set<std::string_view> operators{"Conv", "ConvTranspose", "Einsum", "Gemm",
-                                                    "MatMul"};
-  return operators.contains(node.op_type);
+  // DeformConv's offsets are coordinates, which need their digits.
+  return has_trait(node, Trait::product) && !has_trait(node, Trait::quantization) &&
+         !node.is("DeformConv");
 }
 
+/// Whether it is safe in float16, given inputs that are float16 already.
 bool follows_in_half(const Model& model, const Node& node) {
   // clang-format off
   static const std::set<std::string_view> operators{
-      "Abs", "Add", "Clip", "Concat", "DepthToSpace", "Elu", "Erf", "Expand", "Flatten", "Gather",
-      "GatherElements", "GatherND", "Gelu", "HardSigmoid", "HardSwish", "Identity", "LeakyRelu",
-      "Max", "MaxPool", "Min", "Neg", "Pad", "PRelu", "Relu", "Reshape", "Resize", "Sigmoid", "Slice",
-      "SpaceToDepth", "Split", "Squeeze", "Sub", "Tanh", "Tile", "Transpose", "Unsqueeze", "Where"};
+      "Abs", "Add", "Clip", "Concat", "Elu", "Erf", "Gelu", "HardSigmoid", "HardSwish", "LeakyRelu",
+      "Max", "MaxPool", "Min", "Neg", "Pad", "PRelu", "Relu", "Resize", "Sigmoid", "Sub", "Tanh",
+      "Where"};
   // clang-format on
   // A square overflows from 256 on, and only a single divisor is known not to vanish.
   if (node.op_type == "Mul") return node.input(0) != node.input(1);
@@ -37,7 +39,7 @@ bool follows_in_half(const Model& model, const Node& node) {
     const TensorPtr divisor = constant_tensor(model, node.input(1));
     return divisor && divisor->count() == 1;
   }
-  return operators.contains(node.op_type);
+  return has_trait(node, Trait::layout | Trait::gather) || operators.contains(node.op_type);
 }
 
 /// Not so for an epsilon, nor for the large number that stands for "masked".
@@ -77,7 +79,7 @@ class HalfArithmetic {
     const ValueId stored = model_.node(cast).input(0);
     const ValueId wide = model_.node(cast).output(0);
     note_half(wide, stored);
-    // The subgraphs of a search operator must capture the same values, so all capture the half.
+    // Where the Target needs subgraphs to read the same outer values, all read the float16 one.
     Rewrite rewrite(converter_.rewriter, wide, "");
     std::map<GraphId, ValueId> local;
     for (const Use use : std::vector(model_.value(wide).uses)) {
@@ -117,7 +119,7 @@ class HalfArithmetic {
     const std::vector<ValueId> read = values_read(model_, id);
     if (std::ranges::none_of(read, [&](ValueId value) { return from_weights_.contains(value); }))
       return;
-    if (node.is("Shape") || node.is("Size")) {
+    if (has_trait(node, Trait::shape_query)) {
       const ValueId half = half_for(node.input(0), node.graph);
       if (half && !converter_.is_kept(id)) editor_.set_input(id, 0, half);
       return;

@@ -1,6 +1,11 @@
-// Moves arithmetic to float16, starting from the weights. Products take it up, cheap operators
-// follow if all their inputs are float16 already, and everything else stays in float32. So masks,
-// positions and size arithmetic, which no weight feeds, never lose range or digits.
+// Moves arithmetic to float16, once the weights are stored in it:
+//
+//   Before: h = MatMul(x, Cast(w16)); r = Relu(h); y = Softmax(r)
+//   After:  h16 = MatMul(Cast(x), w16); r16 = Relu(h16); y = Softmax(Cast(r16))
+//
+// Products and convolutions lead: they convert their other inputs. Cheap operators follow if all
+// their inputs are float16 already. Everything else stays in float32. So masks, positions and size
+// arithmetic, which no weight feeds, never lose range or precision.
 #pragma once
 
 #include "core/passes/precision/converter.h"

@@ -1,5 +1,7 @@
-// Computations that exporters spell out in several nodes. They are recognized by what flows where,
-// since every framework has its own spelling and none of them is rewritten here.
+// Recognizes computations that exporters spell out in several nodes: normalizations, spectra and
+// the snake activation. The sensitivity analysis treats each as a whole. They are found by data
+// flow and not by a fixed pattern, since every framework spells them differently and none is
+// rewritten here.
 #pragma once
 
 #include <unordered_set>

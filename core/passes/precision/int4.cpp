@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/ir/operator_traits.h"
 #include "core/passes/precision/quantizing.h"
 #include "core/rewrite/rewrite.h"
 #include "core/tensor/transposition.h"

@@ -3,37 +3,27 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "core/ir/operator_traits.h"
+#include "core/onnx/newer_opsets.h"
+
 namespace tare {
 namespace {
 
-std::unordered_map<std::string_view, OperatorKind> standard_kinds() {
+/// The operators that lack the trait, but pass rounding errors on as if they had it.
+std::unordered_map<std::string_view, OperatorKind> kinds_without_a_trait() {
   std::unordered_map<std::string_view, OperatorKind> kinds;
   const auto add = [&](OperatorKind kind, std::initializer_list<std::string_view> operators) {
     for (const std::string_view op : operators) kinds.emplace(op, kind);
   };
   // clang-format off
   add(OperatorKind::layout, {
-      "Cast", "CastLike", "CenterCropPad", "Col2Im", "ConcatFromSequence", "DepthToSpace",
-      "DequantizeLinear", "Dropout", "Expand", "Flatten", "Identity", "MaxUnpool", "Optional",
-      "OptionalGetElement", "QuantizeLinear", "Reshape", "Resize", "ReverseSequence", "SequenceAt",
-      "SequenceErase", "Slice", "SpaceToDepth", "Split", "SplitToSequence", "Squeeze", "Tile", "TopK",
-      "Transpose", "Trilu", "Unique", "Unsqueeze", "Upsample"});
-  add(OperatorKind::lookup, {
-      "Compress", "Gather", "GatherElements", "GatherND", "GridSample", "RoiAlign"});
+      "CenterCropPad", "Col2Im", "ConcatFromSequence", "DequantizeLinear", "Dropout", "MaxUnpool",
+      "Optional", "OptionalGetElement", "QuantizeLinear", "Resize", "ReverseSequence", "SequenceAt",
+      "SequenceErase", "SplitToSequence", "TopK", "Trilu", "Unique", "Upsample"});
+  add(OperatorKind::lookup, {"Compress", "GridSample", "RoiAlign"});
   add(OperatorKind::elementwise, {
-      "Abs", "Acos", "Acosh", "Add", "Asin", "Asinh", "Atan", "Atanh", "Ceil", "Celu", "Clip",
-      "Concat", "Cos", "Cosh", "CumProd", "CumSum", "DFT", "Div", "Elu", "Erf", "Exp", "Floor", "Gelu",
-      "HardSigmoid", "HardSwish", "LeakyRelu", "Log", "Max", "Mean", "Min", "Mish", "Mod", "Mul", "Neg",
-      "Pad", "Pow", "PRelu", "Range", "Reciprocal", "Relu", "Round", "Scatter", "ScatterElements",
-      "ScatterND", "Selu", "SequenceConstruct", "SequenceInsert", "Shrink", "Sigmoid", "Sin", "Sinh",
-      "Softplus", "Softsign", "Sqrt", "STFT", "Sub", "Sum", "Swish", "Tan", "Tanh", "TensorScatter",
-      "ThresholdedRelu", "Where"});
-  add(OperatorKind::reduction, {
-      "AveragePool", "GlobalAveragePool", "GlobalLpPool", "GlobalMaxPool", "LpPool", "MaxPool",
-      "ReduceL1", "ReduceL2", "ReduceLogSum", "ReduceLogSumExp", "ReduceMax", "ReduceMean",
-      "ReduceMin", "ReduceProd", "ReduceSum", "ReduceSumSquare"});
-  add(OperatorKind::product, {"Conv", "ConvTranspose", "DeformConv", "Einsum", "Gemm", "MatMul"});
-  add(OperatorKind::normalization, {"Hardmax", "LogSoftmax", "LRN", "Softmax"});
+      "Concat", "CumProd", "CumSum", "DFT", "Pad", "Range", "Scatter", "ScatterElements", "ScatterND",
+      "SequenceConstruct", "SequenceInsert", "STFT", "TensorScatter"});
   // clang-format on
   return kinds;
 }
@@ -41,13 +31,20 @@ std::unordered_map<std::string_view, OperatorKind> standard_kinds() {
 }  // namespace
 
 OperatorKind operator_kind(const Node& node) {
-  static const auto kinds = standard_kinds();
-  if (node.op_type.ends_with("Normalization")) return OperatorKind::normalization;
-  if (!node.is_standard()) return OperatorKind::product;
-  if (node.op_type == "Cast" && cast_target(node) == ElementType::boolean)
+  if (name_suggests(node, Trait::normalization) || has_trait(node, Trait::softmax))
+    return OperatorKind::normalization;
+  if (!node.is_standard() || is_newer_operator(node.op_type)) return OperatorKind::product;
+  static const auto kinds = kinds_without_a_trait();
+  if (const auto found = kinds.find(node.op_type); found != kinds.end()) return found->second;
+  if (has_trait(node, Trait::discrete | Trait::quantization) ||
+      (node.is("Cast") && cast_target(node) == ElementType::boolean)) {
     return OperatorKind::other;
-  const auto found = kinds.find(node.op_type);
-  return found == kinds.end() ? OperatorKind::other : found->second;
+  }
+  if (has_trait(node, Trait::layout | Trait::cast)) return OperatorKind::layout;
+  if (has_trait(node, Trait::gather)) return OperatorKind::lookup;
+  if (has_trait(node, Trait::elementwise)) return OperatorKind::elementwise;
+  if (has_trait(node, Trait::reduction | Trait::pooling)) return OperatorKind::reduction;
+  return has_trait(node, Trait::product) ? OperatorKind::product : OperatorKind::other;
 }
 
 ElementType cast_target(const Node& cast) {

@@ -1,4 +1,5 @@
-// What an operator does to the numbers that pass through it.
+// How an operator passes a rounding error in its inputs on to its result. This is coarser than the
+// operator's traits, from which it is mostly derived: Concat counts as elementwise here.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,8 @@
-// The course that int8 and int4 both take: choose weights, find scales, raise the opset, rewrite.
+// The steps that int8 and int4 share: choose the weights, find their scales, raise the opset if
+// needed, and rewrite. A weight ends up in one of two forms:
+//
+//   dequantized   y = MatMul(x, DequantizeLinear(levels, scales))
+//   direct        y = MatMulNBits(x, levels, scales), or another operator that reads the levels
 #pragma once
 
 #include <functional>
@@ -19,19 +23,20 @@ struct DirectForm {
   std::string_view name;
   /// The standard opset that it needs.
   int64_t opset = 0;
-  /// Beyond that the readers are plain products of one orientation, or lookups.
+  /// Whether the form can hold this weight. The readers are already known to be lookups, or plain
+  /// x·W products that agree on the channel axis.
   std::function<bool(const QuantizedWeight&)> fits;
   /// Replaces the readers, and returns how many bytes it stored.
   std::function<uint64_t(Converter&, Rewrite&, const QuantizedWeight&)> apply;
-  /// What the user should know of it.
+  /// A sentence for the user about this form.
   std::string_view note;
 };
 
 struct QuantizationScheme {
   ElementType type = ElementType::int8;
-  /// 0 for one scale a channel.
+  /// How many values share a scale, or 0 for one scale in each output channel.
   uint64_t block = 0;
-  /// Weights that it does not fit, or all if there is none, go behind a DequantizeLinear.
+  /// If set, it is used for each weight that it fits. The others go behind a DequantizeLinear.
   std::optional<DirectForm> direct;
 };
 

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 
+#include "core/ir/operator_traits.h"
 #include "core/ir/queries.h"
 #include "core/ir/scopes.h"
 #include "core/passes/precision/idioms.h"
@@ -93,7 +94,7 @@ class NeedTracer {
   }
 
   void start_at(const FlowStep& step) {
-    if (step.is_any({"Cast", "CastLike"})) {
+    if (has_trait(*step.node, Trait::cast)) {
       const ElementType to = step.is("Cast") ? cast_target(*step.node) : type_of(step.input(1));
       if (!is_floating(to))
         add(step.input(0), to == ElementType::boolean ? for_comparison : for_integers);
@@ -114,7 +115,7 @@ class NeedTracer {
       add(step.input(0), for_root);
     } else if (step.is("STFT")) {
       add(step.input(2), for_window);
-    } else if (step.is_any({"Equal", "Greater", "GreaterOrEqual", "Less", "LessOrEqual"})) {
+    } else if (has_trait(*step.node, Trait::comparison)) {
       add(step.inputs, for_comparison);
     } else if (step.is_any({"GridSample", "RoiAlign"})) {
       add(step.input(1), for_comparison);

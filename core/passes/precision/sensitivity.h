@@ -1,11 +1,12 @@
-// Tells learned weights, which bear rounding, from floats that lose their meaning by it: filter
-// banks, windows, angles and tables of ids. They are known by where their numbers go, so the search
-// starts at each operator that needs every digit and runs against the flow:
+// Finds the floats that must not be rounded. Learned weights tolerate rounding; filter banks,
+// windows, angles and tables of ids do not. They are recognized by where their values go. The
+// search starts at each operator that needs full precision, such as Log, Sin or a Cast to an
+// integer, and runs backward:
 //
-//   x ── MatMul ── Relu ── MatMul ── Add ── Log        `bank` and `guard` are sensitive,
-//          w                bank     guard             and so is all from their product on
+//   x ── MatMul ── Relu ── MatMul ── Add ── Log        `bank` and `guard` are sensitive, and so is
+//          w                bank     guard             every value from that MatMul on; `w` is not
 //
-// It ends at a product with a weight, which it includes, and at a normalization.
+// It stops at a normalization, and at a product with a weight, which it still marks.
 #pragma once
 
 #include "core/passes/precision/data_flow.h"
@@ -22,15 +23,16 @@ class Sensitivity {
 
   /// Why a weight must not be rounded, or null.
   const char* reason(ValueId weight) const;
-  /// Whether a computed value needs every digit too. One that is only compared does not.
+  /// Whether a computed value must stay in float32 too. One that is only compared need not.
   bool needs_digits(ValueId value) const;
 
  private:
   std::vector<uint16_t> needs_;
 };
 
-/// By value index, these weights and what takes its size from them: all that is computed from
-/// them, up to a normalization or a bounded function such as Tanh.
+/// Marks, by value index, these weights and every value whose magnitude depends on them: all that
+/// is computed from them, up to a normalization or a bounded function such as Tanh. If the weights
+/// overflow float16, those values may too.
 std::vector<bool> sized_by(const DataFlow& flow, const std::vector<ValueId>& weights,
                            Progress& progress);
 

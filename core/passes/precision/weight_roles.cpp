@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/ir/operator_traits.h"
+#include "core/onnx/newer_opsets.h"
 #include "core/passes/precision/sensitivity.h"
 #include "core/rewrite/rewrite.h"
 #include "core/tensor/numbers.h"
@@ -65,6 +67,8 @@ std::string trace_readers(const Converter& converter, WeightRole& role) {
         return converter.context.keep_reason(use.node, kept_reader_reason);
       if (std::ranges::any_of(node.attributes, &Attribute::is_reference))
         return "its reader takes an attribute from a caller";
+      if (schema_fit(model, node) == SchemaFit::unknown)
+        return "its reader's opset is newer than Tare knows for that operator";
       const bool has_one_output = node.outputs.size() == 1 && node.output(0);
       if (const auto reader = as_reader(node, use, axes); reader && has_one_output) {
         role.readers.push_back(*reader);
@@ -72,7 +76,7 @@ std::string trace_readers(const Converter& converter, WeightRole& role) {
         role.views.push_back(use.node);
         role.is_plain &= !node.is("Cast");
         pending.emplace_back(node.output(0), *next);
-      } else if (node.is("Shape") || node.is("Size")) {
+      } else if (has_trait(node, Trait::shape_query)) {
         role.is_plain = false;
       } else {
         return node.is_standard() ? node.op_type + " reads it, and not as a matrix or a table"

@@ -1,5 +1,11 @@
-// What a weight is to the nodes that read it: which of its axes they sum over, and which counts
-// their output channels.
+// How the readers of a weight use its axes. Quantizing and sparsifying need to know which axis
+// counts the output channels, and which is summed over:
+//
+//                        channel axis   summed axis
+//   MatMul(x, w)         1              0
+//   Gemm<transB>(x, w)   0              1
+//   Conv(x, w)           0              1
+//   Gather(w, ids)       0              1 (along a row)
 #pragma once
 
 #include "core/passes/precision/converter.h"
@@ -23,7 +29,8 @@ struct WeightRole {
   std::vector<WeightReader> readers;
   /// The Transpose, Identity and Cast nodes on the way to them, each after the one that it reads.
   std::vector<NodeId> views;
-  /// Whether only the readers need it, and in its own type.
+  /// Whether nothing but `readers` needs the weight, and no Cast lies on the way. Only then can the
+  /// readers be replaced by operators that take the quantized form.
   bool is_plain = true;
 };
 

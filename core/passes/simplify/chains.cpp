@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/ir/operator_traits.h"
 #include "core/ir/queries.h"
 #include "core/rewrite/rewrite.h"
 #include "core/rewrite/shape_targets.h"
@@ -51,7 +52,7 @@ class ChainJoiner {
     join("Transpose", {}, {integers_attribute("perm", *order)});
   }
 
-  void views() {
+  void reshapes() {
     const std::optional<Exprs>& from = first_.input(0).dims;
     if (from && from == result_.dims) return cancel();
     if (from && result_.dims && first_.node.op_type == second_.node.op_type &&
@@ -170,16 +171,18 @@ class ChainJoiner {
 void run_chains(const PassContext& context) {
   Rewriter rewriter(context);
   rewriter.for_each_node([&](NodeId id, const NodeView& view) {
-    const auto join_with = [&](std::initializer_list<std::string_view> ops,
-                               void (ChainJoiner::*join)()) {
-      const NodeId first = std::ranges::count(ops, view.node.op_type) > 0
-                               ? rewriter.producer(view.node.input(0), view.node.graph, ops)
-                               : NodeId{};
+    const Node& node = view.node;
+    const auto join_with = [&](NodeId first, void (ChainJoiner::*join)()) {
       if (first && context.model.node(first).input(0)) (ChainJoiner(rewriter, id, first).*join)();
     };
-    join_with({"Transpose"}, &ChainJoiner::transposes);
-    join_with({"Reshape", "Flatten", "Squeeze", "Unsqueeze"}, &ChainJoiner::views);
-    join_with({"Slice"}, &ChainJoiner::slices);
+    const ValueId input = node.input(0);
+    if (node.is("Transpose")) {
+      join_with(rewriter.producer(input, node.graph, {"Transpose"}), &ChainJoiner::transposes);
+    } else if (node.is("Slice")) {
+      join_with(rewriter.producer(input, node.graph, {"Slice"}), &ChainJoiner::slices);
+    } else if (has_trait(node, Trait::reshape)) {
+      join_with(rewriter.producer(input, node.graph, Trait::reshape), &ChainJoiner::reshapes);
+    }
   });
 }
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "core/ir/operator_traits.h"
 #include "core/ir/queries.h"
 #include "core/rewrite/rewrite.h"
 
@@ -12,18 +13,17 @@ namespace {
 struct NeutralElement {
   std::string_view op;
   double value;
-  bool on_either_side;
 };
 
 constexpr std::array<NeutralElement, 8> neutral_elements{{
-    {"Add", 0, true},
-    {"Sub", 0, false},
-    {"Mul", 1, true},
-    {"Div", 1, false},
-    {"Pow", 1, false},
-    {"And", 1, true},
-    {"Or", 0, true},
-    {"Xor", 0, true},
+    {"Add", 0},
+    {"Sub", 0},
+    {"Mul", 1},
+    {"Div", 1},
+    {"Pow", 1},
+    {"And", 1},
+    {"Or", 0},
+    {"Xor", 0},
 }};
 
 /// Whether the node's other inputs leave the shape of this one as it is.
@@ -45,8 +45,8 @@ std::optional<size_t> unchanged_input(const Rewriter& rewriter, const NodeView& 
   const auto neutral = std::ranges::find(neutral_elements, view.node.op_type, &NeutralElement::op);
   if (neutral == neutral_elements.end() || view.node.inputs.size() != 2) return std::nullopt;
   if (uniform(1) == neutral->value) return 0;
-  return neutral->on_either_side && uniform(0) == neutral->value ? std::optional<size_t>(1)
-                                                                 : std::nullopt;
+  if (has_trait(view.node, Trait::commutative) && uniform(0) == neutral->value) return 1;
+  return std::nullopt;
 }
 
 void run_neutral(const PassContext& context) {

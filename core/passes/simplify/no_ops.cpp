@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/analysis/structure/determinism.h"
+#include "core/ir/operator_traits.h"
 #include "core/rewrite/rewrite.h"
 
 namespace tare {
@@ -28,8 +29,6 @@ bool pads_nothing(const NodeView& view) {
 
 /// The input that a node passes on unchanged, or an empty id.
 ValueId passed_on(const Rewriter& rewriter, NodeId id, const NodeView& view) {
-  static const std::set<std::string_view> only_reshape{"Reshape", "Flatten", "Squeeze", "Expand",
-                                                       "Tile"};
   static const std::set<std::string_view> variadic{"Concat", "Sum", "Max", "Min", "Mean"};
   const Node& node = view.node;
   const Fact& data = view.input(0);
@@ -41,10 +40,10 @@ ValueId passed_on(const Rewriter& rewriter, NodeId id, const NodeView& view) {
   };
 
   bool is_no_op = false;
-  if (node.is("Cast") || node.is("CastLike")) {
+  if (has_trait(node, Trait::cast)) {
     // A saturating cast to an 8-bit float turns infinities into numbers.
     is_no_op = same_type && data.element != ElementType::float8e5m2;
-  } else if (only_reshape.contains(node.op_type)) {
+  } else if (has_trait(node, Trait::reshape) || node.is("Expand") || node.is("Tile")) {
     is_no_op = same_shape;
   } else if (variadic.contains(node.op_type)) {
     is_no_op = node.inputs.size() == 1;

@@ -6,6 +6,7 @@
 #include "core/analysis/size/patterns.h"
 #include "core/analysis/structure/quantized_graphs.h"
 #include "core/ir/queries.h"
+#include "core/onnx/newer_opsets.h"
 #include "core/rewrite/rewrite.h"
 
 namespace tare {
@@ -14,6 +15,7 @@ namespace {
 /// Why the target could not make this pattern at this opset, or null.
 const char* regeneration_obstacle(const Target& target, const Pattern& pattern, ElementType type,
                                   int64_t opset) {
+  if (opset > newest_known_opset) return newer_opset_reason;
   switch (pattern.kind) {
     case Pattern::Kind::uniform:
       if (opset < 9) return "ConstantOfShape needs opset 9";

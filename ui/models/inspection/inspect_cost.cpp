@@ -17,7 +17,7 @@ class CostFacts {
 
   PropertySection of_model() && {
     add_cost(estimate_.total);
-    add(tr("Memory"), estimate_.memory_bytes(), true);
+    add(tr("Memory"), estimate_.memory_bytes(), true, estimate_.lacks_memory_bytes());
     return std::move(*this).section();
   }
 
@@ -28,17 +28,18 @@ class CostFacts {
 
  private:
   void add_cost(const Cost& cost) {
-    add(tr("Parameters"), cost.parameters, false);
-    add(tr("Multiply-adds"), cost.multiply_adds, false);
-    add(tr("Activations"), cost.activation_bytes, true);
+    add(tr("Parameters"), cost.parameters, false, false);
+    add(tr("Multiply-adds"), cost.multiply_adds, false, cost.lacks_multiply_adds);
+    add(tr("Activations"), cost.activation_bytes, true, cost.lacks_activation_bytes);
   }
 
-  void add(const QString& name, uint64_t amount, bool is_size) {
-    if (amount == 0) return;
+  void add(const QString& name, uint64_t amount, bool is_size, bool is_lower_bound) {
+    if (amount == 0 && !is_lower_bound) return;
+    const QString rounded =
+        is_size ? size_text(amount) : display(format_quantity(amount)).trimmed();
     const QString exact = is_size ? exact_size_text(amount) : count_text(amount);
-    rows_.push_back({name,
-                     {is_size ? size_text(amount) : display(format_quantity(amount)).trimmed(),
-                      (exact + '\n' + sizes_text(estimate_)).trimmed()}});
+    const QString tip = estimate_text(exact, amount, is_lower_bound) + '\n' + sizes_text(estimate_);
+    rows_.push_back({name, {estimate_text(rounded, amount, is_lower_bound), tip.trimmed()}});
   }
 
   PropertySection section() && { return listed_section(tr("Cost (estimate)"), std::move(rows_)); }

@@ -16,7 +16,7 @@ CostPane::CostPane(GraphPage& graph, SizeAnalysis& analysis, Costs& costs)
       note_(new ElidedLabel("muted", Qt::ElideRight)) {
   auto* view = new RowView(model_, tr("Cost by layer and node"));
   view->setObjectName("costs");
-  view->set_column_widths({0, 13, 15, 13});
+  view->set_column_widths({0, 13, 16, 17});
   view->sortByColumn(CostModel::work_field, Qt::DescendingOrder);
   view->setSortingEnabled(true);
   note_->setText(tr("A layer counts all its branches, and the whole model only the dearer one."));

@@ -73,15 +73,16 @@ void MemoryPane::refresh() {
   const bool compared = remedies && !remedies->findings.empty();
   const EstimatePtr& now = costs_.now();
   const EstimatePtr fixed = compared ? costs_.fixed() : nullptr;
-  const auto show = [&](const ChangeTable::Line& line, auto figure) {
+  const auto show = [&](const ChangeTable::Line& line, auto figure, auto lacks) {
     line.set(now ? std::optional(std::invoke(figure, *now)) : std::nullopt,
-             fixed ? std::optional(std::invoke(figure, *fixed)) : std::nullopt);
+             fixed ? std::optional(std::invoke(figure, *fixed)) : std::nullopt,
+             (now && std::invoke(lacks, *now)) || (fixed && std::invoke(lacks, *fixed)));
   };
   file_.set(analysis_.accounts()->ledger.total_bytes(),
             compared ? std::optional(remedies->fixed_bytes) : std::nullopt);
-  show(memory_, &CostEstimate::memory_bytes);
-  show(weights_, &CostEstimate::weight_bytes);
-  show(activations_, &CostEstimate::peak_activation_bytes);
+  show(memory_, &CostEstimate::memory_bytes, &CostEstimate::lacks_memory_bytes);
+  show(weights_, &CostEstimate::weight_bytes, &CostEstimate::lacks_weight_bytes);
+  show(activations_, &CostEstimate::peak_activation_bytes, &CostEstimate::lacks_peak_bytes);
   for (const auto* line : {&file_, &memory_, &weights_, &activations_})
     line->set_compared(compared);
   heading_->setText(compared ? tr("Now, and after all fixes") : tr("On disk, and at run time"));

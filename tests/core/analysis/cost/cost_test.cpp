@@ -27,6 +27,7 @@ TEST(Cost, FollowsTheChosenSizesAndFreesValuesAfterTheirLastReader) {
   EXPECT_THAT(live, ::testing::ElementsAre(8 + 16, 8 + 16 + 16, 8 + 16 + 4));
   EXPECT_EQ(cost.peak_activation_bytes, 40 * 40);
   EXPECT_THAT(cost.unknowns, ::testing::IsEmpty());
+  EXPECT_FALSE(cost.is_lower_bound());
 }
 
 TEST(Cost, CountsConvolutionsAndTheDearerBranch) {
@@ -61,6 +62,52 @@ TEST(Cost, SaysWhatItDoesNotKnow) {
   EXPECT_EQ(cost.sizes, (InputSizes{{"x[0]", 16}}));
   EXPECT_THAT(cost.unknowns,
               ::testing::ElementsAre(::testing::HasSubstr("1 value"), ::testing::HasSubstr("Odd")));
+  EXPECT_TRUE(cost.total.lacks_multiply_adds);
+}
+
+TEST(Cost, WorkOnALengthThatTheDataChoosesIsUnknownAndSumsAreLowerBounds) {
+  const Snapshot model = parse(R"(
+    g (float[4,8] x, bool[4] chosen) => (float[?,8] y) <float[8,8] w = {1}> {
+      ["/encoder/MatMul"] encoded = MatMul(x, w)
+      ["/encoder/Relu"] positive = Relu(encoded)
+      ["/decoder/Compress"] rows = Compress<axis = 0>(positive, chosen)
+      ["/decoder/MatMul"] y = MatMul(rows, w)
+    })");
+  const CostEstimate estimate = cost_of(model);
+  const auto work = [](const Cost& cost) {
+    return format_estimate(cost.multiply_adds, cost.lacks_multiply_adds, format_quantity);
+  };
+  const Layers layers(*model);
+  const std::vector<Cost> by_layer = layer_costs(layers, estimate);
+  EXPECT_EQ(work(by_layer[layers.of(node_named(*model, "/encoder/MatMul")).index]), "256");
+  EXPECT_EQ(work(by_layer[layers.of(node_named(*model, "/decoder/MatMul")).index]), "unknown");
+  EXPECT_EQ(work(estimate.nodes[node_named(*model, "/decoder/Compress").index]), "0");
+  EXPECT_EQ(work(estimate.total), "at least 256");
+  EXPECT_TRUE(estimate.lacks_peak_bytes);
+  EXPECT_FALSE(estimate.lacks_weight_bytes);
+}
+
+TEST(Cost, OneRunOfALoopIsALowerBound) {
+  const CostEstimate cost = cost_of(parse(R"(
+    g (float[1,8] x, int64 turns) => (float[1,8] y) <float[8,8] w = {1}> {
+      y = Loop(turns, , x) <body = b (int64 i, bool go, float[1,8] state) => (bool on, float[1,8] next) {
+        on = Identity(go)
+        next = MatMul(state, w)
+      }>
+    })"));
+  EXPECT_EQ(cost.total.multiply_adds, 64);
+  EXPECT_TRUE(cost.total.lacks_multiply_adds);
+}
+
+TEST(Cost, ABranchOfUnknownCostMayBeTheCostlier) {
+  const CostEstimate cost = cost_of(parse(opset(21) + R"(
+    g (float[1,8] x, bool c) => (float[1,8] y) <float[8,8] w = {1}> {
+      y = If(c) <
+        then_branch = known () => (float[1,8] a) { a = MatMul(x, w) },
+        else_branch = custom () => (float[1,8] b) { b = com.microsoft.FusedMatMul(x, w) }>
+    })"));
+  EXPECT_EQ(cost.total.multiply_adds, 64);
+  EXPECT_TRUE(cost.total.lacks_multiply_adds);
 }
 
 }  // namespace

@@ -203,6 +203,26 @@ TEST_F(SizePageTest, InputSizesDriveMemoryAndCostEverywhere) {
   EXPECT_EQ(label("run_memory_before"), label("pane_memory_before"));
 }
 
+TEST_F(SizePageTest, WhatDependsOnTheDataIsUnknownAndSumsAreLowerBounds) {
+  open_model(R"(
+    g (float[4,8] x, bool[4] chosen) => (float[?,8] y) <float[8,8] w = {1}> {
+      [first] t = MatMul(x, w)
+      [choice] rows = Compress<axis = 0>(t, chosen)
+      [second] y = MatMul(rows, w)
+    })");
+  show_view(cost);
+  auto& costs = find<QTreeView>("costs");
+  EXPECT_EQ(text_of(row_with(costs, "first"), 2), "256");
+  EXPECT_EQ(text_of(row_with(costs, "second"), 2), "unknown");
+  EXPECT_EQ(text_of(row_with(costs, "Whole model"), 2), "at least 256");
+  click(costs, row_with(costs, "second"));
+  EXPECT_EQ(text_of(row_with(find<QTreeView>("details"), "Multiply-adds"), 1), "unknown");
+
+  show_view(memory);
+  EXPECT_THAT(label("pane_memory_before"), HasSubstr("≥"));
+  EXPECT_THAT(label("pane_weights_before"), Not(HasSubstr("≥")));
+}
+
 TEST_F(SizePageTest, NamesStayText) {
   testing::write_file(folder_ / "<b>.onnx", testing::hostile_model_bytes());
   window_->open(folder_ / "<b>.onnx");

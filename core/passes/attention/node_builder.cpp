@@ -1,4 +1,4 @@
-#include "core/passes/attention/wiring.h"
+#include "core/passes/attention/node_builder.h"
 
 #include <algorithm>
 #include <limits>
@@ -39,13 +39,13 @@ bool is_open(const Axis& axis) {
 
 }  // namespace
 
-Rewrite& Wiring::here() {
+Rewrite& NodeBuilder::here() {
   rewrite_.insert_before(before_);
   rewrite_.name_like(sibling_);
   return rewrite_;
 }
 
-ValueId Wiring::scalar(double value, ElementType type) {
+ValueId NodeBuilder::scalar(double value, ElementType type) {
   constexpr float lowest = std::numeric_limits<float>::lowest();
   const float number =
       value < lowest ? -std::numeric_limits<float>::infinity() : static_cast<float>(value);
@@ -53,11 +53,11 @@ ValueId Wiring::scalar(double value, ElementType type) {
   return cast(here().constant(tensor), ElementType::float32, type);
 }
 
-ValueId Wiring::list(Size size) {
+ValueId NodeBuilder::list(Size size) {
   return size.computed ? size.computed : integers({size.number});
 }
 
-Size Wiring::dimension(ValueId value, size_t axis) {
+Size NodeBuilder::dimension(ValueId value, size_t axis) {
   ValueId& size = dimensions_[{value, axis}];
   if (size) return size;
   ValueId& whole = shapes_[value];
@@ -66,7 +66,7 @@ Size Wiring::dimension(ValueId value, size_t axis) {
   return size;
 }
 
-Size Wiring::measure(const View& view, Role role) {
+Size NodeBuilder::measure(const View& view, Role role) {
   if (const auto number = size_of(view.layout, role).number()) return *number;
   size_t axis = 0;
   while (!has_role({view.layout[axis]}, role)) ++axis;
@@ -75,12 +75,12 @@ Size Wiring::measure(const View& view, Role role) {
   return others == 1 ? length : combine("Div", length, others);
 }
 
-Size Wiring::combine(const char* op_type, Size left, Size right) {
+Size NodeBuilder::combine(const char* op_type, Size left, Size right) {
   const ValueId first = list(left);
   return add(op_type, {first, list(right)});
 }
 
-Size Wiring::broadcast(const std::vector<Size>& sizes) {
+Size NodeBuilder::broadcast(const std::vector<Size>& sizes) {
   ValueId line;
   for (const Size size : sizes) {
     if (!size.computed && size.number == 1) continue;
@@ -90,8 +90,8 @@ Size Wiring::broadcast(const std::vector<Size>& sizes) {
   return line ? Size(add("Shape", {line})) : Size();
 }
 
-std::vector<Size> Wiring::lengths(const Layout& layout,
-                                  const std::function<Size(Role)>& size_by_role) {
+std::vector<Size> NodeBuilder::lengths(const Layout& layout,
+                                       const std::function<Size(Role)>& size_by_role) {
   std::vector<Size> result;
   result.reserve(layout.size());
   for (const Axis& axis : layout) {
@@ -106,7 +106,7 @@ std::vector<Size> Wiring::lengths(const Layout& layout,
   return result;
 }
 
-ValueId Wiring::shape(const std::vector<Size>& sizes) {
+ValueId NodeBuilder::shape(const std::vector<Size>& sizes) {
   std::vector<ValueId> parts;
   std::vector<int64_t> numbers;
   for (const Size size : sizes) {
@@ -122,7 +122,7 @@ ValueId Wiring::shape(const std::vector<Size>& sizes) {
   return add("Concat", std::move(parts), {integer_attribute("axis", 0)});
 }
 
-View Wiring::reshape(const View& view, const Layout& layout) {
+View NodeBuilder::reshape(const View& view, const Layout& layout) {
   if (same_roles(view.layout, layout)) return view;
   std::vector<Size> target;
   target.reserve(layout.size());
@@ -141,7 +141,7 @@ View Wiring::reshape(const View& view, const Layout& layout) {
   return {add("Reshape", {view.value, shape(target)}), layout};
 }
 
-View Wiring::arrange(const View& view, const Layout& layout) {
+View NodeBuilder::arrange(const View& view, const Layout& layout) {
   const std::vector<Role> order = roles_in_order(layout);
   if (roles_in_order(view.layout) == order) return reshape(view, layout);
 

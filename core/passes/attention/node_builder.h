@@ -1,5 +1,8 @@
-// Makes the small nodes around a fused operator: sizes that are read at run time, and changes of
-// layout and type.
+// Adds, through a Rewrite, the small nodes around a fused attention operator: those that read sizes
+// at run time, and those that change a layout or a type. A size that is known needs no node:
+//
+//   measure(view, Role::head)    12
+//   measure(view, Role::row)     Gather(Shape(value), [1])
 #pragma once
 
 #include <functional>
@@ -11,7 +14,7 @@
 
 namespace tare::attention {
 
-/// A number, or a list of one integer that the graph computes.
+/// A known number, or a value of the graph that holds it as a list of one integer.
 struct Size {
   Size(int64_t known = 1) : number(known) {}
   Size(ValueId value) : computed(value) {}
@@ -20,13 +23,13 @@ struct Size {
   ValueId computed;
 };
 
-class Wiring {
+class NodeBuilder {
  public:
   /// New nodes go before `before`, and into the layer of `sibling`.
-  Wiring(Rewrite& rewrite, NodeId before, NodeId sibling)
+  NodeBuilder(Rewrite& rewrite, NodeId before, NodeId sibling)
       : rewrite_(rewrite), before_(before), sibling_(sibling) {}
 
-  /// The Rewrite, set to this place. One Rewrite serves several Wirings.
+  /// The Rewrite, set to this place. One Rewrite serves several NodeBuilders.
   Rewrite& here();
   ValueId add(std::string op_type, std::vector<ValueId> inputs,
               std::vector<Attribute> attributes = {}) {
@@ -40,13 +43,15 @@ class Wiring {
   ValueId scalar(double value, ElementType type);
 
   Size dimension(ValueId value, size_t axis);
-  /// The layout must be measurable.
+  /// The size of one factor of a view, whose layout must be measurable.
   Size measure(const View& view, Role role);
+  /// Applies an operator such as Add or Mul to two sizes.
   Size combine(const char* op_type, Size left, Size right);
   /// The size that these broadcast to.
   Size broadcast(const std::vector<Size>& sizes);
   /// The length of each axis, given the size of each factor that is not a known number.
   std::vector<Size> lengths(const Layout& layout, const std::function<Size(Role)>& size_by_role);
+  /// The sizes as one list, for a Reshape or an Expand.
   ValueId shape(const std::vector<Size>& sizes);
 
   /// The same elements in another layout of the same factors.

@@ -1,4 +1,5 @@
-// What is known of a model while its attention is fused, and the questions that every step asks.
+// The read-only questions that each step of the attention pass asks about the graph: the shape of a
+// value, its producer and readers, and whether a node scales by a constant or does nothing.
 #pragma once
 
 #include <optional>
@@ -10,15 +11,16 @@
 
 namespace tare::attention {
 
-/// Why a block is left alone, as a clause. Never thrown once its rewriting has begun.
+/// Says why a block is left alone, as a clause for the report. It is never thrown after the first
+/// edit to that block.
 class Refusal : public Error {
  public:
   using Error::Error;
 };
 
-class Scene {
+class GraphInfo {
  public:
-  Scene(const PassContext& pass_context, Facts& known);
+  GraphInfo(const PassContext& pass_context, Facts& known);
 
   NodeView view(NodeId node) const;
   /// Throws a Refusal if even the rank is unknown.
@@ -32,18 +34,19 @@ class Scene {
     ValueId value;
     double factor = 1;
   };
-  /// If the node multiplies or divides a value by a constant.
+  /// The value and the factor, if the node multiplies or divides a value by a constant.
   std::optional<Scaling> scaling(NodeId node);
   /// Whether the node's result is its first input, as with Identity.
-  bool passes_on(NodeId node) const;
+  bool is_no_op(NodeId node) const;
 
-  /// The Shape nodes of a value's own graph, which can be answered without the value.
+  /// The Shape nodes that read a value in its own graph. They need not keep it alive, since its
+  /// shape can be computed from the operands.
   std::vector<NodeId> shape_readers(ValueId value) const;
-  /// The uses that need its elements.
+  /// All other uses: those that need its elements.
   std::vector<Use> element_uses(ValueId value) const;
   /// Whether the value and its producer may go once no node reads them.
   bool is_removable(ValueId value) const;
-  /// False also for nodes of two graphs, and for one that this pass has made.
+  /// Whether `first` comes earlier in the same graph. False if this pass has added either node.
   bool runs_before(NodeId first, NodeId second) const;
 
   const PassContext& context;

@@ -1,13 +1,14 @@
-#include "core/passes/attention/scene.h"
+#include "core/passes/attention/graph_info.h"
 
 #include <algorithm>
 
+#include "core/ir/operator_traits.h"
 #include "core/ir/queries.h"
 #include "core/rewrite/rewrite.h"
 
 namespace tare::attention {
 
-Scene::Scene(const PassContext& pass_context, Facts& known)
+GraphInfo::GraphInfo(const PassContext& pass_context, Facts& known)
     : context(pass_context),
       model(pass_context.model),
       facts(known),
@@ -18,16 +19,16 @@ Scene::Scene(const PassContext& pass_context, Facts& known)
   for (const NodeId node : editable_nodes(model)) positions_[node.index] = position++;
 }
 
-NodeView Scene::view(NodeId node) const {
+NodeView GraphInfo::view(NodeId node) const {
   return {model.node(node), opset_version(model, model.node(node).graph).value_or(0), facts};
 }
 
-const Exprs& Scene::dims(ValueId value) const {
+const Exprs& GraphInfo::dims(ValueId value) const {
   if (!facts[value].dims) throw Refusal("the shapes around it cannot be worked out");
   return *facts[value].dims;
 }
 
-NodeId Scene::producer(ValueId value, GraphId graph) const {
+NodeId GraphInfo::producer(ValueId value, GraphId graph) const {
   const NodeId id = value ? model.value(value).producer : NodeId{};
   if (!id) return {};
   const Node& node = model.node(id);
@@ -37,7 +38,7 @@ NodeId Scene::producer(ValueId value, GraphId graph) const {
   return fits ? id : NodeId{};
 }
 
-std::optional<double> Scene::scalar(NodeId node, size_t input) {
+std::optional<double> GraphInfo::scalar(NodeId node, size_t input) {
   const Node& record = model.node(node);
   const std::optional<Exprs>& shape = facts[record.input(input)].dims;
   if (!shape || math.product(*shape) != 1) return std::nullopt;
@@ -49,7 +50,7 @@ std::optional<double> Scene::scalar(NodeId node, size_t input) {
   return formula ? formula->number() : std::nullopt;
 }
 
-std::optional<Scene::Scaling> Scene::scaling(NodeId node) {
+std::optional<GraphInfo::Scaling> GraphInfo::scaling(NodeId node) {
   const Node& record = model.node(node);
   if (!record.is("Mul") && !record.is("Div")) return std::nullopt;
   if (const auto number = scalar(node, 1))
@@ -58,10 +59,10 @@ std::optional<Scene::Scaling> Scene::scaling(NodeId node) {
   return number ? std::optional(Scaling{record.input(1), *number}) : std::nullopt;
 }
 
-bool Scene::passes_on(NodeId node) const {
+bool GraphInfo::is_no_op(NodeId node) const {
   const NodeView each = view(node);
   const Node& record = each.node;
-  if (record.is("Cast") || record.is("CastLike")) {
+  if (has_trait(record, Trait::cast)) {
     return each.input(0).is_known() && each.input(0).element == facts[record.output(0)].element;
   }
   if (record.is("Dropout")) {
@@ -71,31 +72,31 @@ bool Scene::passes_on(NodeId node) const {
   return record.is("Identity") || (record.is("Concat") && record.inputs.size() == 1);
 }
 
-bool Scene::is_shape_reader(NodeId node, ValueId value) const {
+bool GraphInfo::is_shape_reader(NodeId node, ValueId value) const {
   const ValueId shape = model.node(node).output(0);
   return model.node(node).is("Shape") && producer(shape, model.value(value).graph) &&
          !model.value(shape).pinned && !context.keeps(node);
 }
 
-std::vector<NodeId> Scene::shape_readers(ValueId value) const {
+std::vector<NodeId> GraphInfo::shape_readers(ValueId value) const {
   std::vector<NodeId> nodes = readers(model, value);
   std::erase_if(nodes, [&](NodeId node) { return !is_shape_reader(node, value); });
   return nodes;
 }
 
-std::vector<Use> Scene::element_uses(ValueId value) const {
+std::vector<Use> GraphInfo::element_uses(ValueId value) const {
   std::vector<Use> uses = model.value(value).uses;
   std::erase_if(uses, [&](const Use& use) { return is_shape_reader(use.node, value); });
   std::ranges::sort(uses, {}, [](const Use& use) { return std::pair(use.node, use.input); });
   return uses;
 }
 
-bool Scene::is_removable(ValueId value) const {
+bool GraphInfo::is_removable(ValueId value) const {
   const Value& record = model.value(value);
   return !record.is_output() && !record.pinned && !context.keeps(value);
 }
 
-bool Scene::runs_before(NodeId first, NodeId second) const {
+bool GraphInfo::runs_before(NodeId first, NodeId second) const {
   return model.node(first).graph == model.node(second).graph &&
          std::max(first, second).index < positions_.size() &&
          positions_[first.index] < positions_[second.index];
