@@ -26,13 +26,16 @@ target_link_libraries(library_example PRIVATE tare_library)
 target_include_directories(library_example PRIVATE ${PROJECT_SOURCE_DIR})
 
 if(TARE_WORKER)
-  find_package(onnxruntime REQUIRED)
+  # The worker loads the runtime when it starts, from lib/tare. It is built with the headers alone.
+  find_library(TARE_RUNTIME onnxruntime REQUIRED DOC "The ONNX Runtime library that comes with Tare")
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib/tare)
+  file(CREATE_LINK ${TARE_RUNTIME} ${PROJECT_BINARY_DIR}/lib/tare/libonnxruntime.so SYMBOLIC)
   find_path(onnxruntime_headers onnxruntime_cxx_api.h REQUIRED
             PATH_SUFFIXES onnxruntime onnxruntime/core/session)
   tare_sources(worker_sources worker)
   add_executable(tare-worker ${worker_sources})
   target_include_directories(tare-worker SYSTEM PRIVATE ${onnxruntime_headers})
-  target_link_libraries(tare-worker PRIVATE Tare::core onnxruntime::onnxruntime)
+  target_link_libraries(tare-worker PRIVATE Tare::core)
   # It needs neither libonnx nor protobuf, and starts faster without them.
   target_link_options(tare-worker PRIVATE LINKER:--as-needed)
 endif()

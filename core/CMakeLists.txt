@@ -8,7 +8,7 @@ add_library(tare_core STATIC ${sources} report_page.cpp)
 add_library(Tare::core ALIAS tare_core)
 target_include_directories(tare_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(tare_core
-  PUBLIC fmt::fmt Threads::Threads
+  PUBLIC fmt::fmt Threads::Threads ${CMAKE_DL_LIBS}
   PRIVATE ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf PkgConfig::xxhash
           PkgConfig::highway nlohmann_json::nlohmann_json ${formats_LINK_LIBRARIES})
 if(TARE_SANITIZE MATCHES address)

@@ -25,6 +25,15 @@ install(FILES ${PROJECT_SOURCE_DIR}/LICENSE.md DESTINATION ${documents} RENAME c
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/LICENSES ${PROJECT_SOURCE_DIR}/docs
                   ${PROJECT_SOURCE_DIR}/app/library/example DESTINATION ${documents})
 
+if(TARE_WORKER)
+  file(REAL_PATH ${TARE_RUNTIME} runtime)
+  install(FILES ${runtime} DESTINATION lib/tare RENAME libonnxruntime.so)
+  # In its makers' wheel, the licences are one folder up.
+  cmake_path(GET runtime PARENT_PATH runtime_folder)
+  install(FILES ${runtime_folder}/../LICENSE ${runtime_folder}/../ThirdPartyNotices.txt
+          DESTINATION ${documents}/bundled/onnxruntime OPTIONAL)
+endif()
+
 add_custom_command(OUTPUT tare.1 tare.bash DEPENDS tare
   COMMAND tare --man-page > tare.1
   COMMAND tare --bash-completion > tare.bash)

@@ -28,6 +28,10 @@ endfunction()
 
 tare_test_program(core_tests core app)
 target_link_libraries(core_tests PRIVATE tare_fuzz_targets GTest::gtest_main nlohmann_json::nlohmann_json)
+# The library that goes with the runtime's headers stands for a user's own.
+find_library(TARE_OLDER_RUNTIME onnxruntime REQUIRED)
+file(CONFIGURE OUTPUT include/older_runtime.h CONTENT "#define TARE_OLDER_RUNTIME \"${TARE_OLDER_RUNTIME}\"\n")
+target_include_directories(core_tests SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include)
 add_dependencies(core_tests tare tare-sample tare-worker)
 gtest_discover_tests(core_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 

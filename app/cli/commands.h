@@ -12,11 +12,35 @@ namespace tare::cli {
 
 enum ExitStatus : int { done = 0, failed = 1, wrong_usage = 2, different = 3, partly_saved = 4 };
 
-/// How models are run for verification.
+/// How models are run, and how their outputs are judged.
 struct TrialArguments {
   std::vector<std::string> input_files;
   std::vector<std::string> dims;
+  std::optional<std::string> images;
+  std::string runtime;
   std::optional<double> tolerance;
+  std::optional<double> max_error;
+  std::vector<std::string> measures;
+  bool by_node = false;
+
+  /// Whether an option was given that makes sense only if the result is run.
+  bool asks_for_runs() const { return !input_files.empty() || tolerance || max_error || by_node; }
+};
+
+struct RunArguments {
+  std::string model;
+  std::vector<std::string> values;
+  std::optional<std::string> output;
+  TrialArguments trial;
+  bool json = false;
+};
+
+struct ProfileArguments {
+  std::string model;
+  std::optional<std::string> other;
+  int threads = 0;
+  TrialArguments trial;
+  bool json = false;
 };
 
 struct VerifyArguments {
@@ -36,6 +60,7 @@ struct OutputArguments {
   std::optional<std::string> data_file_size;
   TrialArguments trial;
   bool verify = false;
+  bool no_verify = false;
   bool overwrite = false;
   bool dry_run = false;
   bool json = false;
@@ -94,6 +119,8 @@ ExitStatus run_duplicates(const DuplicatesArguments& arguments, Console& console
 ExitStatus run_inspect(const InspectArguments& arguments, Console& console);
 ExitStatus run_diff(const DiffArguments& arguments, Console& console);
 ExitStatus run_verify(const VerifyArguments& arguments, Console& console);
+ExitStatus run_model(const RunArguments& arguments, Console& console);
+ExitStatus run_profile(const ProfileArguments& arguments, Console& console);
 ExitStatus run_passes(Console& console);
 
 }  // namespace tare::cli

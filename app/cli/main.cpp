@@ -52,18 +52,44 @@ void add_json(CLI::App* command, bool& json) {
   command->add_flag("--json", json, "Print one JSON object and nothing else");
 }
 
+/// Returns the options that say what to run the model on.
 std::vector<CLI::Option*> add_trial(CLI::App* command, TrialArguments& trial) {
-  return {command
-              ->add_option("--inputs", trial.input_files,
-                           "Inputs as .npz, .npy or INPUT=FILE.npy; others are generated")
-              ->allow_extra_args(false)
-              ->type_name("FILE"),
-          add_list(command, "--dim", trial.dims, "NAME=N",
-                   "The size of a dimension of generated inputs"),
-          command
-              ->add_option("--tolerance", trial.tolerance,
-                           "The difference to allow, absolute and relative")
-              ->type_name("X")};
+  command->add_option("--runtime", trial.runtime, "Another ONNX Runtime library to run models with")
+      ->type_name("PATH");
+  return {
+      command
+          ->add_option("--inputs", trial.input_files,
+                       "A file, INPUT=FILE, or a folder with a sample in each file; other inputs "
+                       "are generated")
+          ->allow_extra_args(false)
+          ->type_name("PATH"),
+      command
+          ->add_option("--image", trial.images,
+                       "How pixels become numbers: unit (default), imagenet, clip, signed or raw")
+          ->type_name("SPEC"),
+      add_list(command, "--dim", trial.dims, "NAME=N",
+               "The size of a dimension of generated inputs")};
+}
+
+std::vector<CLI::Option*> add_verification(CLI::App* command, TrialArguments& trial) {
+  std::vector<CLI::Option*> options = add_trial(command, trial);
+  options.insert(options.end(),
+                 {command
+                      ->add_option("--max-error", trial.max_error,
+                                   "The error to allow: 0.01 is hard to notice, and 0.1 shows")
+                      ->type_name("X"),
+                  command
+                      ->add_option("--tolerance", trial.tolerance,
+                                   "The difference to allow in each element, absolute and relative")
+                      ->type_name("X"),
+                  command
+                      ->add_option("--measure", trial.measures,
+                                   "Take an output's error as scores, noise or labels")
+                      ->allow_extra_args(false)
+                      ->type_name("OUTPUT=KIND"),
+                  command->add_flag("--by-node", trial.by_node,
+                                    "Rank the nodes by the error that arises there")});
+  return options;
 }
 
 void declare_verify(CLI::App& app, Command& chosen) {
@@ -72,7 +98,33 @@ void declare_verify(CLI::App& app, Command& chosen) {
                   "Run two models on the same inputs and compare their outputs", run_verify);
   add_model(command, given->left, "A");
   add_model(command, given->right, "B");
+  add_verification(command, given->trial);
+  add_json(command, given->json);
+}
+
+void declare_run(CLI::App& app, Command& chosen) {
+  const auto [command, given] = add_command(
+      app, chosen, "run", "Run a model, and show or write its outputs or inner values", run_model);
+  add_model(command, given->model);
   add_trial(command, given->trial);
+  add_list(command, "--values", given->values, "NAMES",
+           "The values to take (default: the outputs)");
+  command->add_option("-o,--output", given->output, "Write them as arrays for NumPy")
+      ->type_name("OUT.npz");
+  add_json(command, given->json);
+}
+
+void declare_profile(CLI::App& app, Command& chosen) {
+  const auto [command, given] =
+      add_command(app, chosen, "profile", "Measure where a model's time goes, by node and by layer",
+                  run_profile);
+  add_model(command, given->model);
+  command->add_option("OTHER", given->other, "A second model, to set beside it")->type_name("");
+  add_trial(command, given->trial);
+  command
+      ->add_option("--threads", given->threads, "How many threads to run on (default: all cores)")
+      ->check(CLI::Range(1, 1024).description(""))
+      ->type_name("N");
   add_json(command, given->json);
 }
 
@@ -107,10 +159,14 @@ void add_output(CLI::App* command, OutputArguments& given, const char* name, con
       ->add_option("--data-file-size", given.data_file_size,
                    "Split the weights into files of at most this size, such as 500MB or 1GiB")
       ->type_name("SIZE");
-  CLI::Option* verify =
-      command->add_flag("--verify", given.verify,
-                        "Run the original and the result, and write nothing if they differ");
-  for (CLI::Option* option : add_trial(command, given.trial)) option->needs(verify);
+  CLI::Option* no_verify =
+      command->add_flag("--no-verify", given.no_verify, "Save a lossy result without running it");
+  command
+      ->add_flag(
+          "--verify", given.verify,
+          "Run the original and the result, and write nothing if they differ (default if lossy)")
+      ->excludes(no_verify);
+  for (CLI::Option* option : add_verification(command, given.trial)) option->excludes(no_verify);
   command->add_flag("--overwrite", given.overwrite, "Let a lossy result replace its source");
   command->add_flag("--dry-run", given.dry_run, "Report the exact result, and write no model");
   add_json(command, given.json);
@@ -218,6 +274,8 @@ ExitStatus run(int argc, char** argv) {
   declare_inspect(app, chosen);
   declare_duplicates(app, chosen);
   declare_verify(app, chosen);
+  declare_profile(app, chosen);
+  declare_run(app, chosen);
   declare_diff(app, chosen);
   declare_extract(app, chosen);
   declare_merge_decoders(app, chosen);

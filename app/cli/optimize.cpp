@@ -29,7 +29,8 @@ void show(const auto& result, bool json, Console& console) {
   const commands::SaveResult& save = result.save;
   if (save.saved()) console.note_saved();
   if (save.failure.empty()) return console.print(json ? to_json(result) : to_text(result));
-  if (json) console.print_if_possible(to_json(result));
+  if (json || !save.verifications.empty())
+    console.print_if_possible(json ? to_json(result) : to_text(result));
   if (save.status == commands::SaveResult::Status::needs_consent)
     fail("{}. Choose another name with -o, or add --overwrite", save.failure);
   throw Error(save.failure);

@@ -6,7 +6,6 @@
 
 #include "core/base/error.h"
 #include "core/base/globs.h"
-#include "core/io/arrays/npy.h"
 #include "core/io/write/storage.h"
 
 namespace tare::cli {
@@ -20,17 +19,26 @@ void require_open_somewhere(InputSizes sizes, std::span<const Snapshot> models) 
   require_open_dimensions(*models[0], sizes);
 }
 
-struct InputFile {
-  /// The input that it is for, if the argument says so.
-  std::optional<std::string> input;
-  std::filesystem::path path;
-};
+std::map<std::string, Measure> parse_measures(const std::vector<std::string>& assignments) {
+  std::map<std::string, Measure> measures;
+  for (const std::string& text : assignments) {
+    const size_t equals = text.rfind('=');
+    const auto is_named = [&](Measure measure) {
+      return text.substr(equals + 1) == measure_name(measure);
+    };
+    constexpr std::array choices{Measure::scores, Measure::noise, Measure::labels};
+    const auto* chosen = std::ranges::find_if(choices, is_named);
+    if (equals == std::string::npos || chosen == choices.end())
+      fail<UsageError>(
+          "--measure takes OUTPUT=scores, OUTPUT=noise or OUTPUT=labels, and not \"{}\"", text);
+    measures[text.substr(0, equals)] = *chosen;
+  }
+  return measures;
+}
 
-InputFile parse_input_file(const std::string& text) {
-  std::error_code ignored;
-  const size_t equals = std::filesystem::exists(text, ignored) ? std::string::npos : text.find('=');
-  if (equals == std::string::npos) return {.path = text};
-  return {text.substr(0, equals), text.substr(equals + 1)};
+void require_bound(const std::optional<double>& bound, const char* flag) {
+  if (bound && !(std::isfinite(*bound) && *bound >= 0))
+    fail<UsageError>("{} takes a number from 0", flag);
 }
 
 }  // namespace
@@ -45,9 +53,10 @@ Job prepare(RecipeArguments recipe, const OutputArguments& output) {
   require_consistent(job.storage);
   job.save = {.dry_run = output.dry_run,
               .overwrite = static_cast<commands::Overwrite>(output.overwrite),
-              .verify = output.verify ? commands::Verify::always : commands::Verify::never};
-  for (const std::string& text : output.trial.input_files)
-    job.save.files_read.push_back(parse_input_file(text).path);
+              .verify = output.no_verify ? commands::Verify::never
+                        : output.verify || output.trial.asks_for_runs()
+                            ? commands::Verify::always
+                            : commands::Verify::if_lossy};
   if (recipe.file) job.save.files_read.push_back(*recipe.file);
   return job;
 }
@@ -68,18 +77,23 @@ InputSizes parse_sizes(const std::vector<std::string>& assignments) {
 }
 
 VerifyOptions verify_options(const TrialArguments& arguments, std::span<const Snapshot> models) {
-  VerifyOptions options{.sizes = parse_sizes(arguments.dims), .tolerance = arguments.tolerance};
-  require_open_somewhere(options.sizes, models);
-  if (!std::isfinite(options.tolerance.value_or(0)) || options.tolerance.value_or(0) < 0)
-    fail<UsageError>("--tolerance takes a number from 0");
-  for (const std::string& text : arguments.input_files) {
-    const InputFile file = parse_input_file(text);
-    if (file.input) {
-      options.inputs.emplace_back(*file.input, read_npy(file.path));
-    } else {
-      std::ranges::move(read_arrays(file.path), std::back_inserter(options.inputs));
-    }
-  }
+  require_bound(arguments.tolerance, "--tolerance");
+  require_bound(arguments.max_error, "--max-error");
+  VerifyOptions options{
+      {.inputs = {.sizes = parse_sizes(arguments.dims)}, .runtime = arguments.runtime},
+      arguments.tolerance,
+      arguments.max_error,
+      parse_measures(arguments.measures),
+      arguments.by_node};
+  require_open_somewhere(options.inputs.sizes, models);
+  if (arguments.images) options.inputs.images = parse_image_options(*arguments.images);
+  for (const std::string& text : arguments.input_files)
+    options.inputs.sources.push_back(parse_input_source(text));
+  // Otherwise a slip of the keyboard would save an unverified model.
+  if (std::error_code ignored;
+      !options.runtime.empty() && !is_regular_file(options.runtime, ignored))
+    fail("--runtime takes a library such as libonnxruntime.so, and there is no file {}",
+         arguments.runtime);
   return options;
 }
 

@@ -13,7 +13,6 @@ namespace tare::cli {
 /// Each is NAME=N.
 InputSizes parse_sizes(const std::vector<std::string>& assignments);
 
-/// Reads the input files, each of which is FILE or INPUT=FILE.npy.
 VerifyOptions verify_options(const TrialArguments& arguments, std::span<const Snapshot> models);
 
 /// What can be settled before any model is opened.

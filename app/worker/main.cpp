@@ -1,11 +1,13 @@
-// Answers one request from Tare with ONNX Runtime; see core/runtime/messages.h.
+// Answers Tare's requests with ONNX Runtime; see core/runtime/messages.h.
 
 #include <cstdio>
+#include <cstdlib>
 #include <system_error>
 
-#include "app/worker/session.h"
+#include "app/worker/sessions.h"
 #include "core/base/os/child_process.h"
 #include "core/base/os/descriptor.h"
+#include "core/base/os/own_code.h"
 #include "core/base/os/signals.h"
 #include "core/runtime/messages.h"
 #include "core/runtime/worker_backend.h"
@@ -23,7 +25,7 @@ bool is_shortage(const std::exception& error) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (argc != 2 || argv[1][0] == '-') {
+  if (argc < 2 || argc > 3 || argv[1][0] == '-') {
     std::fputs("tare-worker runs models for tare and tare-gui, which start it themselves.\n",
                stderr);
     return 2;
@@ -31,11 +33,17 @@ int main(int argc, char** argv) {
   tare::survive_file_size_limit();
   tare::exit_on_crash_without_memory(tare::worker_exhausted_status);
   try {
-    tare::exit_with_parent();
-    tare::answer_request(argv[1], tare::run_with_onnx_runtime);
+    // An opset that is newer than Tare's own runtime changes only a few operators, and for both
+    // models alike. The user's runtime is asked as it is.
+    if (argc == 2) setenv("ALLOW_RELEASED_ONNX_OPSET_ONLY", "0", 0);
+    const std::filesystem::path folder = argv[1];
+    tare::Sessions sessions(
+        folder, argc == 3 ? argv[2] : tare::own_code_folder() / "../lib/tare/libonnxruntime.so");
+    tare::serve_parent([&] {
+      tare::answer_request(folder, [&](const auto& request) { return sessions.answer(request); });
+    });
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return is_shortage(error) ? tare::worker_exhausted_status : 1;
   }
-  return 0;
 }

@@ -12,7 +12,8 @@ namespace {
 
 /// A save adds up each weight's loss as it writes. Where the report must not wait for that, or the
 /// save may not happen, the passes read the weights themselves.
-Recipe measuring_if_needed(Recipe recipe, const SaveOptions& save) {
+Recipe recipe_for(Recipe recipe, const SaveOptions& save) {
+  recipe.runtime = save.verification.runtime;
   recipe.measures_loss |= save.dry_run || save.verify == Verify::always;
   return recipe;
 }
@@ -27,7 +28,7 @@ std::vector<std::string> unmatched_in_all(const KeepList& keep, std::span<const 
 std::unique_ptr<StagedReport> stage_recipe(const OptimizeRequest& request, const WritePlan& plan,
                                            Progress& progress) {
   const std::filesystem::path& path = *request.recipe_file;
-  std::vector<std::filesystem::path> inputs = request.save.files_read;
+  std::vector<std::filesystem::path> inputs = request.save.all_files_read();
   std::erase(inputs, request.recipe.file);  // A recipe may be adjusted in place.
   require_unread(path, inputs);
   for (const ListedFile& file : list_files(plan)) {
@@ -44,11 +45,12 @@ std::unique_ptr<StagedReport> stage_recipe(const OptimizeRequest& request, const
 OptimizeResult run(const OptimizeRequest& request, Progress& progress) {
   const Snapshot& model = request.history.model();
   check_destination(request.destination, *model, request.save);
-  OptimizeResult result{
-      .outcome = optimize(model, measuring_if_needed(request.recipe, request.save),
-                          request.destination, progress, request.storage),
-      .is_dry_run = request.save.dry_run,
-      .unmatched = unmatched_in_all(request.recipe.keep, {&model, 1})};
+  // Inputs that do not fit are refused before any work.
+  read_samples(*model, request.save.verification.inputs, progress);
+  OptimizeResult result{.outcome = optimize(model, recipe_for(request.recipe, request.save),
+                                            request.destination, progress, request.storage),
+                        .is_dry_run = request.save.dry_run,
+                        .unmatched = unmatched_in_all(request.recipe.keep, {&model, 1})};
   result.history = request.history.after(result.outcome);
   attempt(result.save, [&] {
     const WritePlan& plan = result.outcome.plan;
@@ -87,7 +89,7 @@ OptimizeResult run(const RemoveUnusedRequest& request, Progress& progress) {
 
 CombineResult run(const CombineRequest& request, Progress& progress) {
   const std::vector<Snapshot>& models = request.models;
-  const Recipe recipe = measuring_if_needed(request.recipe, request.save);
+  const Recipe recipe = recipe_for(request.recipe, request.save);
   CombineResult result{.is_dry_run = request.save.dry_run,
                        .unmatched = unmatched_in_all(recipe.keep, models)};
   if (request.kind == Combination::Kind::merge) {

@@ -6,7 +6,6 @@
 #include "core/io/read/reader.h"
 #include "core/io/write/destination_rules.h"
 #include "core/io/write/writer.h"
-#include "core/runtime/sample_inputs.h"
 
 namespace tare::commands {
 namespace {
@@ -19,6 +18,7 @@ struct Saving {
   std::vector<WritePlan> plans;
   std::vector<Snapshot> sources;
   bool makes_folder = false;
+  bool is_lossy = false;
   /// Runs the staged files, or the snapshots if that is null.
   std::function<std::vector<Verification>(const StagedSave*)> verify;
 };
@@ -56,7 +56,7 @@ void carry_out(const Saving& saving, const SaveOptions& options, SaveResult& res
     verdicts_allow(saving, result);
     return;
   }
-  for (const WritePlan& plan : saving.plans) require_unread(plan, options.files_read);
+  for (const WritePlan& plan : saving.plans) require_unread(plan, options.all_files_read());
   if (result.source_at_risk && options.overwrite == Overwrite::no) {
     result.status = Status::needs_consent;
     result.failure = fmt::format("the result is lossy, and would replace its source {}",
@@ -66,7 +66,7 @@ void carry_out(const Saving& saving, const SaveOptions& options, SaveResult& res
   std::optional<NewFolder> folder;
   if (saving.makes_folder) folder.emplace(folder_of(saving.plans[0].target));
   StagedSave staged(saving.plans, progress);
-  if (options.verify == Verify::always ||
+  if (options.verify == Verify::always || (options.verify == Verify::if_lossy && saving.is_lossy) ||
       (options.verify == Verify::before_replacing_source && result.source_at_risk))
     result.verifications = saving.verify(&staged);
   if (!verdicts_allow(saving, result)) return;
@@ -77,6 +77,12 @@ void carry_out(const Saving& saving, const SaveOptions& options, SaveResult& res
 }
 
 }  // namespace
+
+std::vector<std::filesystem::path> SaveOptions::all_files_read() const {
+  std::vector<std::filesystem::path> files = input_files(verification.inputs);
+  files.insert(files.end(), files_read.begin(), files_read.end());
+  return files;
+}
 
 const Verification* SaveResult::verification() const {
   return verifications.empty() ? nullptr : &verifications.front();
@@ -104,7 +110,7 @@ void attempt(SaveResult& result, const std::function<void()>& step) {
 void check_destination(const std::filesystem::path& destination, const Model& source,
                        const SaveOptions& options) {
   if (options.dry_run) return;
-  require_unread(destination, options.files_read);
+  require_unread(destination, options.all_files_read());
   check_model_destination(destination, source.origin().path);
 }
 
@@ -116,15 +122,16 @@ SaveResult run(const SaveRequest& request, Progress& progress) {
   SaveResult result{.source_at_risk = source_at_risk(history, request.plan, on_disk),
                     .notes = request.plan.notes};
   const auto run_both = [&](const StagedSave* staged) {
-    return std::vector{verify(history, request.options.verification, progress,
-                              staged ? staged->staged_model() : std::filesystem::path())};
+    const Snapshot written = staged ? read_model(staged->staged_model(), progress) : nullptr;
+    return std::vector{verify(history, request.options.verification, progress, written)};
   };
   attempt(result, [&] {
-    // Inputs that do not fit are refused before a large model is written.
-    NamedArrays inputs = request.options.verification.inputs;
-    fit_given_inputs(*history.model(), inputs);
-    carry_out({{request.plan}, {history.opened()}, false, run_both}, request.options, result,
-              progress);
+    carry_out({{request.plan},
+               {history.opened()},
+               false,
+               history.fidelity() == Fidelity::lossy,
+               run_both},
+              request.options, result, progress);
   });
   return result;
 }
@@ -141,9 +148,10 @@ SaveResult run(const SaveCombinationRequest& request, Progress& progress) {
     return verify_combination(combination, models, request.options.verification, progress);
   };
   attempt(result, [&] {
-    carry_out({combination.plans(), combination.sources,
-               combination.kind == Combination::Kind::share, run_all},
-              request.options, result, progress);
+    carry_out(
+        {combination.plans(), combination.sources, combination.kind == Combination::Kind::share,
+         std::ranges::count(combination.outcomes, Fidelity::lossy, fidelity_of) > 0, run_all},
+        request.options, result, progress);
   });
   return result;
 }

@@ -21,7 +21,8 @@ namespace tare::commands {
 /// Whether the user has said that a lossy result may replace its source.
 enum class Overwrite : bool { no, yes };
 
-enum class Verify : uint8_t { never, before_replacing_source, always };
+/// A dry run is verified only by the last.
+enum class Verify : uint8_t { never, before_replacing_source, if_lossy, always };
 
 struct SaveOptions {
   /// Everything but the writing.
@@ -29,8 +30,11 @@ struct SaveOptions {
   Overwrite overwrite = Overwrite::no;
   Verify verify = Verify::never;
   VerifyOptions verification;
-  /// Such as the recipe and the inputs.
+  /// Beside the inputs, such as the recipe.
   std::vector<std::filesystem::path> files_read;
+
+  /// All that the result must not replace.
+  std::vector<std::filesystem::path> all_files_read() const;
 };
 
 struct SaveResult {

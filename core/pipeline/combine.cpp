@@ -9,8 +9,8 @@
 #include "core/edits/merge_decoders.h"
 #include "core/io/write/data_names.h"
 #include "core/io/write/shared_plan.h"
+#include "core/ir/model_builder.h"
 #include "core/ir/queries.h"
-#include "core/pipeline/branch_backend.h"
 #include "core/pipeline/registry.h"
 
 namespace tare {
@@ -51,28 +51,62 @@ void require_shareable(std::span<const Snapshot> models, const WriteOptions& opt
   }
 }
 
-/// The options without the arrays that are meant for another model, or for the other branch.
-VerifyOptions options_for_source(const Combination& combination, size_t index,
-                                 VerifyOptions options) {
-  const auto takes = [](const Model& model, const std::string& name) {
-    return std::ranges::any_of(*model.graph(main_graph).inputs, [&](const ValueInfo& input) {
-      return model.value(input.value).name == name;
-    });
-  };
-  const auto side =
-      std::ranges::find(options.inputs, cache_switch_name, &NamedArrays::value_type::first);
-  if (combination.kind == Combination::Kind::merge && side != options.inputs.end()) {
-    const bool with_past = side->second->data->read_all().find_first_not_of('\0') == 0;
-    options.inputs.erase(side);
-    if (with_past != (index == 1)) options.inputs.clear();
-  }
-  // One that no model takes stays, and is reported as the mistake that it is.
-  std::erase_if(options.inputs, [&](const auto& array) {
-    return !takes(*combination.sources[index], array.first) &&
-           std::ranges::any_of(combination.sources,
-                               [&](const Snapshot& other) { return takes(*other, array.first); });
+bool takes_input(const Model& model, const std::string& name) {
+  return std::ranges::any_of(*model.graph(main_graph).inputs, [&](const ValueInfo& input) {
+    return model.value(input.value).name == name;
   });
-  return options;
+}
+
+/// Given inputs may be for any of the models, so they are read for one that takes all their inputs.
+std::vector<Sample> samples_for_any(std::span<const Snapshot> models, const InputOptions& options,
+                                    Progress& progress) {
+  ModelBuilder all;
+  std::vector<ValueInfo> inputs;
+  std::set<std::string> names;
+  for (const Snapshot& model : models) {
+    for (const ValueInfo& input : *model->graph(main_graph).inputs) {
+      const Value& value = model->value(input.value);
+      if (value.is_initializer() || !names.insert(value.name).second) continue;
+      inputs.push_back(
+          {all.add_value({.name = value.name, .graph = main_graph, .type = input.type}),
+           input.type});
+    }
+  }
+  all.set_graph_inputs(main_graph, std::move(inputs));
+  return read_samples(all.model(), options, progress);
+}
+
+/// Without the arrays that are meant for another model, and the samples for the other branch.
+std::vector<NamedArrays> samples_for_source(const Combination& combination, size_t index,
+                                            std::span<const Sample> samples) {
+  std::vector<NamedArrays> own;
+  for (const Sample& sample : samples) {
+    const TensorPtr side = array_named(sample.arrays, cache_switch_name);
+    if (combination.kind == Combination::Kind::merge && side &&
+        (side->data->read_all().find_first_not_of('\0') == 0) != (index == 1))
+      continue;
+    NamedArrays arrays = sample.arrays;
+    std::erase_if(arrays, [&](const auto& array) {
+      return !takes_input(*combination.sources[index], array.first);
+    });
+    if (!arrays.empty()) own.push_back(std::move(arrays));
+  }
+  return own;
+}
+
+/// Lets a merged decoder stand in for one of its sources.
+void choose_branch(ResultToVerify& merged, const Model& source, const Model& other,
+                   bool with_past) {
+  for (const ValueInfo& output : *other.graph(main_graph).outputs)
+    merged.other_outputs.insert(other.value(output.value).name);
+  for (const ValueInfo& output : *source.graph(main_graph).outputs)
+    merged.other_outputs.erase(source.value(output.value).name);
+  merged.adapt_inputs = [model = merged.model, with_past](NamedArrays inputs) {
+    const std::vector<uint8_t> side{static_cast<uint8_t>(with_past)};
+    inputs.emplace_back(cache_switch_name, make_tensor(ElementType::boolean, {1}, side));
+    const Sample given{"", std::move(inputs)};
+    return complete_samples(*model, input_sizes(*model), {&given, 1}).at(0).arrays;
+  };
 }
 
 }  // namespace
@@ -150,17 +184,21 @@ std::vector<Verification> verify_combination(const Combination& combination,
                                              const std::vector<Snapshot>& results,
                                              const VerifyOptions& options, Progress& progress) {
   const std::vector<Snapshot>& sources = combination.sources;
-  const bool merged = combination.kind == Combination::Kind::merge;
+  std::vector<Snapshot> all = sources;
+  all.insert(all.end(), results.begin(), results.end());
+  const std::vector<Sample> samples = samples_for_any(all, options.inputs, progress);
+  const bool is_merged = combination.kind == Combination::Kind::merge;
   std::vector<Verification> found;
   for (size_t index = 0; index < sources.size(); ++index) {
-    VerifyOptions own = options_for_source(combination, index, options);
-    std::optional<BranchBackend> branch;
-    if (merged)
-      own.backend = &branch.emplace(*sources[index], *sources[1 - index], index == 1, own.backend);
-    const size_t result = merged ? 0 : index;
-    // The steps say how close the outputs must be, and which pass is at fault if they are not.
-    const Outcome outcome{.model = results[result], .steps = combination.outcomes[result].steps};
-    found.push_back(verify(sources[index], outcome, own, progress));
+    VerifyOptions own = options;
+    own.inputs = {.arrays = samples_for_source(combination, index, samples),
+                  .sizes = options.inputs.sizes};
+    const size_t made = is_merged ? 0 : index;
+    ResultToVerify result =
+        result_to_verify(History(sources[index]).after(combination.outcomes[made]));
+    result.written = results[made];
+    if (is_merged) choose_branch(result, *sources[index], *sources[1 - index], index == 1);
+    found.push_back(Verifier(sources[index], result, own, progress).compare());
   }
   return found;
 }

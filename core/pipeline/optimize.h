@@ -23,8 +23,9 @@ struct Recipe {
   std::vector<const Pass*> passes;
   KeepList keep;
   OptionValues options;
-  /// The worker, if null.
+  /// The worker, if null. That loads `runtime`, if there is one; see WorkerOptions.
   Backend* backend = nullptr;
+  std::filesystem::path runtime;
   Pricing* pricing = nullptr;
   /// Reads the weights that lossy passes change, so that each Change's loss is known. Otherwise
   /// only what saving finds out along the way is.

@@ -50,6 +50,7 @@ PassRunner::PassRunner(Outcome& outcome, const Recipe& recipe, const WriteOption
       target_(default_target()),
       options_(options),
       progress_(progress),
+      worker_({.runtime = recipe.runtime}),
       most_bytes_(std::max(outcome.before.file_bytes, outcome.plan.total_bytes())) {}
 
 PassRunner::Reports PassRunner::reports_where(const std::function<bool(const Pass&)>& test) const {

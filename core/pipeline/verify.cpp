@@ -2,41 +2,12 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "core/ir/queries.h"
-#include "core/pipeline/verifier.h"
-#include "core/runtime/sample_inputs.h"
 
 namespace tare {
 namespace {
 
 using Verdict = Verification::Verdict;
-
-std::string summarize_pass(const Verification& verification) {
-  const double largest = largest_difference(verification.outputs);
-  double cosine = 1;
-  for (const OutputComparison& output : verification.outputs)
-    cosine = std::min(cosine, output.cosine);
-  const std::string text =
-      largest == 0 ? "Verified: ONNX Runtime gives identical outputs."
-      : verification.tolerance.least_cosine > 0
-          ? fmt::format(
-                "Verified as lossy: in ONNX Runtime the outputs differ by at most {:.2g}, "
-                "with a cosine similarity of {:.4f}.",
-                largest, cosine)
-          : fmt::format(
-                "Verified: in ONNX Runtime the outputs differ by at most {:.2g}, which is "
-                "within tolerance.",
-                largest);
-  const std::optional<double> optimized = verification.optimized_difference;
-  if (!optimized) return text + " With its optimizations on, neither model runs.";
-  // What the figure above already tells is not said twice.
-  if (*optimized <= largest || fmt::format("{:.2g}", *optimized) == fmt::format("{:.2g}", largest))
-    return text;
-  return fmt::format("{} With its optimizations on, they differ by at most {:.2g}.", text,
-                     *optimized);
-}
 
 /// The names and types of what a caller must feed.
 std::vector<std::string> required_inputs(const Model& model) {
@@ -59,45 +30,55 @@ bool edits_changed_inputs(const History& history) {
 }
 
 /// Given inputs are meant for the latest model. An earlier one that they do not fit gets samples.
-VerifyOptions options_for_earlier(const Model& model, VerifyOptions options) {
+VerifyOptions options_for_earlier(const Model& model, VerifyOptions options, Progress& progress) {
   try {
-    fit_given_inputs(model, options.inputs);
+    read_samples(model, options.inputs, progress);
+  } catch (const Cancelled&) {
+    throw;
   } catch (const Error&) {
-    options.inputs.clear();
+    options.inputs = {};
   }
   return options;
 }
 
-Verification compare_ends(const History& history, const std::filesystem::path& file,
-                          const VerifyOptions& options, Progress& progress) {
-  const ResultToVerify result{history.model(), file, history.fidelity(), history.steps()};
-  return Verifier(history.opened(), result, options, progress).compare();
+Verifier verifier_of(const History& history, const Snapshot& written, const VerifyOptions& options,
+                     Progress& progress) {
+  ResultToVerify result = result_to_verify(history);
+  result.written = written;
+  return {history.opened(), std::move(result), options, progress};
 }
 
-/// `file` may already hold the history's model.
-Verification verify_history(const History& history, const std::filesystem::path& file,
-                            const VerifyOptions& options, Progress& progress) {
-  if (!history.has_edits()) return compare_ends(history, file, options, progress);
+Verification compare_ends(const History& history, const Snapshot& written,
+                          const VerifyOptions& options, Progress& progress) {
+  return verifier_of(history, written, options, progress).compare();
+}
+
+}  // namespace
+
+Verification verify(const History& history, const VerifyOptions& options, Progress& progress,
+                    const Snapshot& written) {
+  if (!history.has_edits()) return compare_ends(history, written, options, progress);
   Verification whole =
       edits_changed_inputs(history)
           ? Verification{.reason =
                              "an edit by hand changed the inputs, so the model cannot be "
                              "compared with the file as it was opened"}
-          : compare_ends(history, file, options, progress);
+          : compare_ends(history, written, options, progress);
   if (whole.verdict == Verdict::passed) return whole;
 
   // An edit may be meant to change the outputs. It must not stop the model from loading, and must
   // not hide a pass that is wrong.
-  const VerifyOptions no_inputs{.backend = options.backend, .skipped = options.skipped};
-  const ResultToVerify result{history.model(), file, history.fidelity(), history.steps()};
-  Verification loading = Verifier(history.opened(), result, no_inputs, progress).load();
+  VerifyOptions no_inputs = options;
+  no_inputs.inputs = {};
+  Verification loading = verifier_of(history, written, no_inputs, progress).load();
   if (loading.verdict == Verdict::different) return loading;
   std::string doubt = loading.reason;
   for (const History& passes : history.between_edits()) {
     Verification part =
         passes.model() == history.model()
-            ? compare_ends(passes, file, options, progress)
-            : compare_ends(passes, {}, options_for_earlier(*passes.opened(), options), progress);
+            ? compare_ends(passes, written, options, progress)
+            : compare_ends(passes, {}, options_for_earlier(*passes.opened(), options, progress),
+                           progress);
     if (part.verdict == Verdict::different) return part;
     if (doubt.empty()) doubt = part.reason;
   }
@@ -106,34 +87,14 @@ Verification verify_history(const History& history, const std::filesystem::path&
   return whole;
 }
 
-}  // namespace
-
-std::string_view verdict_name(Verdict verdict) {
-  constexpr std::array names{"passed", "different", "not verified"};
-  return names[static_cast<size_t>(verdict)];
-}
-
-std::string summarize(const Verification& verification) {
-  if (verification.verdict == Verdict::passed) return summarize_pass(verification);
-  const bool differs = verification.verdict == Verdict::different;
-  const auto& passes = verification.passes_alone;
-  std::string text =
-      fmt::format("{}: {}.",
-                  !differs ? "Not verified"
-                  : passes ? "The outputs differ from those of the file as it was opened"
-                           : "The outputs differ",
-                  verification.reason);
-  if (!verification.first_pass.empty())
-    text += fmt::format(" The first pass to cause it is {}.", verification.first_pass);
-  if (!verification.first_value.empty())
-    text += fmt::format(" The first value to diverge is \"{}\".", verification.first_value);
-  if (passes && passes->verdict == Verdict::passed) {
-    text += differs ? " Edits by hand cause this, and no pass does."
-                    : " Between the edits by hand, no pass is at fault.";
-  } else if (passes && passes->reason != verification.reason) {
-    text += fmt::format(" Apart from the edits by hand, it is not verified: {}.", passes->reason);
-  }
-  return text;
+ResultToVerify result_to_verify(const History& history) {
+  ResultToVerify result{.model = history.model(),
+                        .is_exact = history.fidelity() == Fidelity::exact};
+  for (const Pass* pass : history.lossy_passes())
+    result.max_error = std::max(result.max_error.value_or(0), pass->max_error);
+  for (const Step& step : history.steps())
+    result.steps.emplace_back(step.pass != nullptr ? step.pass->name : "", step.model);
+  return result;
 }
 
 Fidelity fidelity_of(const Outcome& outcome) {
@@ -142,17 +103,14 @@ Fidelity fidelity_of(const Outcome& outcome) {
 
 Verification verify(const Snapshot& original, const Snapshot& result, Fidelity fidelity,
                     const VerifyOptions& options, Progress& progress) {
-  return Verifier(original, {.model = result, .fidelity = fidelity}, options, progress).compare();
+  ResultToVerify unknown{.model = result, .is_exact = fidelity == Fidelity::exact};
+  if (fidelity == Fidelity::lossy) unknown.max_error = Pass().max_error;
+  return Verifier(original, unknown, options, progress).compare();
 }
 
 Verification verify(const Snapshot& original, const Outcome& outcome, const VerifyOptions& options,
                     Progress& progress) {
   return verify(History(original).after(outcome), options, progress);
-}
-
-Verification verify(const History& history, const VerifyOptions& options, Progress& progress,
-                    const std::filesystem::path& file) {
-  return verify_history(history, file, options, progress);
 }
 
 }  // namespace tare

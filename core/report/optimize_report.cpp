@@ -177,7 +177,10 @@ std::string to_text(const commands::OptimizeResult& report) {
   }
   for (const std::string& note : report.save.notes) text += "Note: " + printable(note) + "\n";
   text +=
-      fmt::format("{} {} ({})", !report.save.saved() ? "Would write" : "Wrote",
+      fmt::format("{} {} ({})",
+                  report.save.saved()           ? "Wrote"
+                  : report.save.failure.empty() ? "Would write"
+                                                : "Did not write",
                   printable(outcome.plan.target.string()), format_bytes(outcome.plan.model_bytes));
   const std::vector<PlannedFile>& data = outcome.plan.data_files;
   if (data.size() > 1) {

@@ -1,5 +1,8 @@
 #include "core/report/verify_report.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include <fmt/format.h>
 
 #include "core/base/text.h"
@@ -9,41 +12,103 @@
 namespace tare {
 namespace {
 
-std::string outputs_table(std::vector<OutputComparison> outputs) {
+std::string outputs_table(const Verification& verification) {
   constexpr size_t most_rows = 12;
+  std::vector<OutputComparison> outputs = verification.outputs;
+  // All caches have one figure, that of the next step.
+  const auto is_sound_cache = [](const OutputComparison& output) {
+    return output.measure == Measure::cache && output.mismatch.empty() && output.new_nans == 0;
+  };
+  if (const auto caches = std::ranges::count_if(outputs, is_sound_cache); caches > 1) {
+    OutputComparison all = *std::ranges::find_if(outputs, is_sound_cache);
+    all.name = counted(caches, "cache");
+    for (const OutputComparison& output : outputs) {
+      if (is_sound_cache(output)) all.merge(output);
+    }
+    std::erase_if(outputs, is_sound_cache);
+    outputs.push_back(all);
+  }
+  for (OutputComparison value : verification.before_choices) {
+    value.name += " (before a choice)";
+    value.max_absolute = NAN;
+    outputs.push_back(value);
+  }
   std::ranges::stable_partition(outputs,
                                 [](const OutputComparison& output) { return !output.close; });
-  TextTable table("lrrrrl");
-  table.add({"Output", "Max absolute", "Max relative", "Cosine", "New NaNs"});
+  TextTable table("lrlrrrl");
+  table.add({"Output", "Error", "Measure", "Agreement", "Max absolute", "Cosine"});
   for (const OutputComparison& output :
        std::span(outputs).first(std::min(outputs.size(), most_rows))) {
     if (!output.mismatch.empty()) {
-      table.add({output.name, "", "", "", "", output.mismatch});
+      table.add({output.name, "", "", "", "", "", output.mismatch});
       continue;
     }
-    table.add({output.name, fmt::format("{:.3g}", output.max_absolute),
-               fmt::format("{:.3g}", output.max_relative), fmt::format("{:.6f}", output.cosine),
-               format_count(output.new_nans), output.close ? "" : "differs"});
+    const bool has_elements = !std::isnan(output.max_absolute);
+    table.add({output.name, output.error ? fmt::format("{:.3g}", *output.error) : "",
+               output.error ? std::string(measure_label(output.measure)) : "",
+               output.agreement ? fmt::format("{:.1f}%", 100 * *output.agreement) : "",
+               has_elements ? fmt::format("{:.3g}", output.max_absolute) : "",
+               has_elements ? fmt::format("{:.6f}", output.cosine) : "",
+               output.new_nans > 0 ? counted(output.new_nans, "new NaN")
+               : output.close      ? ""
+                                   : "differs"});
   }
   if (outputs.size() > most_rows)
     table.add({fmt::format("and {} more", outputs.size() - most_rows)});
   return table.render() + "\n";
 }
 
+std::string causes_table(const std::vector<Cause>& causes) {
+  constexpr size_t most_rows = 10;
+  if (causes.empty()) return "";
+  TextTable table("llr");
+  table.add({"Where the error arises", "Operator", "Own error"});
+  for (const Cause& cause : std::span(causes).first(std::min(causes.size(), most_rows)))
+    table.add({cause.name, cause.op_type, fmt::format("{:.3g}", cause.error)});
+  if (causes.size() > most_rows) table.add({fmt::format("and {} more", causes.size() - most_rows)});
+  return table.render() + "\n";
+}
+
 std::string measures_table(const RunMeasures& original, const RunMeasures& result) {
-  TextTable table("lrr");
+  TextTable table("lrrr");
+  const auto add_time = [&](const char* label, double before, double after) {
+    table.add({label, format_seconds(before), format_seconds(after),
+               before > 0 ? fmt::format("{:.2f}×", after / before) : ""});
+  };
   table.add({"Measured", "Original", "Result"});
-  table.add(
-      {"Load time", format_seconds(original.load_seconds), format_seconds(result.load_seconds)});
-  table.add({"Latency", format_seconds(original.run_seconds), format_seconds(result.run_seconds)});
+  const bool has_tokens = original.token_seconds && result.token_seconds;
+  add_time(has_tokens ? "Prompt" : "Time", original.run_seconds, result.run_seconds);
+  if (has_tokens) add_time("One new token", *original.token_seconds, *result.token_seconds);
+  add_time("Load time", original.load_seconds, result.load_seconds);
   table.add({"Peak memory", format_bytes(original.peak_bytes), format_bytes(result.peak_bytes)});
   return table.render();
+}
+
+Json or_null(const std::optional<double>& figure) {
+  return figure ? Json(*figure) : Json();
+}
+
+Json output_json(const OutputComparison& output) {
+  return {{"name", output.name},
+          {"close", output.close},
+          {"error", or_null(output.error)},
+          {"measure", measure_name(output.measure)},
+          {"agreement", or_null(output.agreement)},
+          {"max_absolute", output.max_absolute},
+          {"max_relative", output.max_relative},
+          {"cosine", output.cosine},
+          {"new_nans", output.new_nans},
+          {"mismatch", output.mismatch},
+          {"lengths", output.length_change
+                          ? Json{output.length_change->first, output.length_change->second}
+                          : Json()}};
 }
 
 Json measures_json(const std::optional<RunMeasures>& measures) {
   if (!measures) return nullptr;
   return {{"load_seconds", measures->load_seconds},
           {"run_seconds", measures->run_seconds},
+          {"token_seconds", or_null(measures->token_seconds)},
           {"peak_bytes", measures->peak_bytes}};
 }
 
@@ -54,39 +119,65 @@ std::string format_seconds(double seconds) {
                           : fmt::format("{:.2f} s", seconds);
 }
 
+std::string_view measure_label(Measure measure) {
+  constexpr std::array labels{"noise over signal", "KL divergence", "labels changed",
+                              "KL of the next step"};
+  return labels[static_cast<size_t>(measure)];
+}
+
+std::string sizes_text(const InputSizes& sizes) {
+  std::string text;
+  for (const auto& [name, size] : sizes) text += fmt::format(", {}={}", printable(name), size);
+  return text;
+}
+
+std::string conditions_text(const Verification& verification) {
+  using Inputs = Verification::Inputs;
+  const std::string inputs =
+      verification.inputs == Inputs::own_text
+          ? "the model's own text"
+          : counted(verification.runs,
+                    verification.inputs == Inputs::given ? "given sample" : "generated sample");
+  return fmt::format("On {}{}.", inputs, sizes_text(verification.sizes));
+}
+
 std::string to_text(const Verification& verification) {
   std::string text;
   if (verification.original && verification.result) {
-    std::string sizes;
-    for (const auto& [name, size] : verification.sizes)
-      sizes += fmt::format(", {}={}", printable(name), size);
-    text = fmt::format("{}{}  On {} of inputs{}; measured without the runtime's optimizations.\n\n",
-                       outputs_table(verification.outputs),
+    text = fmt::format("{}{}{}  {}\n\n", outputs_table(verification),
+                       causes_table(verification.causes),
                        measures_table(*verification.original, *verification.result),
-                       counted(verification.runs, "set"), sizes);
+                       conditions_text(verification));
   }
   return text + printable(summarize(verification)) + "\n";
 }
 
 Json verification_json(const Verification& verification) {
   Json outputs = Json::array();
-  for (const OutputComparison& output : verification.outputs) {
-    outputs.push_back({{"name", output.name},
-                       {"close", output.close},
-                       {"max_absolute", output.max_absolute},
-                       {"max_relative", output.max_relative},
-                       {"cosine", output.cosine},
-                       {"new_nans", output.new_nans},
-                       {"mismatch", output.mismatch}});
-  }
+  for (const OutputComparison& output : verification.outputs)
+    outputs.push_back(output_json(output));
+  Json before_choices = Json::array();
+  for (const OutputComparison& value : verification.before_choices)
+    before_choices.push_back({{"name", value.name},
+                              {"error", or_null(value.error)},
+                              {"measure", measure_name(value.measure)}});
+  Json causes = Json::array();
+  for (const Cause& cause : verification.causes)
+    causes.push_back({{"name", cause.name}, {"op", cause.op_type}, {"error", cause.error}});
+  constexpr std::array inputs{"generated", "own text", "given"};
   return {{"verdict", verdict_name(verification.verdict)},
           {"reason", verification.reason},
-          {"tolerance", verification.tolerance.share},
+          {"error", or_null(verification.error)},
+          {"max_error", or_null(verification.max_error)},
+          {"tolerance", verification.tolerance.value_or(Tolerance()).share},
+          {"inputs", inputs[static_cast<size_t>(verification.inputs)]},
           {"sizes", verification.sizes},
           {"runs", verification.runs},
           {"outputs", outputs},
-          {"optimized_difference",
-           verification.optimized_difference ? Json(*verification.optimized_difference) : Json()},
+          {"before_choices", before_choices},
+          {"causes", causes},
+          {"optimized_difference", or_null(verification.optimized_difference)},
+          {"time_ratio", or_null(verification.time_ratio())},
           {"original", measures_json(verification.original)},
           {"result", measures_json(verification.result)},
           {"first_pass", verification.first_pass},

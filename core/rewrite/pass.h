@@ -111,8 +111,8 @@ struct Pass {
   /// It merges or prunes, and so runs again after the precision stage.
   bool tidies = false;
   Stage stage = Stage::graph;
-  /// For a lossy pass: outputs less similar than this to the original's fail verification.
-  double least_cosine = 0.8;
+  /// For a lossy pass: a larger error than this fails verification; see measure/error_meter.h.
+  double max_error = 0.5;
   LossKind loss_kind = LossKind::rounds_all;
 };
 

@@ -3,11 +3,9 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "core/base/os/scratch_folder.h"
 #include "core/ir/model_builder.h"
 #include "core/ir/queries.h"
 #include "core/ir/scopes.h"
-#include "core/runtime/messages.h"
 
 namespace tare {
 namespace {
@@ -142,11 +140,10 @@ class Evaluator {
     }
     builder.set_graph_outputs(main_graph, std::move(outputs));
 
-    const ScratchFolder folder;
-    const RunRequest request{folder.path() / "constants.onnx", {{}}};
-    write_scratch_model(builder.snapshot(), request.model, progress_);
-    const RunResult computed = backend_.run(request, progress_);
-    for (const auto& [name, tensor] : computed.outputs.at(0)) {
+    const auto session = backend_.open(
+        builder.snapshot(), {.optimizing = false, .memory_budget = UINT64_MAX}, progress_);
+    const RunResult computed = session->run({}, progress_);
+    for (const auto& [name, tensor] : computed.outputs) {
       if (outer.contains(name)) result_.values[outer[name]] = tensor;
     }
   }

@@ -1,5 +1,6 @@
-// ONNX Runtime in a child process, one for each request. Its crash, its memory and its
-// cancellation never touch the open model, and its peak memory is that of one model alone.
+// ONNX Runtime in a child process, whose crash, memory and cancellation never touch the open model.
+// It starts with the first request and stays alive; after a crash or a cancel, the next session
+// gets a new one. One thread uses it at a time.
 #pragma once
 
 #include <chrono>
@@ -12,20 +13,34 @@ namespace tare {
 /// The worker's exit status when it lacked memory or disk space even to reply.
 inline constexpr int worker_exhausted_status = 75;
 
+/// The loader and the C and C++ libraries end a program themselves when they get no memory, and
+/// their message is all that tells why.
+bool tell_of_no_memory(std::string_view words);
+
+struct WorkerOptions {
+  /// An ONNX Runtime library, in place of the one that comes with Tare.
+  std::filesystem::path runtime;
+  /// Stops a request as a cancel does, when it returns true.
+  std::function<bool()> interrupted;
+  /// If empty, $TARE_WORKER, or else the tare-worker beside the running program.
+  std::filesystem::path program;
+  /// For one request. If 0, $TARE_WORKER_TIMEOUT seconds, or else ten minutes.
+  std::chrono::seconds limit{};
+};
+
 class WorkerBackend final : public Backend {
  public:
-  /// Uses $TARE_WORKER, or else the tare-worker beside the running program. A request may take
-  /// $TARE_WORKER_TIMEOUT seconds, or else ten minutes.
-  WorkerBackend();
-  WorkerBackend(std::filesystem::path program, std::chrono::seconds limit);
+  explicit WorkerBackend(WorkerOptions options = {});
+  ~WorkerBackend() override;
 
-  RunResult run(const RunRequest& request, Progress& progress) override;
+  std::unique_ptr<Session> open(const Snapshot& model, const SessionOptions& options,
+                                Progress& progress) override;
 
  private:
-  RunResult ask(const RunRequest& request, Progress& progress) const;
+  class Worker;
+  class WholeSession;
 
-  std::filesystem::path program_;
-  std::chrono::seconds limit_;
+  std::unique_ptr<Worker> worker_;
 };
 
 }  // namespace tare

@@ -1,4 +1,4 @@
-#include "core/runtime/comparison.h"
+#include "core/measure/comparison.h"
 #include "core/runtime/messages.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/models.h"
@@ -10,15 +10,21 @@ namespace {
 using namespace testing;
 
 /// Uses the tensors as verification does, and gives all that they hold.
-std::string used(const std::vector<NamedArrays>& runs) {
+std::string used(const NamedArrays& arrays) {
   Progress progress;
   std::string all;
-  for (const NamedArrays& run : runs) {
-    for (const auto& [name, tensor] : run) {
-      compare_outputs(*run[0].second, *tensor, {.share = 0.01}, progress);
-      all += name + describe(*tensor) + tensor->data->read_all();
-    }
-    all += '\n';
+  for (const auto& [name, tensor] : arrays) {
+    compare_outputs(*arrays[0].second, *tensor, {.share = 0.01}, progress);
+    all += name + describe(*tensor) + tensor->data->read_all();
+  }
+  return all;
+}
+
+std::string used(const RunResult& result) {
+  std::string all = used(result.outputs);
+  for (const TapResult& tap : result.taps) {
+    all += std::to_string(tap.hits);
+    for (const TensorPtr& value : tap.values) all += used(NamedArrays{{"", value}});
   }
   return all;
 }
@@ -28,11 +34,10 @@ void run_messages(std::string_view input, Effort /*effort*/) {
   write_file(folder / "request.onnx", input);
   write_file(folder / "reply.onnx", input);
   try {
-    used(read_request(folder.path()).feeds);
+    used(read_request(folder.path()).run.inputs);
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it may still be a good reply
   }
-
-  RunResult reply;
+  WorkerReply reply;
   try {
     reply = read_reply(folder.path());
   } catch (const Error&) {
@@ -40,7 +45,7 @@ void run_messages(std::string_view input, Effort /*effort*/) {
   }
   const TempFolder second;
   write_reply(second.path(), reply);
-  require(used(read_reply(second.path()).outputs) == used(reply.outputs),
+  require(used(read_reply(second.path()).result) == used(reply.result),
           "a reply changed on its way");
 }
 
@@ -53,11 +58,15 @@ std::vector<std::string> message_seeds() {
   Progress progress;
   const TempFolder folder;
   const TempFolder rejecting;
-  write_request(folder.path(), {"/model.onnx", {arrays, {}}, true}, progress);
-  write_reply(folder.path(), {{{arrays[0], arrays[0]}, arrays}, {0.5, 0.25, 1000}, "ids"});
-  write_request(rejecting.path(), {"/model.onnx"}, progress);
-  answer_request(rejecting.path(),
-                 [](const RunRequest&) -> RunResult { throw LoadRejected("no such operator"); });
+  write_request(folder.path(),
+                {.session = 1, .open_sessions = {1}, .run = {arrays, {{arrays[0].second}}}},
+                progress);
+  write_reply(folder.path(),
+              {{arrays, {{.hits = 1, .values = {arrays[0].second}}, {}}, 0.5}, 1000});
+  write_request(rejecting.path(), {.model = {"/model.onnx"}}, progress);
+  answer_request(rejecting.path(), [](const WorkerRequest&) -> WorkerReply {
+    throw LoadRejected("no such operator");
+  });
   return {read_file(folder / "request.onnx"), read_file(folder / "reply.onnx"),
           read_file(rejecting / "reply.onnx")};
 }

@@ -8,11 +8,11 @@
 #include "core/io/write/wire_writer.h"
 #include "core/ir/limits.h"
 #include "core/ir/validate.h"
+#include "core/measure/inputs/samples.h"
 #include "core/pipeline/optimize.h"
 #include "core/pipeline/registry.h"
 #include "core/report/inspect_page.h"
 #include "core/report/optimize_report.h"
-#include "core/runtime/sample_inputs.h"
 #include "core/shapes/facts.h"
 #include "tests/fuzz/protobuf_view.h"
 #include "tests/fuzz/targets.h"
@@ -99,7 +99,7 @@ void check_reports(const Subject& subject) {
 void check_sample_inputs(const Subject& subject) {
   const Model& model = *subject.model;
   Progress progress;
-  for (const InputSizes& sizes : sizes_to_try(model, {})) {
+  for (const InputSizes& sizes : sizes_to_try(model, {}, {})) {
     const Facts facts = infer_facts(model, {.sizes = sizes}, progress);
     // Inputs of gigabytes are a model's right, but would slow the search to a crawl.
     const auto is_slow = [&](const ValueInfo& input) {
@@ -107,7 +107,8 @@ void check_sample_inputs(const Subject& subject) {
           element_count(facts[input.value].fixed_dims().value_or(Dims{})).value_or(0);
       return count > 100'000 && count <= limits::sample_elements;
     };
-    if (std::ranges::none_of(*model.graph(main_graph).inputs, is_slow)) sample_feeds(model, sizes);
+    if (std::ranges::none_of(*model.graph(main_graph).inputs, is_slow))
+      complete_samples(model, sizes, {});
   }
 }
 

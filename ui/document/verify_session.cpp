@@ -12,10 +12,10 @@ constexpr auto verify_on_save_key = "verify_on_save";
 }  // namespace
 
 VerifyOptions VerifyInputs::options(const Model& model) const {
-  VerifyOptions options{.sizes = sizes};
+  VerifyOptions options{{.inputs = {.sizes = sizes}}};
   const InputSizes open = input_sizes(model);
-  std::erase_if(options.sizes, [&](const auto& size) { return !open.contains(size.first); });
-  if (!file.empty()) options.inputs = read_arrays(file);
+  std::erase_if(options.inputs.sizes, [&](const auto& size) { return !open.contains(size.first); });
+  if (!file.empty()) options.inputs.sources = {{.path = file}};
   return options;
 }
 

@@ -87,8 +87,7 @@ void VerificationView::show_measures(const Verification& verification) {
   for (const auto& [name, size] : verification.sizes) {
     conditions << display(name) + '=' + QString::number(size);
   }
-  conditions_->setText(tr("On %1. Times and memory are without the runtime's optimizations.")
-                           .arg(conditions.join(", ")));
+  conditions_->setText(tr("On %1.").arg(conditions.join(", ")));
 }
 
 void VerificationView::go_to(const std::string& value_name) {

@@ -189,7 +189,7 @@ void FileCommands::save_others(const std::filesystem::path& target,
   save_job_.set_title(tr("Saving %1").arg(file_name(target)));
   save_job_.start(
       [work, verifies, step](Progress& progress) {
-        const VerifyOptions options{.skipped = [&step] { return step.skipped->load(); }};
+        const VerifyOptions options{{.skipped = [&step] { return step.skipped->load(); }}};
         return work(verifies ? &options : nullptr, progress);
       },
       [this, done](const Notice& notice) {

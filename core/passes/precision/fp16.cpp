@@ -133,7 +133,7 @@ extern const Pass fp16_pass{
     .options = fp16_options,
     .may_grow = true,
     .stage = Stage::precision,
-    .least_cosine = 0.99,
+    .max_error = 0.01,
 };
 
 }  // namespace tare

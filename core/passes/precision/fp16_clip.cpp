@@ -152,7 +152,7 @@ extern const Pass fp16_clip_pass{
     .options = clip_options,
     .may_grow = true,
     .stage = Stage::precision,
-    .least_cosine = 0.99,
+    .max_error = 0.01,
     .loss_kind = LossKind::clips_extremes,
 };
 

@@ -109,7 +109,7 @@ extern const Pass int8_pass{
     .options = int8_options,
     .may_grow = true,
     .stage = Stage::precision,
-    .least_cosine = 0.9,
+    .max_error = 0.1,
 };
 
 }  // namespace tare

@@ -9,6 +9,7 @@
 #include "core/runtime/worker_backend.h"
 #include "core/tensor/numbers.h"
 #include "tests/support/models.h"
+#include "tests/support/stored_models.h"
 
 namespace tare::testing {
 namespace {
@@ -46,9 +47,10 @@ std::vector<double> decode_steps(const CacheNames& outputs, const CacheNames& in
         {inputs[0], last.at(outputs[0])},
         {inputs[1], last.at(outputs[1])},
         {std::string(cache_switch_name), make_tensor(ElementType::boolean, {1}, has_past)}};
-    const RunResult result = WorkerBackend().run(
-        {.model = folder / "m.onnx", .feeds = {feed}, .optimizing = true}, progress);
-    last = {result.outputs[0].begin(), result.outputs[0].end()};
+    WorkerBackend worker;
+    const RunResult result =
+        worker.open(open_model(folder / "m.onnx"), {}, progress)->run({feed}, progress);
+    last = {result.outputs.begin(), result.outputs.end()};
   }
   return read_numbers(*last.at("y"));
 }

@@ -219,7 +219,7 @@ TEST_F(Combine, ALossyPresetIsHeldToItsOwnTolerance) {
                           {.dry_run = true, .verify = commands::Verify::always})
              .verifications) {
       EXPECT_THAT(summarize(found), HasSubstr("Verified as lossy"));
-      EXPECT_EQ(found.tolerance.least_cosine, find_pass("fp16").least_cosine);
+      EXPECT_EQ(found.max_error, 0.01);
     }
   }
 }

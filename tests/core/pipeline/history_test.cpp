@@ -78,7 +78,7 @@ TEST_F(HistoryTest, AnEarlierLossyPassSetsTheBound) {
   run(find_pass("prune"));
   const Verification found = verify(history, {}, progress);
   EXPECT_THAT(summarize(found), HasSubstr("Verified as lossy"));
-  EXPECT_EQ(found.tolerance.least_cosine, find_pass("fp16").least_cosine);
+  EXPECT_EQ(found.max_error, 0.01);
 }
 
 TEST_F(HistoryTest, AnEditThatChangesTheOutputsIsReportedAndSaved) {
@@ -124,8 +124,8 @@ TEST_F(HistoryTest, ALossyResultReplacesItsSourceOnlyWithConsentAndAVerdict) {
   run(find_pass("int8"));
   edit_alpha();
   EXPECT_EQ(save_to(folder / "." / "model.onnx").status, SaveResult::Status::needs_consent);
-  WorkerBackend missing(folder / "none", std::chrono::seconds(1));
-  EXPECT_THAT(error_of([&] { save_to(source, Overwrite::yes, {.backend = &missing}); }),
+  WorkerBackend missing({.program = folder / "none"});
+  EXPECT_THAT(error_of([&] { save_to(source, Overwrite::yes, {{.backend = &missing}}); }),
               HasSubstr("not verified"));
   EXPECT_EQ(read_file(source), before);
 

@@ -30,14 +30,14 @@ NamedArrays feed_of(int64_t rows, std::mt19937& random) {
 /// All the numbers that a model gives for these feeds, each output after its dimensions.
 std::vector<double> numbers_from(const Snapshot& model, const std::vector<NamedArrays>& feeds,
                                  bool optimizing) {
-  const TempFolder folder;
-  write_file(folder / "m.onnx", saved_bytes(model));
   Progress progress;
-  const RunResult result = WorkerBackend().run(
-      {.model = folder / "m.onnx", .feeds = feeds, .optimizing = optimizing}, progress);
+  WorkerBackend worker;
+  const auto session =
+      worker.open(load_bytes(saved_bytes(model)), {.optimizing = optimizing}, progress);
   std::vector<double> numbers;
-  for (const NamedArrays& outputs : result.outputs) {
-    for (const auto& [name, tensor] : outputs) {
+  for (const NamedArrays& feed : feeds) {
+    const RunResult result = session->run({feed}, progress);
+    for (const auto& [name, tensor] : result.outputs) {
       numbers.insert(numbers.end(), tensor->dims.begin(), tensor->dims.end());
       std::ranges::copy(read_numbers(*tensor), std::back_inserter(numbers));
     }

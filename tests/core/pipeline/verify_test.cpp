@@ -8,7 +8,6 @@
 
 #include "core/pipeline/options.h"
 #include "core/pipeline/registry.h"
-#include "core/runtime/sample_inputs.h"
 #include "core/runtime/worker_backend.h"
 #include "core/tensor/numbers.h"
 #include "tests/support/random_model.h"
@@ -36,8 +35,8 @@ class Verify : public ::testing::Test {
   std::string with_worker(const std::string& script, int seconds = 60) {
     write_file(folder / "worker", "#!/bin/sh\n" + script + "\n");
     std::filesystem::permissions(folder / "worker", std::filesystem::perms::owner_all);
-    WorkerBackend backend(folder / "worker", std::chrono::seconds(seconds));
-    return summarize(compared("y = Neg(x)", "y = Neg(x)", {.backend = &backend}));
+    WorkerBackend backend({.program = folder / "worker", .limit = std::chrono::seconds(seconds)});
+    return summarize(compared("y = Neg(x)", "y = Neg(x)", {{.backend = &backend}}));
   }
 
   TempFolder folder;
@@ -85,7 +84,7 @@ TEST_F(Verify, AllowsRoundingUnlessToldOtherwise) {
   EXPECT_EQ(found.verdict, Verdict::passed);
   EXPECT_NEAR(found.outputs.at(0).max_relative, 1e-6, 2e-7);
   EXPECT_GT(found.result->peak_bytes, 1'000'000);
-  EXPECT_EQ(compared("y = Neg(x)", "t = Neg(x) y = Mul(t, k)", {.tolerance = 0}).verdict,
+  EXPECT_EQ(compared("y = Neg(x)", "t = Neg(x) y = Mul(t, k)", {{}, 0}).verdict,
             Verdict::different);
 }
 
@@ -105,15 +104,13 @@ TEST_F(Verify, NeitherAMaskValueNorAnIdleHalfLoosensTheTolerance) {
 }
 
 TEST_F(Verify, ANewNanOrAResultThatDoesNotLoadIsADifference) {
-  EXPECT_THAT(compared("y = Abs(x)", "y = Sqrt(x)", {.tolerance = 10}).reason,
-              HasSubstr("new NaNs"));
+  EXPECT_THAT(compared("y = Abs(x)", "y = Sqrt(x)", {{}, 10}).reason, HasSubstr("new NaNs"));
   EXPECT_THAT(summarize(compared("y = Abs(x)", "y = Nonsense(x)")),
               HasSubstr("The outputs differ: the original runs, but the result does not"));
 }
 
 TEST_F(Verify, NeverPassesWithoutEvidence) {
-  for (const auto& [nodes, reason] : {std::pair{"y = RandomUniformLike(x)", "differs from itself"},
-                                      {"y = Nonsense(x)", "does not load"},
+  for (const auto& [nodes, reason] : {std::pair{"y = Nonsense(x)", "does not load"},
                                       {"a = Exp(x) b = Neg(a) y = Sqrt(b)", "nothing but NaNs"}}) {
     EXPECT_THAT(summarize(compared(nodes, nodes)),
                 ::testing::AllOf(HasSubstr("Not verified"), HasSubstr(reason)));
@@ -135,10 +132,13 @@ TEST_F(Verify, TriesBothSidesOfAnIf) {
 TEST_F(Verify, UsesGivenInputsAndNamesOneThatDoesNotFit) {
   const TensorPtr positive =
       make_tensor(ElementType::float32, {1, 4}, std::vector<float>{1, 2, 3, 4});
-  EXPECT_EQ(compared("y = Abs(x)", "y = Relu(x)", {.inputs = {{"arr_0", positive}}}).verdict,
+  EXPECT_EQ(compared("y = Abs(x)", "y = Relu(x)", {{.inputs = {.arrays = {{{"arr_0", positive}}}}}})
+                .verdict,
             Verdict::passed);
   const TensorPtr flat = make_tensor(ElementType::float32, {4}, positive->data);
-  EXPECT_THAT(error_of([&] { compared("y = Abs(x)", "y = Abs(x)", {.inputs = {{"x", flat}}}); }),
+  EXPECT_THAT(error_of([&] {
+                compared("y = Abs(x)", "y = Abs(x)", {{.inputs = {.arrays = {{{"x", flat}}}}}});
+              }),
               HasSubstr("is float32 4, but the model takes float32 n×4"));
 }
 
@@ -147,8 +147,8 @@ TEST_F(Verify, ACrashAHangOrAMissingWorkerIsExplained) {
               HasSubstr("Not verified: the worker was stopped from outside"));
   EXPECT_THAT(with_worker("echo no memory; exit 3"), HasSubstr("status 3: no memory"));
   EXPECT_THAT(with_worker("exec sleep 100", 1), HasSubstr("no answer in 1 second"));
-  WorkerBackend missing(folder / "none", std::chrono::seconds(1));
-  EXPECT_THAT(compared("y = Neg(x)", "y = Neg(x)", {.backend = &missing}).reason,
+  WorkerBackend missing({.program = folder / "none"});
+  EXPECT_THAT(compared("y = Neg(x)", "y = Neg(x)", {{.backend = &missing}}).reason,
               HasSubstr("is missing"));
 }
 
@@ -160,29 +160,13 @@ TEST_F(Verify, SkippingSavesAndCancellingDoesNot) {
     cancelled.cancel();
     return false;
   };
-  EXPECT_EQ(error_of([&] { save_verified(model, outcome, {.skipped = cancel}, cancelled); }),
+  EXPECT_EQ(error_of([&] { save_verified(model, outcome, {{.skipped = cancel}}, cancelled); }),
             "cancelled");
   EXPECT_THAT(folder.names(), ElementsAre());
-  EXPECT_EQ(summarize(*save_verified(model, outcome, {.skipped = [] { return true; }}, progress)
+  EXPECT_EQ(summarize(*save_verified(model, outcome, {{.skipped = [] { return true; }}}, progress)
                            .verification()),
             "Not verified: verification was skipped.");
   EXPECT_THAT(folder.names(), ElementsAre("out.onnx"));
-}
-
-TEST(SampleInputs, AreInRangeConsistentAndRepeatable) {
-  const Snapshot model = parse(
-      R"(g (int64[batch,sequence] input_ids, int64[batch,total_sequence] attention_mask, float16[batch,past,2] cache) => ()
-      <float[5,2] table = {1}> { i = Identity(input_ids) e = Gather(table, i) })");
-  const InputSizes sizes = sizes_to_try(*model, {{"sequence", 3}})[0];
-  EXPECT_EQ(sizes,
-            (InputSizes{{"batch", 2}, {"past", 16}, {"sequence", 3}, {"total_sequence", 19}}));
-  const NamedArrays feed = sample_feeds(*model, sizes).at(0);
-  EXPECT_THAT(read_numbers(*feed[0].second),
-              ::testing::Each(::testing::AllOf(::testing::Ge(0), ::testing::Lt(5))));
-  EXPECT_EQ(std::ranges::count(read_numbers(*feed[1].second), 1.0), 2 * 19 - 1);
-  EXPECT_THAT(read_numbers(*feed[2].second), ::testing::Each(::testing::DoubleNear(0, 1)));
-  EXPECT_EQ(feed[2].second->data->read_all(),
-            sample_feeds(*model, sizes)[0][2].second->data->read_all());
 }
 
 TEST(Options, AreCheckedAgainstThePass) {

@@ -98,8 +98,8 @@ std::string AttentionTest::remaining() const {
 }
 
 void AttentionTest::expect_same_outputs(const Snapshot& model, const Outcome& outcome) const {
-  VerifyOptions options{.sizes = input_sizes(*model), .tolerance = tolerance};
-  for (auto& [name, size] : options.sizes) {
+  VerifyOptions options{{.inputs = {.sizes = input_sizes(*model)}}, tolerance};
+  for (auto& [name, size] : options.inputs.sizes) {
     if (sizes.contains(name)) size = sizes.at(name);
   }
   for (const ValueInfo& input : *model->graph(main_graph).inputs) {

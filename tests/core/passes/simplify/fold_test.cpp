@@ -79,7 +79,7 @@ TEST(Fold, LeavesAHalfThatOverflows) {
 }
 
 TEST(Fold, WithoutAWorkerItSkipsAndSaysWhy) {
-  WorkerBackend missing("/nowhere/tare-worker", std::chrono::seconds(1));
+  WorkerBackend missing({.program = "/nowhere/tare-worker"});
   EXPECT_THAT(skips(run_passes(parse("g () => (float[32] y) <float[32] w = {1}> { y = Neg(w) }"),
                                "fold", {.backend = &missing})),
               HasSubstr("worker that runs models is missing"));

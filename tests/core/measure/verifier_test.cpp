@@ -22,10 +22,19 @@ class ScriptedRuntime final : public Backend {
 
   explicit ScriptedRuntime(Script script) : script_(std::move(script)) {}
 
-  RunResult run(const RunRequest& request, Progress& /*progress*/) override {
-    const bool is_result = read_file(request.model).find("Abs") != std::string::npos;
-    const NamedArrays outputs{{"y", script_(is_result, request.optimizing)}};
-    return {std::vector(request.feeds.size(), outputs)};
+  std::unique_ptr<Session> open(const Snapshot& model, const SessionOptions& options,
+                                Progress& /*progress*/) override {
+    struct Scripted final : Session {
+      std::vector<RunResult> run_all(std::span<const Run> runs, Progress& /*progress*/) override {
+        return {runs.size(), result};
+      }
+      RunResult result;
+    };
+    auto session = std::make_unique<Scripted>();
+    const bool is_result = model->node(model->nodes(main_graph)[0]).is("Abs");
+    session->result = {{{"y", script_(is_result, options.optimizing)}},
+                       std::vector<TapResult>(options.taps.size())};
+    return session;
   }
 
  private:
@@ -37,7 +46,7 @@ class VerifierTest : public ::testing::Test {
   using Verdict = Verification::Verdict;
 
   static TensorPtr number(float value) {
-    return make_tensor(ElementType::float32, {1}, std::vector{value});
+    return make_tensor(ElementType::float32, {2}, std::vector{value, 0.0F});
   }
 
   Verification scripted(const ScriptedRuntime::Script& script,
@@ -45,7 +54,7 @@ class VerifierTest : public ::testing::Test {
     ScriptedRuntime runtime(script);
     return verify(parse("g (float[1] x) => (float[1] y) { y = Neg(x) }"),
                   parse("g (float[1] x) => (float[1] y) { y = Abs(x) }"), fidelity,
-                  {.backend = &runtime}, progress);
+                  {{.backend = &runtime}}, progress);
   }
 
   /// Both models give 1 as they stand, and these values once they are optimized.
@@ -83,9 +92,10 @@ TEST_F(VerifierTest, AStaleShapeThatOnlyTheOptimizerBelievesIsADifference) {
   };
   for (const Fidelity fidelity : {Fidelity::exact, Fidelity::rounding, Fidelity::lossy}) {
     EXPECT_THAT(summarize(verify(model("n", "Neg"), model("32", "Neg"), fidelity, {}, progress)),
-                HasSubstr("The outputs differ: with ONNX Runtime's optimizations on"));
+                HasSubstr(fidelity == Fidelity::lossy ? "has an error of"
+                                                      : "with ONNX Runtime's optimizations on"));
     EXPECT_THAT(verify(model("n", "Sqrt"), model("32", "Sqrt"), fidelity, {}, progress).reason,
-                HasSubstr("optimizations on, \"y\" has 1 new NaN"));
+                HasSubstr("new NaN"));
   }
   // A result may share the original's fault, or be rid of it.
   for (const char* declared : {"32", "n"}) {
@@ -115,10 +125,10 @@ TEST_F(VerifierTest, NoDriftOfTheOriginalExcusesANewNan) {
 TEST_F(VerifierTest, IdsThatTheOptimizerChangesInBothModelsCannotBeJudged) {
   const auto optimized_ids = [&](int64_t original, int64_t result) {
     return scripted([=](bool is_result, bool optimizing) {
-             return make_tensor<int64_t>(ElementType::int64, {1},
-                                         {!optimizing ? 7
-                                          : is_result ? result
-                                                      : original});
+             return make_tensor<int64_t>(ElementType::int64, {2},
+                                         {0, !optimizing ? 7
+                                             : is_result ? result
+                                                         : original});
            })
         .verdict;
   };
@@ -150,7 +160,6 @@ TEST_F(VerifierTest, AResultNeedNotSurviveOptimizationsThatTheOriginalDoesNot) {
 TEST_F(VerifierTest, TheResultMustLoadEvenIfNothingCanBeCompared) {
   for (const auto& [input, nodes] :
        {std::pair{"float[n] x", "seven = Constant<value_ints = [7]>() t = Reshape(x, seven)"},
-        {"float[n] x", "t = RandomUniformLike(x)"},
         {"seq(float[n]) x", "t = ConcatFromSequence<axis = 0>(x)"}}) {
     const auto model = [&](const char* last) {
       return parse(fmt::format("g ({}) => (float[m] y) {{ {} y = {}(t) }}", input, nodes, last));
@@ -183,8 +192,8 @@ template <typename Failure>
 void expect_to_arrive_as_thrown() {
   const TempFolder folder;
   Progress progress;
-  write_request(folder.path(), {"model.onnx"}, progress);
-  answer_request(folder.path(), [](const RunRequest&) -> RunResult { throw Failure("why"); });
+  write_request(folder.path(), {}, progress);
+  answer_request(folder.path(), [](const WorkerRequest&) -> WorkerReply { throw Failure("why"); });
   try {
     read_reply(folder.path());
     ADD_FAILURE() << "the reply is no failure";
@@ -198,6 +207,7 @@ TEST(WorkerReplies, KeepTheTypeOfAFailure) {
   expect_to_arrive_as_thrown<LoadRejected>();
   expect_to_arrive_as_thrown<ModelRejected>();
   expect_to_arrive_as_thrown<BackendExhausted>();
+  expect_to_arrive_as_thrown<BackendMissing>();
 }
 
 }  // namespace

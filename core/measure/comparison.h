@@ -1,7 +1,8 @@
-// How far one output is from another, and whether that is near enough.
+// How far one output is from another, element by element, and whether that is near enough.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -16,11 +17,15 @@ struct Tolerance {
   double share = 0;
   /// The least that the mean size counts as.
   double least_scale = 0;
-  /// If above 0, this cosine similarity is asked for instead.
-  double least_cosine = 0;
   /// What an element may be off by on top of its share, an integer too.
   double slack = 0;
 };
+
+/// How an output's error is taken; see error_meter.h.
+enum class Measure : uint8_t { noise, scores, labels, cache };
+
+/// "noise", "scores", "labels", "cache".
+std::string_view measure_name(Measure measure);
 
 struct OutputComparison {
   std::string name;
@@ -34,17 +39,28 @@ struct OutputComparison {
   std::string mismatch;
   bool close = true;
 
-  /// Takes the worse of each figure.
+  Measure measure = Measure::noise;
+  /// Over all samples. Nothing if they cannot be compared.
+  std::optional<double> error;
+  /// For scores, the share of rows whose best class stays.
+  std::optional<double> agreement;
+  /// Where the data decides the output's length: its elements in the original and in the result,
+  /// over all samples, if those differ.
+  std::optional<std::pair<uint64_t, uint64_t>> length_change;
+
+  /// Takes the worse of each figure up to `close`.
   void merge(const OutputComparison& other);
 };
 
+/// Sets the figures up to `close`.
 OutputComparison compare_outputs(const Tensor& reference, const Tensor& found,
                                  const Tolerance& tolerance, Progress& progress);
 
+/// Token ids and the like are names, not sizes: no figure says how near two of them are. Narrow
+/// integers are more often pixels or quantized values.
+bool holds_labels(ElementType type);
+
 /// The largest `max_absolute` among them.
 double largest_difference(std::span<const OutputComparison> outputs);
-
-/// The tolerance for an output that the runtime itself moves by `drift`, which must be finite.
-Tolerance widened(Tolerance tolerance, const OutputComparison& drift);
 
 }  // namespace tare
