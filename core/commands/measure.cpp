@@ -69,7 +69,7 @@ ValuesResult run(const ValuesRequest& request, Progress& progress) {
   }
   Trial trial(request.model, request.options, progress);
   Recording recording = start(trial, plan);
-  if (plan.sample) recording.runs.resize(1);
+  recording.runs.resize(plan.sample ? 1 : trial.given_count());
 
   ValuesResult result{.has_given_inputs = trial.has_given_inputs(),
                       .sizes = trial.sizes(),

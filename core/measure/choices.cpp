@@ -6,7 +6,7 @@
 #include "core/ir/operator_traits.h"
 #include "core/ir/queries.h"
 #include "core/ir/scopes.h"
-#include "core/measure/names.h"
+#include "core/measure/inputs/model_inputs.h"
 #include "core/shapes/facts.h"
 #include "core/tensor/numbers.h"
 
@@ -152,7 +152,7 @@ class ChoiceFinder {
     for (const ValueInfo& output : *model_.graph(graph).outputs) {
       const ValueId other = pairing_.counterpart(output.value);
       if (other && is_measurable(output.value) &&
-          mentions(model_.value(output.value).name, {"logit"}))
+          mentions_any(model_.value(output.value).name, {"logit"}))
         add({.value = output.value}, {.value = other}, true);
     }
   }

@@ -6,10 +6,10 @@
 #include <random>
 
 #include "core/analysis/structure/cache_names.h"
-#include "core/measure/names.h"
+#include "core/measure/inputs/model_inputs.h"
 #include "core/shapes/facts.h"
 #include "core/tensor/floats.h"
-#include "core/tensor/lazy_tensors.h"
+#include "core/measure/inputs/conversion.h"
 #include "core/tensor/numbers.h"
 
 namespace tare {
@@ -27,21 +27,11 @@ bool is_open(const Dim& dim) {
 }
 
 /// Gives an input other numbers, in the type that it has. Does nothing if there is no such input.
-void set_numbers(NamedArrays& inputs, const std::string& name, Dims dims,
+void set_numbers(NamedArrays& inputs, const std::string& name, const Dims& dims,
                  const std::vector<double>& numbers) {
   const auto found = std::ranges::find(inputs, name, &NamedArrays::value_type::first);
   if (name.empty() || found == inputs.end()) return;
-  const ElementType type = found->second->type;
-  const auto as = [&]<typename T>(T) {
-    std::vector<T> items(numbers.size());
-    std::ranges::transform(numbers, items.begin(),
-                           [](double each) { return static_cast<T>(each); });
-    return make_tensor(type, dims, items);
-  };
-  found->second = type == ElementType::int64 ? as(int64_t{})
-                  : type == ElementType::boolean
-                      ? as(uint8_t{})
-                      : converted(make_tensor(ElementType::float64, dims, numbers), type);
+  found->second = make_array(found->second->type, dims, [&](uint64_t index) { return numbers[index]; });
 }
 
 /// Draws from the scores at the last position of one text.
@@ -69,16 +59,16 @@ std::optional<Decoder> Decoder::find(const Snapshot& model) {
     if (model->value(input.value).is_initializer() || !type.shape) continue;
     const Shape& shape = *type.shape;
     const bool is_text = shape.size() == 2 && is_open(shape[1]);
-    if (is_text && mentions(name, {"mask"})) {
-      if (!mentions(name, {"encoder"})) found.mask_ = name;
-    } else if (is_text && mentions(name, {"position"})) {
+    if (is_text && mentions_any(name, {"mask"})) {
+      if (!mentions_any(name, {"encoder"})) found.mask_ = name;
+    } else if (is_text && mentions_any(name, {"position"})) {
       found.positions_ = name;
     } else if (shape.size() == 2 && !is_floating(type.element) &&
-               mentions(name, {"input", "token", "ids"})) {
-      if (found.ids_.empty() || mentions(name, {"decoder"})) found.ids_ = name;
-    } else if (type.element == ElementType::boolean && mentions(name, {"cache"})) {
+               mentions_any(name, {"input", "token", "ids"})) {
+      if (found.ids_.empty() || mentions_any(name, {"decoder"})) found.ids_ = name;
+    } else if (type.element == ElementType::boolean && mentions_any(name, {"cache"})) {
       found.cache_switch_ = name;
-    } else if (shape.size() >= 3 && mentions(name, {"past", "cache"})) {
+    } else if (shape.size() >= 3 && mentions_any(name, {"past", "cache"})) {
       const auto axis = std::find_if(shape.rbegin(), shape.rend() - 1, is_open);
       if (axis != shape.rend() - 1)
         pasts[cache_name(name)] = {name, static_cast<size_t>(shape.rend() - axis - 1)};
@@ -88,7 +78,7 @@ std::optional<Decoder> Decoder::find(const Snapshot& model) {
     const std::string& name = model->value(output.value).name;
     if (const auto past = pasts.find(cache_name(name)); past != pasts.end()) {
       found.caches_[name] = past->second;
-    } else if (found.logits_.empty() && mentions(name, {"logit"}) &&
+    } else if (found.logits_.empty() && mentions_any(name, {"logit"}) &&
                (!output.type->shape || output.type->shape->size() == 3)) {
       found.logits_ = name;
     }

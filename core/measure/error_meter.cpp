@@ -7,7 +7,7 @@
 #include "core/base/parallel.h"
 #include "core/ir/queries.h"
 #include "core/measure/kernels.h"
-#include "core/measure/names.h"
+#include "core/measure/inputs/model_inputs.h"
 #include "core/tensor/floats.h"
 #include "core/tensor/numbers.h"
 
@@ -76,9 +76,9 @@ ScoreHint score_hint(const Model& model, ValueId output) {
   }
   // Each class of a sigmoid stands alone.
   if (source && model.node(source).is("Sigmoid")) return {};
-  if (mentions(name, {"logit", "prob"})) return {true};
+  if (mentions_any(name, {"logit", "prob"})) return {true};
   const bool is_other =
-      mentions(name, {"embed", "feature", "hidden", "pool", "box", "state", "mel"});
+      mentions_any(name, {"embed", "feature", "hidden", "pool", "box", "state", "mel"});
   return {source && !is_other && is_last_product(model, model.node(source)), true, -1};
 }
 

@@ -30,8 +30,15 @@ Trial::Trial(Snapshot original, const TrialOptions& options, Progress& progress)
 
 Recording Trial::start(const RunPlan& plan, bool wants_own_text) {
   std::optional<std::string> first_rejection;
-  for (const InputSizes& sizes : sizes_to_try(*original_, sizes_, given_)) {
+  std::vector<InputSizes> attempts = sizes_to_try(*original_, sizes_, given_);
+  // At last, the first sizes once more, without the samples that the model refuses.
+  const size_t last_resort = attempts.size();
+  if (given_.empty() && !attempts.empty()) attempts.push_back(attempts[0]);
+  for (size_t attempt = 0; attempt < attempts.size(); ++attempt) {
+    const InputSizes& sizes = attempts[attempt];
     samples_ = complete_samples(*original_, sizes, given_);
+    if (attempt == last_resort) drop_refused_samples(plan);
+    if (samples_.empty()) break;
     next_tokens_.assign(samples_.size(), std::nullopt);
     try {
       Recording recording = record(original_, plan);
@@ -47,6 +54,19 @@ Recording Trial::start(const RunPlan& plan, bool wants_own_text) {
   }
   samples_.clear();
   throw ModelRejected(first_rejection.value_or("no inputs could be made"));
+}
+
+/// A generated input may choose a branch that needs other inputs too. The evidence then lacks it.
+void Trial::drop_refused_samples(const RunPlan& plan) {
+  const auto session = backend_.open(original_, {.optimizing = plan.session.optimizing}, progress_);
+  std::erase_if(samples_, [&](const Sample& sample) {
+    try {
+      session->run({.inputs = sample.arrays, .wants_outputs = false}, progress_);
+      return false;
+    } catch (const ModelRejected&) {
+      return true;
+    }
+  });
 }
 
 void Trial::add_own_text(const RunPlan& plan, Recording& recording) {

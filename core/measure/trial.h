@@ -70,6 +70,8 @@ class Trial {
 
   const std::vector<Sample>& samples() const { return samples_; }
   bool has_given_inputs() const { return !given_.empty(); }
+  /// The first this many samples. Those after them repeat them, on other branches.
+  size_t given_count() const { return given_.size(); }
   /// If so, it is the last sample.
   bool has_own_text() const { return has_own_text_; }
   /// Beside a decoder's own text, random ids only show whether anything is broken.
@@ -86,6 +88,7 @@ class Trial {
   void add_next_steps(Session& session, const RunPlan& plan, std::span<const size_t> samples,
                       std::vector<SampleRun>& done);
   double best_seconds(Session& session, NamedArrays inputs, const RunPlan& plan);
+  void drop_refused_samples(const RunPlan& plan);
   void add_own_text(const RunPlan& plan, Recording& recording);
 
   Snapshot original_;

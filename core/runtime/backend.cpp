@@ -1,7 +1,5 @@
 #include "core/runtime/backend.h"
 
-#include <algorithm>
-
 namespace tare {
 
 std::optional<std::string> fault_in(const std::function<void()>& run) {
@@ -15,11 +13,6 @@ std::optional<std::string> fault_in(const std::function<void()>& run) {
   } catch (const BackendHung& error) {
     return error.what();
   }
-}
-
-TensorPtr array_named(const NamedArrays& arrays, std::string_view name) {
-  const auto found = std::ranges::find(arrays, name, &NamedArrays::value_type::first);
-  return found == arrays.end() ? nullptr : found->second;
 }
 
 }  // namespace tare

@@ -151,7 +151,4 @@ class Backend {
 /// other failure is not the model's, and is thrown.
 std::optional<std::string> fault_in(const std::function<void()>& run);
 
-/// Null if there is none.
-TensorPtr array_named(const NamedArrays& arrays, std::string_view name);
-
 }  // namespace tare

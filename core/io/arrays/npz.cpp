@@ -260,4 +260,9 @@ NamedArrays read_arrays(const std::filesystem::path& path) {
   }
 }
 
+TensorPtr array_named(const NamedArrays& arrays, std::string_view name) {
+  const auto found = std::ranges::find(arrays, name, &NamedArrays::value_type::first);
+  return found == arrays.end() ? nullptr : found->second;
+}
+
 }  // namespace tare

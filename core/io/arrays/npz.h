@@ -13,6 +13,9 @@ namespace tare {
 
 using NamedArrays = std::vector<std::pair<std::string, TensorPtr>>;
 
+/// Null if there is none.
+TensorPtr array_named(const NamedArrays& arrays, std::string_view name);
+
 /// Checks every checksum. Large arrays that are not compressed stay where they are.
 NamedArrays parse_npz(const PayloadPtr& bytes);
 /// Reads an .npz file, or an .npy file as one array named as the file. Errors name the file.

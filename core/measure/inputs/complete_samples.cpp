@@ -71,7 +71,7 @@ class SampleCompleter {
     UsageFinder usage(model, std::move(least));
     for (const ModelInput& input : inputs_) {
       const auto gives = [&](const Sample& sample) {
-        return find_array(sample.arrays, input.name) != nullptr;
+        return array_named(sample.arrays, input.name) != nullptr;
       };
       if (!input.is_required || (!given.empty() && std::ranges::all_of(given, gives))) continue;
       InputGenerator& generator = generators_.emplace_back(inputs_, input, usage.of(input));
@@ -101,7 +101,7 @@ class SampleCompleter {
                                 ? number / period
                                 : number + number / generator.branch_count() * index;
       if (combinations_ <= most_branch_samples) period *= generator.branch_count();
-      if (find_array(sample.arrays, input.name)) continue;
+      if (array_named(sample.arrays, input.name)) continue;
 
       // Beside given arrays, which are what varies, all samples share the generated ones.
       const InputGenerator::Request request{dims_at(input, sizes), given_.empty() ? number : 0,
@@ -121,7 +121,7 @@ class SampleCompleter {
     uint64_t elements_left = limits::sample_elements;
     for (const InputGenerator& generator : generators_) {
       const ModelInput& input = generator.input();
-      if (find_array(sample.arrays, input.name)) continue;
+      if (array_named(sample.arrays, input.name)) continue;
       const Dims dims = dims_at(input, sizes);
       const uint64_t count = element_count(dims).value_or(UINT64_MAX);
       if (count > elements_left) {

@@ -15,11 +15,6 @@ bool mentions_any(std::string_view text, std::initializer_list<std::string_view>
       parts, [&](std::string_view part) { return lower.find(part) != std::string::npos; });
 }
 
-TensorPtr find_array(const NamedArrays& arrays, std::string_view name) {
-  const auto found = std::ranges::find(arrays, name, &NamedArrays::value_type::first);
-  return found == arrays.end() ? nullptr : found->second;
-}
-
 std::optional<int64_t> ModelInput::fixed_size(size_t axis) const {
   return shape[axis].size.value_or(-1) >= 0 ? shape[axis].size : std::nullopt;
 }

@@ -14,9 +14,6 @@ namespace tare {
 
 /// Whether `text`, in any case, holds one of these lower-case parts.
 bool mentions_any(std::string_view text, std::initializer_list<std::string_view> parts);
-/// The array of that name, or null.
-TensorPtr find_array(const NamedArrays& arrays, std::string_view name);
-
 struct ModelInput {
   std::string name;
   ValueId value;

@@ -117,7 +117,7 @@ class PartReader {
     if (arrays.empty()) fail("it holds no array");
     if (target != nullptr) {
       const TensorPtr array =
-          arrays.size() == 1 ? arrays[0].second : find_array(arrays, target->name);
+          arrays.size() == 1 ? arrays[0].second : array_named(arrays, target->name);
       if (!array) fail("it holds several arrays, and none is named \"{}\"", target->name);
       arrays = {{target->name, array}};
     }
@@ -141,7 +141,7 @@ class PartReader {
 void add_to_column(std::vector<PartColumn>& columns, SamplePart part) {
   const auto column = std::ranges::find_if(columns, [&](const PartColumn& each) {
     return std::ranges::any_of(part.arrays, [&](const auto& entry) {
-      return find_array(each[0].arrays, entry.first) != nullptr;
+      return array_named(each[0].arrays, entry.first) != nullptr;
     });
   });
   (column == columns.end() ? columns.emplace_back() : *column).push_back(std::move(part));
@@ -152,7 +152,7 @@ Sample join_row(const std::vector<PartColumn>& columns, size_t row, std::string 
   for (const PartColumn& column : columns) {
     const SamplePart& part = column[row % column.size()];
     for (const auto& entry : part.arrays) {
-      if (find_array(sample.arrays, entry.first)) {
+      if (array_named(sample.arrays, entry.first)) {
         fail("the input \"{}\" is given twice for one sample{}{}", entry.first,
              part.name.empty() ? "" : ", the second time by ", part.name);
       }
@@ -161,7 +161,7 @@ Sample join_row(const std::vector<PartColumn>& columns, size_t row, std::string 
   }
   for (const PartColumn& column : columns) {
     for (const auto& entry : column[row % column.size()].implied) {
-      if (!find_array(sample.arrays, entry.first)) sample.arrays.push_back(entry);
+      if (!array_named(sample.arrays, entry.first)) sample.arrays.push_back(entry);
     }
   }
   return sample;

@@ -68,7 +68,7 @@ int64_t settled_batch(const std::vector<ModelInput>& inputs, const InputSizes& s
 InputSizes settled_sizes(const std::vector<ModelInput>& inputs, const NamedArrays& arrays) {
   InputSizes sizes;
   for (const ModelInput& input : inputs) {
-    const TensorPtr array = find_array(arrays, input.name);
+    const TensorPtr array = array_named(arrays, input.name);
     if (!array || array->dims.size() != input.shape.size()) continue;
     for (size_t axis = 0; axis < input.shape.size(); ++axis) {
       if (!input.fixed_size(axis)) sizes[input.key(axis)] = array->dims[axis];
@@ -145,7 +145,7 @@ std::vector<InputSizes> sizes_to_try(const Model& model, const InputSizes& chose
 
   const auto is_complete = [&](const Sample& sample) {
     return std::ranges::all_of(inputs, [&](const ModelInput& input) {
-      return !input.is_required || find_array(sample.arrays, input.name);
+      return !input.is_required || array_named(sample.arrays, input.name);
     });
   };
   if (!given.empty() && std::ranges::all_of(given, is_complete)) attempts.resize(1);

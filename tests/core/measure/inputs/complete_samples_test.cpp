@@ -20,7 +20,7 @@ std::vector<Sample> generated(const std::string& text, const std::vector<Sample>
 }
 
 std::vector<double> values_in(const Sample& sample, const std::string& name) {
-  return read_numbers(*find_array(sample.arrays, name));
+  return read_numbers(*array_named(sample.arrays, name));
 }
 
 std::set<double> values_taken(const std::vector<Sample>& samples, const std::string& name) {
@@ -104,7 +104,7 @@ TEST(GeneratedSamples, LengthsMatchTheirSignal) {
   EXPECT_THAT(values_in(samples[0], "wave_lengths"), ElementsAre(16000, 16000));
   EXPECT_THAT(values_in(samples[1], "wave_lengths"), ElementsAre(16000, 12000));
   EXPECT_EQ(values_in(samples[0], "frames_len")[0],
-            find_array(samples[0].arrays, "frames")->dims[0]);
+            array_named(samples[0].arrays, "frames")->dims[0]);
   EXPECT_THAT(values_taken(samples, "scales"), Each(::testing::Ge(1)));
 }
 
