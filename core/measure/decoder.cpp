@@ -6,10 +6,10 @@
 #include <random>
 
 #include "core/analysis/structure/cache_names.h"
+#include "core/measure/inputs/conversion.h"
 #include "core/measure/inputs/model_inputs.h"
 #include "core/shapes/facts.h"
 #include "core/tensor/floats.h"
-#include "core/measure/inputs/conversion.h"
 #include "core/tensor/numbers.h"
 
 namespace tare {
@@ -31,7 +31,8 @@ void set_numbers(NamedArrays& inputs, const std::string& name, const Dims& dims,
                  const std::vector<double>& numbers) {
   const auto found = std::ranges::find(inputs, name, &NamedArrays::value_type::first);
   if (name.empty() || found == inputs.end()) return;
-  found->second = make_array(found->second->type, dims, [&](uint64_t index) { return numbers[index]; });
+  found->second =
+      make_array(found->second->type, dims, [&](uint64_t index) { return numbers[index]; });
 }
 
 /// Draws from the scores at the last position of one text.

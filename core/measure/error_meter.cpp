@@ -6,8 +6,8 @@
 
 #include "core/base/parallel.h"
 #include "core/ir/queries.h"
-#include "core/measure/kernels.h"
 #include "core/measure/inputs/model_inputs.h"
+#include "core/measure/kernels.h"
 #include "core/tensor/floats.h"
 #include "core/tensor/numbers.h"
 
