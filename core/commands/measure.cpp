@@ -1,5 +1,7 @@
 #include "core/commands/measure.h"
 
+#include <algorithm>
+
 #include "core/edits/extract.h"
 #include "core/io/write/destination_rules.h"
 #include "core/io/write/report_file.h"

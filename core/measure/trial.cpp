@@ -17,6 +17,32 @@ NamedArrays adapted(NamedArrays inputs, const RunPlan& plan) {
   return plan.adapt_inputs ? plan.adapt_inputs(std::move(inputs)) : inputs;
 }
 
+struct TimedRun {
+  std::vector<Dims> shapes;
+  double seconds = 0;
+};
+
+std::vector<Dims> shapes_of(const Sample& sample) {
+  std::vector<Dims> shapes;
+  shapes.reserve(sample.arrays.size());
+  for (const auto& [name, tensor] : sample.arrays) shapes.push_back(tensor->dims);
+  return shapes;
+}
+
+/// The mean over the samples, where each counts with the best time of those of its shapes. That
+/// leaves out what other programs took, and the warming of caches in the first run.
+double typical_seconds(std::span<const TimedRun> runs) {
+  if (runs.size() > 1) runs = runs.subspan(1);
+  std::map<std::vector<Dims>, double> best;
+  for (const TimedRun& run : runs) {
+    double& least = best.try_emplace(run.shapes, run.seconds).first->second;
+    least = std::min(least, run.seconds);
+  }
+  double sum = 0;
+  for (const TimedRun& run : runs) sum += best[run.shapes];
+  return sum / static_cast<double>(std::max<size_t>(1, runs.size()));
+}
+
 }  // namespace
 
 Trial::Trial(Snapshot original, const TrialOptions& options, Progress& progress)
@@ -109,7 +135,7 @@ RunMeasures Trial::run(const Snapshot& model, const RunPlan& plan, const Visit& 
   std::iota(order.begin(), order.end(), plan.sample.value_or(0));
   progress_.begin(progress_.status().stage, order.size());
   RunMeasures measures;
-  std::vector<double> seconds;
+  std::vector<TimedRun> seconds;
   NamedArrays last_outputs;
   for (std::span<const size_t> left = order; !left.empty();) {
     const std::span batch =
@@ -121,19 +147,17 @@ RunMeasures Trial::run(const Snapshot& model, const RunPlan& plan, const Visit& 
     if (decoder_ && decoder_->has_cache() && plan.wants_outputs && plan.imposed == nullptr)
       add_next_steps(*session, plan, batch, done);
     for (size_t i = 0; i < batch.size(); ++i) {
-      if (plan.sample || counts_for_error(batch[i])) seconds.push_back(done[i].seconds);
+      if (plan.sample || counts_for_error(batch[i]))
+        seconds.push_back({shapes_of(samples_[batch[i]]), done[i].seconds});
       visit(batch[i], done[i]);
       progress_.advance(1);
     }
     if (left.empty()) last_outputs = done.back().outputs;
   }
-  // The first run also warms the caches and the allocator.
-  if (seconds.size() > 1) seconds.erase(seconds.begin());
-  measures.run_seconds = std::accumulate(seconds.begin(), seconds.end(), 0.0) /
-                         static_cast<double>(std::max<size_t>(1, seconds.size()));
+  measures.run_seconds = typical_seconds(seconds);
   if (plan.is_timed && !session->is_in_pieces() && !order.empty()) {
     const NamedArrays& inputs = samples_[order.back()].arrays;
-    if (seconds.size() < 4) measures.run_seconds = best_seconds(*session, inputs, plan);
+    if (seconds.size() <= 4) measures.run_seconds = best_seconds(*session, inputs, plan);
     if (next_tokens_[order.back()].value_or(0) > 0)
       measures.token_seconds =
           best_seconds(*session, decoder_->next_step(inputs, last_outputs, 1), plan);
