@@ -10,9 +10,11 @@
 #include <cstdio>
 
 #include "core/base/error.h"
+#include "core/pipeline/registry.h"
 #include "tests/screenshots/speech_models.h"
 #include "tests/support/models.h"
 #include "tests/support/programs.h"
+#include "tests/ui/outlier_model.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/graph/graph_canvas.h"
@@ -46,6 +48,11 @@ class Sitting {
 
   void trigger(const char* action) {
     find<QAction>(action).trigger();
+    settle();
+  }
+
+  void choose_preset(std::string_view name) {
+    window_.optimizer().set_passes(find_preset(name).passes);
     settle();
   }
 
@@ -110,6 +117,14 @@ void take_size(const fs::path& model, const fs::path& file) {
   sitting.take(file);
 }
 
+void take_measure(const fs::path& model, const fs::path& file) {
+  Sitting sitting(model, window_size);
+  sitting.choose_preset("int8");
+  sitting.trigger("colour_by_error");
+  sitting.reveal(testing::node_named(sitting.model(), outlier_node));
+  sitting.take(file);
+}
+
 void take_models(const fs::path& folder, const fs::path& file) {
   Sitting sitting(folder, {1200, 560});
   auto& duplicates = sitting.find<QTreeView>("common_weights");
@@ -129,6 +144,9 @@ void take_all(const fs::path& images) {
   take_preview(decoder, images / "window.png");
   take_graph(decoder, images / "graph.png");
   take_size(decoder, images / "size.png");
+
+  testing::write_file(folder / "encoder.onnx", testing::encode_text(outlier_model()));
+  take_measure(folder / "encoder.onnx", images / "measure.png");
 
   testing::write_speech_models(folder / "speech");
   take_models(folder / "speech", images / "models.png");

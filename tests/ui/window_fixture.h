@@ -3,6 +3,7 @@
 
 #include <QAbstractItemView>
 #include <QAction>
+#include <QDialog>
 #include <QTest>
 
 #include <gmock/gmock.h>
@@ -30,7 +31,9 @@ class WindowFixture : public ::testing::Test {
 
   template <typename T>
   T& find(const QString& name = {}) const {
-    T* found = window_->findChild<T*>(name);
+    // Some views are both in a dialog and in the window, and the user sees the dialog's.
+    T* found = dialog() ? dialog()->findChild<T*>(name) : nullptr;
+    if (!found) found = window_->findChild<T*>(name);
     if (!found) throw std::runtime_error("the window has no " + name.toStdString());
     return *found;
   }

@@ -69,6 +69,14 @@ void Document::set_marks(std::shared_ptr<const Marks> marks) {
   emit marks_changed();
 }
 
+void Document::set_times(NodeFigures times) {
+  if (std::exchange(times_, std::move(times)) || times_) emit figures_changed();
+}
+
+void Document::set_errors(NodeFigures errors) {
+  if (std::exchange(errors_, std::move(errors)) || errors_) emit figures_changed();
+}
+
 void Document::show(History history, bool fresh) {
   // All state changes before the first signal, so that no view sees ids of another snapshot.
   history_ = std::move(history);
@@ -76,10 +84,12 @@ void Document::show(History history, bool fresh) {
   selection_ = fresh ? Selection() : successor_of(*model(), selection_);
   const bool has_moved = selection_ != selected;
   marks_ = std::make_shared<Marks>();
+  times_ = errors_ = nullptr;
   types_ = nullptr;
 
   emit model_changed(fresh);
   emit marks_changed();
+  emit figures_changed();
   if (has_moved) emit selection_changed();
   emit file_changed();
   infer();

@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "core/pipeline/saved_models.h"
+#include "ui/document/node_figures.h"
 #include "ui/document/selection.h"
 #include "ui/jobs/jobs.h"
 
@@ -57,6 +58,12 @@ class Document : public QObject {
   const std::shared_ptr<const Marks>& marks() const { return marks_; }
   void set_marks(std::shared_ptr<const Marks> marks);
 
+  /// Each node's time in seconds, and its own error. Null from each change until they are measured.
+  const NodeFigures& times() const { return times_; }
+  const NodeFigures& errors() const { return errors_; }
+  void set_times(NodeFigures times);
+  void set_errors(NodeFigures errors);
+
   /// The inferred types of model(). Null from each change until types_changed().
   const std::shared_ptr<const Types>& types() const { return types_; }
 
@@ -68,6 +75,7 @@ class Document : public QObject {
   void selection_changed();
   void reveal_requested();
   void marks_changed();
+  void figures_changed();
   void types_changed();
 
  private:
@@ -85,6 +93,8 @@ class Document : public QObject {
   std::filesystem::path path_;
   Selection selection_;
   std::shared_ptr<const Marks> marks_ = std::make_shared<Marks>();
+  NodeFigures times_;
+  NodeFigures errors_;
   std::shared_ptr<const Types> types_;
 };
 

@@ -159,6 +159,18 @@ void Optimizer::set_kept(const Pass& pass, const std::vector<std::string>& names
     set_option(option_key(pass, option->name), list.text());
 }
 
+bool Optimizer::spares(const std::string& name) const {
+  return !keep_lists_.empty() && std::ranges::all_of(keep_lists_, [&](const auto& list) {
+    return list.second.contains(name);
+  });
+}
+
+void Optimizer::set_spared(const std::string& name, bool spared) {
+  for (const Pass* pass : recipe_.passes) {
+    if (pass->fidelity == Fidelity::lossy) set_kept(*pass, {name}, spared);
+  }
+}
+
 void Optimizer::keep_nothing() {
   recipe_.keep = {};
   restart();

@@ -40,6 +40,9 @@ class Optimizer : public QObject {
   /// row that it leaves regardless.
   std::optional<bool> keeps(const Pass& pass, const Change& change) const;
   void set_kept(const Pass& pass, const std::vector<std::string>& names, bool kept);
+  /// The same for a node by its name, with its weights, in every lossy pass of the recipe.
+  bool spares(const std::string& name) const;
+  void set_spared(const std::string& name, bool spared);
   /// Leaves what lossy passes spare as it is.
   void keep_nothing();
 

@@ -1,9 +1,5 @@
 #include "ui/graph/canvas_overlays.h"
 
-#include <QCoreApplication>
-
-#include "ui/common/text.h"
-
 namespace tare::ui {
 namespace {
 
@@ -61,23 +57,20 @@ void paint_captions(Surface& screen, const QRectF& view, const Scene& scene, con
   }
 }
 
-void paint_weight_legend(Surface& screen, const QRectF& view, const Scene& scene,
-                         const Appearance& look) {
-  const uint64_t total = scene.nested_graph().layers()[root_layer].weight_bytes;
+void paint_legend(Surface& screen, const QRectF& view, const Scene& scene, const Appearance& look) {
+  const HeatScale scale = look.scale(scene.nested_graph().layers());
+  if (scale.most == 0) return;
   const Theme& colours = look.colours.theme;
   const QRectF panel(view.left() + 12, view.bottom() - 68, 180, 56);
   screen.box(panel, 6, colours.surface, {colours.border});
-  write_at(screen, panel.topLeft() + QPointF(10, 13),
-           QCoreApplication::translate("tare::ui::GraphCanvas", "Weight bytes, logarithmic"),
-           colours.text);
+  write_at(screen, panel.topLeft() + QPointF(10, 13), scale.title(), colours.text);
   constexpr int steps = 40;
   for (int i = 0; i < steps; ++i) {
     screen.box({panel.left() + 10 + 4 * i, panel.top() + 24, 4, 8}, 0,
                look.colours.heat(i / (steps - 1.0)), {});
   }
-  const auto least = static_cast<uint64_t>(static_cast<double>(total) / std::pow(10, heat_decades));
-  write_at(screen, panel.topLeft() + QPointF(10, 43), size_text(least), colours.muted);
-  const QString most = size_text(total);
+  write_at(screen, panel.topLeft() + QPointF(10, 43), scale.text(scale.least()), colours.muted);
+  const QString most = scale.text(scale.most);
   write_at(screen,
            panel.topRight() + QPointF(-10 - Typefaces::instance().width(Face::detail, most), 43),
            most, colours.muted);

@@ -26,6 +26,7 @@ GraphActions::GraphActions(GraphSession& session, GraphCanvas& canvas, QWidget& 
   add_folding();
   add_moves();
   add_highlights();
+  add_colourings();
   add_settings();
   add_exports();
   connect(&session, &GraphSession::scene_changed, this, &GraphActions::update_enabled);
@@ -141,6 +142,43 @@ void GraphActions::add_highlights() {
   tools_ = QList{up, down, separator()} + tools_;
 }
 
+void GraphActions::add_colourings() {
+  // Only this one is remembered, since the others run the model.
+  static constexpr auto by_size_key = "graph/colour_by_weight";
+  auto* group = new QActionGroup(this);
+  group->setExclusionPolicy(QActionGroup::ExclusionPolicy::ExclusiveOptional);
+  const auto add = [&](Colouring colouring, const Look& look) {
+    QAction* action = group->addAction(create(look));
+    action->setCheckable(true);
+    connect(action, &QAction::triggered, this, [this, colouring](bool on) {
+      if (on) emit used();
+      session_.set_colouring(on ? colouring : Colouring::kind);
+    });
+    connect(&session_, &GraphSession::colouring_changed, action, [this, action, colouring] {
+      action->setChecked(session_.appearance().colouring == colouring);
+    });
+    if (is_measured(colouring)) need_scene_ << action;
+    view_ << action;
+  };
+  add(Colouring::size, {"colour_by_weight",
+                        tr("Colour b&y Weight Bytes"),
+                        tr("Colour nodes by the size of their weights"),
+                        {tr("Ctrl+B")}});
+  add(Colouring::time, {"colour_by_time",
+                        tr("Colour by &Time"),
+                        tr("Run the model, and colour nodes by the time that they take"),
+                        {tr("Ctrl+T")}});
+  add(Colouring::error, {"colour_by_error",
+                         tr("Co&lour by Error"),
+                         tr("Verify, and colour nodes by the error that arises in them"),
+                         {tr("Ctrl+E")}});
+  view_ << separator();
+  if (QSettings().value(by_size_key).toBool()) session_.set_colouring(Colouring::size);
+  connect(&session_, &GraphSession::colouring_changed, this, [this] {
+    QSettings().setValue(by_size_key, session_.appearance().colouring == Colouring::size);
+  });
+}
+
 void GraphActions::add_settings() {
   const auto option = [this](auto change) {
     return [this, change](bool on) {
@@ -171,11 +209,6 @@ void GraphActions::add_settings() {
                    false, option([](SceneOptions& options, bool on) {
                      options.direction = on ? layout::Direction::right : layout::Direction::down;
                    }))
-        << setting({"colour_by_weight",
-                    tr("Colour b&y Weight Bytes"),
-                    tr("Colour nodes by the size of their weights"),
-                    {tr("Ctrl+B")}},
-                   false, [this](bool on) { session_.set_colour_by_weight(on); })
         << setting({"minimap", tr("&Minimap"), tr("Show a small map of the whole graph")}, true,
                    [this](bool on) { canvas_.minimap().set_wanted(on); })
         << setting({"wheel_zooms",

@@ -45,6 +45,7 @@ class GraphActions : public QObject {
   void add_moves();
   void add_folding();
   void add_highlights();
+  void add_colourings();
   void add_settings();
   void add_exports();
   void update_enabled();

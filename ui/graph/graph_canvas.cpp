@@ -105,7 +105,7 @@ void GraphCanvas::paintEvent(QPaintEvent* event) {
   painter.resetTransform();
   PainterSurface screen(painter, rect(), overlay_texts_);
   paint_captions(screen, rect(), *scene, camera, look, untitled);
-  if (look.by_weight) paint_weight_legend(screen, rect(), *scene, look);
+  if (look.is_heated()) paint_legend(screen, rect(), *scene, look);
 }
 
 void GraphCanvas::resizeEvent(QResizeEvent*) {

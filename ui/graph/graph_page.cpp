@@ -1,6 +1,7 @@
 #include "ui/graph/graph_page.h"
 
 #include <QBoxLayout>
+#include <QComboBox>
 #include <QToolBar>
 
 #include "ui/graph/breadcrumb.h"
@@ -8,6 +9,28 @@
 #include "ui/graph/search_bar.h"
 
 namespace tare::ui {
+namespace {
+
+QWidget* make_colouring_choice(GraphSession& session) {
+  auto* choice = new QComboBox;
+  choice->setObjectName("colouring");
+  choice->setAccessibleName(GraphPage::tr("Colour by"));
+  choice->setToolTip(GraphPage::tr("What the colours stand for. Time and error run the model"));
+  choice->setFocusPolicy(Qt::TabFocus);
+  // In the order of Colouring.
+  choice->addItems({GraphPage::tr("By operator"), GraphPage::tr("By size"),
+                    GraphPage::tr("By time"), GraphPage::tr("By error")});
+  const auto follow = [choice, &session] {
+    choice->setCurrentIndex(static_cast<int>(session.appearance().colouring));
+  };
+  follow();
+  QObject::connect(&session, &GraphSession::colouring_changed, choice, follow);
+  QObject::connect(choice, &QComboBox::activated, &session,
+                   [&session](int index) { session.set_colouring(static_cast<Colouring>(index)); });
+  return choice;
+}
+
+}  // namespace
 
 GraphPage::GraphPage(Document& document, QWidget* parent)
     : QWidget(parent),
@@ -20,6 +43,7 @@ GraphPage::GraphPage(Document& document, QWidget* parent)
   strip->setIconSize({16, 16});
   strip->addActions(actions_->travel());
   strip->addWidget(new Breadcrumb(*session_, canvas_->navigator()));
+  strip->addWidget(make_colouring_choice(*session_));
   strip->addActions(actions_->tools());
 
   auto* body = new QHBoxLayout;
@@ -43,6 +67,10 @@ GraphPage::GraphPage(Document& document, QWidget* parent)
 
 void GraphPage::add_banner(QWidget* banner) {
   static_cast<QBoxLayout*>(layout())->insertWidget(0, banner);
+}
+
+void GraphPage::add_footer(QWidget* footer) {
+  layout()->addWidget(footer);
 }
 
 QList<QAction*> GraphPage::view_actions() const {

@@ -31,8 +31,9 @@ class GraphPage : public QWidget {
   /// For the Edit menu and the toolbar.
   QAction* find_action() const;
 
-  /// Above all else.
+  /// Above all else, and below.
   void add_banner(QWidget* banner);
+  void add_footer(QWidget* footer);
 
   GraphSession& session() const { return *session_; }
   GraphCanvas& canvas() const { return *canvas_; }

@@ -32,6 +32,7 @@ GraphSession::GraphSession(Document& document, Jobs& jobs, QObject* parent)
   connect(&document, &Document::selection_changed, this, &GraphSession::follow_selection);
   connect(&document, &Document::reveal_requested, this, &GraphSession::go_to_selection);
   connect(&document, &Document::marks_changed, this, &GraphSession::refresh_marks);
+  connect(&document, &Document::figures_changed, this, &GraphSession::refresh_figures);
   connect(&document, &Document::types_changed, this, [this] {
     if (is_current()) appearance_.types = document_.types();
     emit appearance_changed();
@@ -47,8 +48,9 @@ void GraphSession::set_options(const SceneOptions& options) {
   if (std::exchange(options_, options) != options) rebuild();
 }
 
-void GraphSession::set_colour_by_weight(bool by_weight) {
-  appearance_.by_weight = by_weight;
+void GraphSession::set_colouring(Colouring colouring) {
+  if (std::exchange(appearance_.colouring, colouring) == colouring) return;
+  emit colouring_changed();
   emit appearance_changed();
 }
 
@@ -110,10 +112,11 @@ void GraphSession::uncover(const Subject& subject, std::function<void()> then) {
 void GraphSession::follow_model(bool fresh) {
   if (fresh) {
     free_in_background(std::exchange(scene_, nullptr));
-    appearance_ = {.by_weight = appearance_.by_weight};
+    appearance_ = {.colouring = appearance_.colouring};
     highlight_job_.drop();
     selected_ = visited_ = uncovering_ = {};
     when_uncovered_ = {};
+    if (is_measured(appearance_.colouring)) set_colouring(Colouring::kind);
   }
   rebuild();
   if (fresh) emit scene_changed(nullptr);
@@ -168,6 +171,7 @@ void GraphSession::adopt(ScenePtr scene) {
   if (!previous || previous->shared_nested_graph() != scene_->shared_nested_graph()) {
     appearance_.highlight = nullptr;
     refresh_marks();
+    refresh_figures();
   }
   refresh_selection();
   emit scene_changed(previous);
@@ -185,7 +189,7 @@ void GraphSession::give_up(const JobFailure& failure) {
   }
   // A picture of another snapshot would mislead.
   scene_ = nullptr;
-  appearance_ = {.by_weight = appearance_.by_weight};
+  appearance_ = {.colouring = appearance_.colouring};
   highlight_job_.drop();
   failure_ = tr("The graph was not drawn. %1").arg(sentence(failure.message));
   emit scene_changed(nullptr);
@@ -200,6 +204,15 @@ void GraphSession::refresh_marks() {
   appearance_.mark_counts.clear();
   if (is_current())
     appearance_.mark_counts = count_marks(scene_->nested_graph(), *appearance_.marks);
+  emit appearance_changed();
+}
+
+void GraphSession::refresh_figures() {
+  const auto summed = [this](const NodeFigures& figures) {
+    return is_current() ? LayerFigures(scene_->nested_graph().layers(), figures) : LayerFigures();
+  };
+  appearance_.times = summed(document_.times());
+  appearance_.errors = summed(document_.errors());
   emit appearance_changed();
 }
 

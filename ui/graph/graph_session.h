@@ -32,7 +32,8 @@ class GraphSession : public QObject {
 
   const SceneOptions& options() const { return options_; }
   void set_options(const SceneOptions& options);
-  void set_colour_by_weight(bool by_weight);
+  /// Time and error are the Document's figures. Another model starts without them.
+  void set_colouring(Colouring colouring);
   /// Dims all but what feeds the selection, or is fed by it.
   void set_highlight(std::optional<Flow> flow);
 
@@ -55,6 +56,7 @@ class GraphSession : public QObject {
   /// `previous` is null if it was not of the same model.
   void scene_changed(const tare::ui::ScenePtr& previous);
   void appearance_changed();
+  void colouring_changed();
   void selection_changed();
   /// reveal() is about to take the view away from where `from` was selected.
   void leaving(const tare::ui::Subject& from);
@@ -71,6 +73,7 @@ class GraphSession : public QObject {
   void give_up(const JobFailure& failure);
   bool is_current() const;
   void refresh_marks();
+  void refresh_figures();
   void refresh_selection();
 
   Document& document_;

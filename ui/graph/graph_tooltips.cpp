@@ -12,6 +12,20 @@ namespace {
 
 constexpr size_t most_values_named = 8;
 
+/// A line each for the time and the error of a node or a layer, where they are known.
+QStringList figure_lines(const Appearance& look, auto subject) {
+  QStringList lines;
+  if (const double seconds = look.times.of(subject); seconds > 0) {
+    lines << QCoreApplication::translate("tare::ui::HitDescriber", "Time: %1")
+                 .arg(seconds_text(seconds, look.times.of(root_layer)));
+  }
+  if (const double error = look.errors.of(subject); error > 0) {
+    lines << QCoreApplication::translate("tare::ui::HitDescriber", "Own error: %1")
+                 .arg(error_text(error));
+  }
+  return lines;
+}
+
 class HitDescriber {
   Q_DECLARE_TR_FUNCTIONS(tare::ui::HitDescriber)
 
@@ -47,7 +61,7 @@ class HitDescriber {
     if (item.node) {
       const Node& node = model_.node(item.node);
       lines_ << display(node.is_standard() ? node.op_type : node.domain + "." + node.op_type);
-      if (!item.layer) lines_ << display(node.name);
+      if (!item.layer) lines_ << display(node.name) << figure_lines(look_, item.node);
       add_mark(look_.mark(item.node));
     }
     if (item.layer) add_layer(item.layer);
@@ -60,7 +74,7 @@ class HitDescriber {
   }
 
   void add_layer(LayerId layer) {
-    lines_ << describe_layer(nested_graph_.layers(), layer);
+    lines_ << describe_layer(nested_graph_.layers(), layer, look_);
     if (look_.mark_counts.empty()) return;
     const MarkCount& count = look_.mark_counts[layer.index];
     if (count.removed + count.changed + count.added == 0) return;
@@ -106,10 +120,11 @@ QString describe_hit(const Scene& scene, const Appearance& look, const Hit& hit)
   return describer.text();
 }
 
-QString describe_layer(const Layers& layers, LayerId layer) {
+QString describe_layer(const Layers& layers, LayerId layer, const Appearance& look) {
   const Layer& record = layers[layer];
   QStringList lines{display(layers.path(layer)), record.owner ? QString() : display(record.type),
                     node_count_text(record) + " · " + exact_size_text(record.weight_bytes)};
+  lines << figure_lines(look, layer);
   lines.removeAll(QString());
   return lines.join(u'\n');
 }

@@ -60,12 +60,15 @@ QVariant LayerModel::data(const QModelIndex& index, int role) const {
   const Layers& layers = nested_graph_->layers();
   const Layer& record = layers[layer(index)];
   if (role == Qt::TextAlignmentRole) return column_alignment(index.column());
-  if (role == Qt::ToolTipRole) return plain_tooltip(describe_layer(layers, layer(index)));
+  if (role == Qt::ToolTipRole) return plain_tooltip(describe_layer(layers, layer(index), look_));
   if (role == share_role) {
     return static_cast<double>(record.weight_bytes) /
            static_cast<double>(std::max<uint64_t>(1, layers[root_layer].weight_bytes));
   }
+  const double figure = is_measured(look_.colouring) ? look_.measured().of(layer(index)) : 0;
+  if (role == heat_role) return look_.scale(layers).amount(figure);
   if (role != Qt::DisplayRole) return {};
+  if (index.column() == figure_column) return figure > 0 ? look_.scale(layers).text(figure) : "–";
   if (index.column() == nodes_column) return count_text(record.node_count);
   if (index.column() == bytes_column) return size_text(record.weight_bytes);
   return record.parent ? display(record.name) : tr("Model");
@@ -74,7 +77,8 @@ QVariant LayerModel::data(const QModelIndex& index, int role) const {
 QVariant LayerModel::headerData(int section, Qt::Orientation, int role) const {
   if (role == Qt::TextAlignmentRole) return column_alignment(section);
   if (role != Qt::DisplayRole) return {};
-  return QStringList{tr("Layer"), tr("Nodes"), tr("Weights")}.value(section);
+  const QString figure = look_.colouring == Colouring::time ? tr("Time") : tr("Error");
+  return QStringList{tr("Layer"), tr("Nodes"), tr("Weights"), figure}.value(section);
 }
 
 }  // namespace tare::ui

@@ -1,9 +1,9 @@
-// A model's layers as a tree with three columns: name, nodes and weight bytes.
+// A model's layers as a tree with its name, nodes, weight bytes, and time or error.
 #pragma once
 
 #include <QAbstractItemModel>
 
-#include "ui/graph/scene/nested_graph.h"
+#include "ui/graph/paint/appearance.h"
 
 namespace tare::ui {
 
@@ -11,11 +11,14 @@ class LayerModel : public QAbstractItemModel {
   Q_OBJECT
 
  public:
-  enum Column { name_column, nodes_column, bytes_column, column_count };
+  enum Column { name_column, nodes_column, bytes_column, figure_column, column_count };
   /// The layer's share of the model's weight bytes, from 0 to 1.
   static constexpr int share_role = Qt::UserRole;
+  /// Where its time or error lies on the scale of colours, from 0 to 1.
+  static constexpr int heat_role = Qt::UserRole + 1;
 
-  using QAbstractItemModel::QAbstractItemModel;
+  /// The figures are read from `look` as it changes.
+  LayerModel(const Appearance& look, QObject* parent) : QAbstractItemModel(parent), look_(look) {}
 
   /// May be null.
   const NestedGraphPtr& nested_graph() const { return nested_graph_; }
@@ -31,6 +34,7 @@ class LayerModel : public QAbstractItemModel {
   QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
 
  private:
+  const Appearance& look_;
   NestedGraphPtr nested_graph_;
 };
 

@@ -17,8 +17,8 @@
 namespace tare::ui {
 namespace {
 
-/// A narrower panel gives the node counts' room to the names.
-constexpr int least_width_for_counts = 280;
+/// A narrower panel has one column of figures, and leaves the rest of its room to the names.
+constexpr int least_width_for_two = 280;
 
 /// Underlines a size with its share of the whole.
 class ShareDelegate : public QStyledItemDelegate {
@@ -31,6 +31,27 @@ class ShareDelegate : public QStyledItemDelegate {
     const double length = (option.rect.width() - 8) * index.data(LayerModel::share_role).toDouble();
     painter->fillRect(QRectF(option.rect.right() - 3 - length, option.rect.bottom() - 2, length, 2),
                       blend(theme().accent, theme().surface, 0.45F));
+  }
+};
+
+/// Sets a time or an error on the colour that it has in the graph.
+class HeatDelegate : public QStyledItemDelegate {
+ public:
+  using QStyledItemDelegate::QStyledItemDelegate;
+
+  void paint(QPainter* painter, const QStyleOptionViewItem& option,
+             const QModelIndex& index) const override {
+    QStyledItemDelegate::paint(painter, option, index);
+    const double amount = index.data(LayerModel::heat_role).toDouble();
+    if (amount == 0) return;
+    const GraphColours colours(theme());
+    const QColor fill = colours.heat(amount);
+    painter->save();
+    painter->fillRect(option.rect.adjusted(2, 1, 0, -1), fill);
+    painter->setPen(colours.text_on(fill));
+    painter->drawText(option.rect.adjusted(0, 0, -3, 0), Qt::AlignRight | Qt::AlignVCenter,
+                      index.data().toString());
+    painter->restore();
   }
 };
 
@@ -48,13 +69,14 @@ LayerPanel::LayerPanel(GraphPage& page, QWidget* parent)
     : QWidget(parent),
       page_(page),
       session_(page.session()),
-      model_(new LayerModel(this)),
+      model_(new LayerModel(session_.appearance(), this)),
       tree_(new QTreeView),
       states_(new StateStack(tree_)) {
   tree_->setObjectName("layer_tree");
   tree_->setAccessibleName(tr("Layers"));
   tree_->setModel(model_);
   tree_->setItemDelegateForColumn(LayerModel::bytes_column, new ShareDelegate(tree_));
+  tree_->setItemDelegateForColumn(LayerModel::figure_column, new HeatDelegate(tree_));
   tree_->setUniformRowHeights(true);
   tree_->setIndentation(12);
   tree_->setTextElideMode(Qt::ElideMiddle);
@@ -65,12 +87,15 @@ LayerPanel::LayerPanel(GraphPage& page, QWidget* parent)
   header->setSectionResizeMode(LayerModel::name_column, QHeaderView::Stretch);
   header->resizeSection(LayerModel::nodes_column, fontMetrics().horizontalAdvance("000,000") + 12);
   header->resizeSection(LayerModel::bytes_column, fontMetrics().horizontalAdvance("000.0 MB") + 16);
+  header->resizeSection(LayerModel::figure_column,
+                        fontMetrics().horizontalAdvance("0.000 ms") + 14);
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins({});
   column->addWidget(states_);
 
   connect(&session_, &GraphSession::scene_changed, this,
           [this](const ScenePtr& previous) { follow_scene(!previous); });
+  connect(&session_, &GraphSession::appearance_changed, this, &LayerPanel::show_columns);
   connect(&session_, &GraphSession::selection_changed, this, &LayerPanel::follow_selection);
   connect(tree_->selectionModel(), &QItemSelectionModel::selectionChanged, this,
           [this](const QItemSelection& chosen) {
@@ -87,7 +112,17 @@ LayerPanel::LayerPanel(GraphPage& page, QWidget* parent)
 }
 
 void LayerPanel::resizeEvent(QResizeEvent*) {
-  tree_->setColumnHidden(LayerModel::nodes_column, width() < least_width_for_counts);
+  show_columns();
+}
+
+void LayerPanel::show_columns() {
+  const bool has_figures = is_measured(session_.appearance().colouring);
+  const bool is_narrow = width() < least_width_for_two;
+  tree_->setColumnHidden(LayerModel::nodes_column, is_narrow || has_figures);
+  tree_->setColumnHidden(LayerModel::bytes_column, is_narrow && has_figures);
+  tree_->setColumnHidden(LayerModel::figure_column, !has_figures);
+  tree_->header()->viewport()->update();
+  tree_->viewport()->update();
 }
 
 void LayerPanel::follow_scene(bool fresh) {
@@ -105,6 +140,7 @@ void LayerPanel::follow_scene(bool fresh) {
   if (!fresh) collect_expanded(*tree_, *model_, root_layer, expanded);
   const int scroll = fresh ? 0 : tree_->verticalScrollBar()->value();
   model_->set_nested_graph(nested_graph);
+  show_columns();
   if (!nested_graph) return;
 
   for (LayerKey key : expanded) tree_->expand(model_->index_of(nested_graph->find(key)));

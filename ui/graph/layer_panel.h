@@ -23,6 +23,7 @@ class LayerPanel : public QWidget {
   void resizeEvent(QResizeEvent* event) override;
 
  private:
+  void show_columns();
   void follow_scene(bool fresh);
   void follow_selection();
   void choose(const QModelIndex& index);

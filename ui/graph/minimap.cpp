@@ -82,6 +82,7 @@ void Minimap::draw_picture() {
 void Minimap::draw_panel(QPainter& painter, const Panel& panel, const QTransform& to_map) const {
   const Scene& scene = *session_.scene();
   const Appearance& look = session_.appearance();
+  const HeatScale scale = look.scale(scene.nested_graph().layers());
   for (uint32_t i = 0; i < panel.cards.size(); ++i) {
     const Card& card = panel.cards[i];
     const Item& item = scene.nested_graph().item({panel.layer, i});
@@ -89,6 +90,10 @@ void Minimap::draw_panel(QPainter& painter, const Panel& panel, const QTransform
     const bool open = card.inner && std::min(rect.width(), rect.height()) >= least_mapped_frame;
     QColor colour = item.kind == Item::Kind::node ? look.colours.operator_fill(card.category)
                                                   : look.colours.layer_outline;
+    if (look.is_heated() && !open) {
+      const double amount = scale.amount(look.figure(item, card));
+      colour = amount > 0 ? look.colours.heat(amount) : look.colours.weightless;
+    }
     if (open || look.is_dimmed(item)) colour.setAlphaF(0.16F);
     painter.fillRect(at_least(rect, 0.8), colour);
     if (open) draw_panel(painter, *card.inner, to_map);

@@ -63,8 +63,7 @@ QLayout* PreviewPane::make_heading() {
 }
 
 void PreviewPane::set_covered(bool covered) {
-  covered_ = covered;
-  follow_optimizer();
+  if (std::exchange(covered_, covered) != covered) follow_optimizer();
 }
 
 void PreviewPane::follow_optimizer() {

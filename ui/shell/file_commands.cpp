@@ -243,9 +243,9 @@ bool FileCommands::verifies(const SaveJob& request) const {
 
 void FileCommands::start_save(const SaveJob& request, const Then& then) {
   const bool optimizes = request.kind == SaveJob::Kind::optimized;
-  std::optional<VerifyInputs> inputs;
-  if (verifies(request))
-    inputs = request.kind == SaveJob::Kind::part ? VerifyInputs() : verifier_.inputs();
+  std::optional<InputChoice> inputs;
+  if (verifies(request) && (optimizes || request.history.fidelity() == Fidelity::lossy))
+    inputs = request.kind == SaveJob::Kind::part ? InputChoice() : verifier_.inputs().choice();
   const SkippableStep step{tr("Skip Verifying")};
   notices_.hide();
   after_save_ = then;
@@ -258,8 +258,7 @@ void FileCommands::start_save(const SaveJob& request, const Then& then) {
       [this, request](const SaveJobResult& result) { finish_save(request, result); },
       report_failed_save(request.path));
   // Unverified, a lossy result would not replace its source anyway.
-  if (inputs && optimizes && request.overwrite == commands::Overwrite::no)
-    save_job_.offer_skip(step);
+  if (inputs && request.overwrite == commands::Overwrite::no) save_job_.offer_skip(step);
 }
 
 void FileCommands::ask_for_consent(SaveJob request, const std::filesystem::path& source,
@@ -277,13 +276,17 @@ void FileCommands::ask_for_consent(SaveJob request, const std::filesystem::path&
 void FileCommands::finish_save(const SaveJob& request, const SaveJobResult& result) {
   const Then then = std::exchange(after_save_, {});
   if (result.needs_consent) return ask_for_consent(request, *result.needs_consent, then);
+  Notice notice = result.notice;
   if (result.saved) {
     follow_save(request, result, *result.saved);
   } else if (document_.model() == request.history.model()) {
     using Subject = VerifySession::Subject;
     verifier_.set_result(result.verification, result.outcome ? Subject::preview : Subject::changes);
+    notice.offer =
+        result.verification.causes.empty() ? tr("Show the Details") : tr("Show Where It Breaks");
+    notice.accept = [this] { emit verdict_requested(); };
   }
-  notices_.post(result.notice);
+  notices_.post(notice);
   if (result.saved && then) then();
 }
 

@@ -60,6 +60,10 @@ class FileCommands : public QObject {
   /// Calls `then` once nothing would be lost: after a running save, or after asking.
   void when_safe_to_drop(const Then& then);
 
+ signals:
+  /// The user wants to see why a save was refused.
+  void verdict_requested();
+
  private:
   /// Wraps an answer that saves the open model. Work that ends while the question shows may replace
   /// the model or start a save, and the answer is then refused.

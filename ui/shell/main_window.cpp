@@ -14,7 +14,7 @@
 #include "ui/graph/graph_page.h"
 #include "ui/panels/collection/collection_page.h"
 #include "ui/panels/inspector/inspector.h"
-#include "ui/panels/verify_dialog.h"
+#include "ui/panels/measure/verify_dialog.h"
 #include "ui/shell/collection_commands.h"
 #include "ui/shell/notices.h"
 #include "ui/shell/status_bar.h"
@@ -143,6 +143,10 @@ void MainWindow::make_views() {
   column->addWidget(views_, 1);
   setCentralWidget(centre);
   verify_dialog_ = new VerifyDialog(this, document_, verifier_);
+  connect(workspace_, &Workspace::verdict_requested, verify_dialog_, &VerifyDialog::present);
+  connect(&files_, &FileCommands::verdict_requested, verify_dialog_, &VerifyDialog::present);
+  connect(verify_dialog_, &VerifyDialog::inputs_requested, workspace_, &Workspace::show_inputs);
+  connect(verify_dialog_, &VerifyDialog::colouring_requested, workspace_, &Workspace::show_errors);
   setStatusBar(new StatusBar(document_, optimizer_));
 }
 

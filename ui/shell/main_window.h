@@ -66,7 +66,8 @@ class MainWindow : public QMainWindow {
   Document document_;
   DuplicateScan scan_{document_};
   Optimizer optimizer_{document_, scan_};
-  VerifySession verifier_{document_, optimizer_};
+  RunInputs inputs_{document_};
+  VerifySession verifier_{document_, optimizer_, inputs_};
   RecentFiles recent_;
   NoticeBar* notices_ = new NoticeBar;
   FileCommands files_{this, document_, optimizer_, verifier_, recent_, *notices_};

@@ -10,7 +10,7 @@
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 #include "ui/graph/graph_page.h"
-#include "ui/panels/verify_dialog.h"
+#include "ui/panels/measure/verify_dialog.h"
 #include "ui/shell/collection_commands.h"
 #include "ui/shell/help.h"
 #include "ui/shell/main_window.h"
@@ -243,11 +243,10 @@ void MainWindow::fill_optimize_menu(QMenu* menu) {
   menu->addActions(collection_->combine_actions());
   menu->addSeparator();
   menu->addAction(optimize_and_save_);
-  QAction* on_save = menu->addAction(tr("Verify in Optimize && &Save"));
+  QAction* on_save = menu->addAction(tr("Verify Before &Saving"));
   on_save->setObjectName("verify_on_save");
-  on_save->setToolTip(
-      tr("Run the result beside the original before it is saved, and before any lossy result "
-         "replaces its source"));
+  on_save->setToolTip(tr(
+      "Run the result beside the original in Optimize & Save, and in any save of a lossy result"));
   on_save->setCheckable(true);
   on_save->setChecked(VerifySession::runs_on_save());
   connect(on_save, &QAction::toggled, &VerifySession::set_runs_on_save);

@@ -7,6 +7,7 @@
 #include "core/tensor/loss.h"
 #include "ui/common/text.h"
 #include "ui/document/pass_text.h"
+#include "ui/panels/measure/verification_view.h"
 
 namespace tare::ui {
 namespace {
@@ -61,11 +62,27 @@ QString work_sentence(const WorkDone& work) {
       NoticeBar::tr("%1 (%2)").arg(display(summarize(work.changes)), work.passes.join(", ")));
 }
 
-QString loss_sentence(const std::vector<const Pass*>& passes) {
+bool ran_on_given_inputs(const Verification& verification) {
+  return verification.result && verification.inputs == Verification::Inputs::given;
+}
+
+QString loss_sentence(const std::vector<const Pass*>& passes, bool was_tried) {
   QStringList names;
   for (const Pass* pass : passes) names << display(pass->name);
-  return NoticeBar::tr("Precision was lost in %1, so try the result on real inputs.")
+  return (was_tried ? NoticeBar::tr("Precision was lost in %1.")
+                    : NoticeBar::tr("Precision was lost in %1, so try the result on real inputs."))
       .arg(names.join(", "));
+}
+
+/// For a lossy result, the verdict has the error, and this adds the time.
+QString verdict_line(const Verification& verification) {
+  const QString time = verification.max_error ? time_text(verification) : QString();
+  return display(summarize(verification)) + (time.isEmpty() ? time : ' ' + time + '.');
+}
+
+QString size_title(const QString& name, uint64_t before, uint64_t after) {
+  return NoticeBar::tr("Saved %1: %2 → %3 (%4)")
+      .arg(name, size_text(before), size_text(after), change_text(before, after));
 }
 
 struct SaveSummary {
@@ -76,6 +93,7 @@ struct SaveSummary {
   QStringList verdicts;
   std::vector<const Pass*> lossy_passes;
   bool has_earlier_steps = false;
+  bool has_given_inputs = false;
 };
 
 Notice summary_notice(const SaveSummary& summary, std::span<const Outcome> outcomes,
@@ -83,11 +101,11 @@ Notice summary_notice(const SaveSummary& summary, std::span<const Outcome> outco
   const WorkDone work = work_done(outcomes);
   const bool lossy = !summary.lossy_passes.empty();
   Notice notice{summary.verified ? Notice::Kind::success : Notice::Kind::warning,
-                (lossy ? NoticeBar::tr("Saved %1: %2 → %3 (%4), lossy")
-                       : NoticeBar::tr("Saved %1: %2 → %3 (%4)"))
-                    .arg(summary.name, size_text(summary.before), size_text(summary.after),
-                         change_text(summary.before, summary.after))};
-  if (lossy) notice.details << loss_sentence(summary.lossy_passes);
+                size_title(summary.name, summary.before, summary.after)};
+  if (lossy) {
+    notice.title = NoticeBar::tr("%1, lossy").arg(notice.title);
+    notice.details << loss_sentence(summary.lossy_passes, summary.has_given_inputs);
+  }
   if (summary.has_earlier_steps) {
     notice.details << NoticeBar::tr(
         "This counts from the file as it was opened, with the earlier steps in History.");
@@ -161,23 +179,24 @@ Verification verdict_of(const commands::SaveResult& save) {
 Notice model_saved_notice(const History& history, const WritePlan& plan,
                           const commands::SaveResult& save) {
   Notice notice = saved_notice(plan.target, plan.total_bytes(), save.notes);
-  if (save.source_at_risk) {
-    notice.details.prepend(display(summarize(verdict_of(save))));
-    if (verdict_of(save).verdict != Verification::Verdict::passed)
-      notice.kind = Notice::Kind::warning;
+  if (history.fidelity() != Fidelity::lossy) return notice;
+  const Verification verification = verdict_of(save);
+  if (verification.verdict != Verification::Verdict::passed) notice.kind = Notice::Kind::warning;
+  // After an edit by hand, such as the cut of a part, the passes are not all that saved bytes.
+  if (!history.has_edits()) {
+    notice.title = size_title(file_name(plan.target), history.opened()->origin().file_bytes(),
+                              plan.total_bytes());
   }
-  if (history.fidelity() == Fidelity::lossy) {
-    notice.title = NoticeBar::tr("%1, lossy").arg(notice.title);
-    notice.details.prepend(loss_sentence(history.lossy_passes()));
-  }
+  notice.title = NoticeBar::tr("%1, lossy").arg(notice.title);
+  notice.details.prepend(verdict_line(verification));
+  notice.details.prepend(loss_sentence(history.lossy_passes(), ran_on_given_inputs(verification)));
   return notice;
 }
 
 Notice refused_notice(const std::filesystem::path& path, const Verification& verification) {
   return {Notice::Kind::error,
           NoticeBar::tr("%1 was not saved").arg(file_name(path)),
-          {display(summarize(verification)),
-           NoticeBar::tr("Nothing was changed. Optimize > Verify has the details.")}};
+          {display(summarize(verification)), NoticeBar::tr("Nothing was changed.")}};
 }
 
 Notice optimized_notice(const commands::OptimizeResult& result) {
@@ -188,9 +207,10 @@ Notice optimized_notice(const commands::OptimizeResult& result) {
                          .before = history.opened()->origin().file_bytes(),
                          .after = outcome.after.file_bytes,
                          .verified = verdict_of(save).verdict == Verification::Verdict::passed,
-                         .verdicts = {display(summarize(verdict_of(save)))},
+                         .verdicts = {verdict_line(verdict_of(save))},
                          .lossy_passes = history.lossy_passes(),
-                         .has_earlier_steps = history.steps().size() > outcome.steps.size()},
+                         .has_earlier_steps = history.steps().size() > outcome.steps.size(),
+                         .has_given_inputs = ran_on_given_inputs(verdict_of(save))},
                         {&outcome, 1}, save.notes);
 }
 

@@ -5,16 +5,15 @@
 namespace tare::ui {
 
 SaveJobResult run_save(const SaveJob& request, std::span<const SavedModel> on_disk,
-                       const std::optional<VerifyInputs>& inputs, const SkippableStep& verifying,
+                       const std::optional<InputChoice>& inputs, const SkippableStep& verifying,
                        Progress& progress) {
   using commands::Verify;
   const Snapshot& model = request.history.model();
   const bool optimizes = request.kind == SaveJob::Kind::optimized;
   commands::SaveOptions options{.overwrite = request.overwrite};
   if (inputs) {
-    options.verify = optimizes ? Verify::always : Verify::before_replacing_source;
-    if (optimizes || request.overwrite == commands::Overwrite::yes)
-      options.verification = inputs->options(*model);
+    options.verify = optimizes ? Verify::always : Verify::if_lossy;
+    options.verification.inputs = inputs->options(*model);
     options.verification.skipped = [&verifying] { return verifying.skipped->load(); };
   }
   commands::OptimizeResult done{.history = request.history};

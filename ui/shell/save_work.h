@@ -34,10 +34,9 @@ struct SaveJobResult {
   Notice notice;
 };
 
-/// With `inputs`, verifies a result that is optimized here, or that is lossy and replaces its
-/// source.
+/// With `inputs`, verifies a result that is optimized here, or that is lossy.
 SaveJobResult run_save(const SaveJob& request, std::span<const SavedModel> on_disk,
-                       const std::optional<VerifyInputs>& inputs, const SkippableStep& verifying,
+                       const std::optional<InputChoice>& inputs, const SkippableStep& verifying,
                        Progress& progress);
 
 }  // namespace tare::ui

@@ -16,6 +16,8 @@
 #include "ui/panels/compare/compare_page.h"
 #include "ui/panels/duplicates_page.h"
 #include "ui/panels/inspector/inspector.h"
+#include "ui/panels/measure/inputs_panel.h"
+#include "ui/panels/measure/measure_pane.h"
 #include "ui/panels/optimize_panel.h"
 #include "ui/panels/precision/precision_page.h"
 #include "ui/panels/preview_pane.h"
@@ -62,17 +64,20 @@ QWidget* main_control(QWidget* panel) {
 
 Workspace::Workspace(Document& document, DuplicateScan& scan, Optimizer& optimizer,
                      VerifySession& verifier, QAction* preview, QAction* apply)
-    : analysis_(new SizeAnalysis(document, scan, this)),
+    : verifier_(verifier),
+      analysis_(new SizeAnalysis(document, scan, this)),
       costs_(new Costs(document, optimizer, *analysis_, this)),
       tabs_(new QTabWidget),
       graph_(new GraphPage(document)),
       duplicates_(new DuplicatesPage(document, scan, optimizer)),
       weights_(new WeightsPage(document, *analysis_)),
-      compare_(new ComparePage(document)),
-      inspector_(new Inspector(document, scan, *costs_)),
+      compare_(new ComparePage(document, verifier.inputs())),
+      inspector_(new Inspector(document, scan, *costs_, verifier.inputs())),
       preview_pane_(new PreviewPane(document, optimizer)),
       optimize_panel_(new OptimizePanel(document, optimizer, *costs_, preview, apply)),
       layers_dock_(make_dock(new LayerPanel(*graph_), tr("Layers"), "layers_dock")),
+      inputs_dock_(
+          make_dock(new InputsPanel(document, verifier.inputs()), tr("Inputs"), "inputs_dock")),
       history_dock_(make_dock(make_history(document), tr("History"), "history_dock")),
       inspector_dock_(make_dock(inspector_, tr("Inspector"), "inspector_dock")),
       optimize_dock_(make_dock(optimize_panel_, tr("Optimize"), "optimize_dock")) {
@@ -86,6 +91,9 @@ Workspace::Workspace(Document& document, DuplicateScan& scan, Optimizer& optimiz
   add_page(weights_, tr("&Weights"), tr("List every weight"));
   add_page(compare_, tr("&Compare"), tr("Show how another model differs from this one"));
   add_precision_page(document, optimizer, verifier);
+  auto* measures = new MeasurePane(graph_->session(), optimizer, verifier);
+  graph_->add_footer(measures);
+  connect(measures, &MeasurePane::details_requested, this, &Workspace::verdict_requested);
   setCentralWidget(stack_vertically(tabs_, preview_pane_));
   reset_layout();
   read_weights_after_graph(scan);
@@ -113,8 +121,15 @@ void Workspace::add_precision_page(Document& document, Optimizer& optimizer,
   auto* page = new PrecisionPage(document, optimizer, verifier);
   add_page(page, tr("Pr&ecision"), tr("Show what lossy passes do to each weight"));
   connect(page, &PrecisionPage::raise_requested, page_actions_.back(), &QAction::trigger);
-  connect(tabs_, &QTabWidget::currentChanged, preview_pane_,
-          [this, page] { preview_pane_->set_covered(tabs_->currentWidget() == page); });
+  // Each of these shows a lossy preview in its own way, and needs the room.
+  const auto cover_preview = [this, page, &optimizer] {
+    const bool lists_culprits = tabs_->currentWidget() == graph_ && optimizer.is_lossy() &&
+                                graph_->session().appearance().colouring == Colouring::error;
+    preview_pane_->set_covered(tabs_->currentWidget() == page || lists_culprits);
+  };
+  connect(tabs_, &QTabWidget::currentChanged, preview_pane_, cover_preview);
+  connect(&graph_->session(), &GraphSession::colouring_changed, preview_pane_, cover_preview);
+  connect(&optimizer, &Optimizer::changed, preview_pane_, cover_preview);
 }
 
 void Workspace::read_weights_after_graph(DuplicateScan& scan) {
@@ -129,8 +144,9 @@ void Workspace::read_weights_after_graph(DuplicateScan& scan) {
 }
 
 QList<QAction*> Workspace::dock_actions() const {
-  return {layers_dock_->toggleViewAction(), history_dock_->toggleViewAction(),
-          inspector_dock_->toggleViewAction(), optimize_dock_->toggleViewAction()};
+  return {layers_dock_->toggleViewAction(), inputs_dock_->toggleViewAction(),
+          history_dock_->toggleViewAction(), inspector_dock_->toggleViewAction(),
+          optimize_dock_->toggleViewAction()};
 }
 
 QList<QAction*> Workspace::recipe_actions() const {
@@ -148,8 +164,24 @@ void Workspace::show_inspector() {
   inspector_dock_->raise();
 }
 
+void Workspace::show_inputs() {
+  inputs_dock_->show();
+  inputs_dock_->raise();
+  activateWindow();
+  inputs_dock_->widget()->setFocus();
+}
+
+void Workspace::show_errors() {
+  GraphSession& session = graph_->session();
+  tabs_->setCurrentWidget(graph_);
+  session.set_colouring(Colouring::error);
+  const std::vector<Culprit>& culprits = verifier_.culprits();
+  const auto worst = std::ranges::find(culprits, false, &Culprit::is_spared);
+  if (worst != culprits.end()) session.document().reveal(worst->cause.node);
+}
+
 void Workspace::focus_next_panel(bool forward) {
-  QList<QWidget*> panels{layers_dock_,  history_dock_,   tabs_,
+  QList<QWidget*> panels{layers_dock_,  inputs_dock_,    history_dock_, tabs_,
                          preview_pane_, inspector_dock_, optimize_dock_};
   if (!forward) std::ranges::reverse(panels);
   const auto current = std::ranges::find_if(panels, [](const QWidget* panel) {
@@ -171,8 +203,9 @@ void Workspace::compare_with_file() {
 
 void Workspace::reset_layout() {
   stored_state_.clear();
-  for (QDockWidget* dock : {layers_dock_, history_dock_, inspector_dock_, optimize_dock_}) {
-    const bool left = dock == layers_dock_ || dock == history_dock_;
+  for (QDockWidget* dock :
+       {layers_dock_, inputs_dock_, history_dock_, inspector_dock_, optimize_dock_}) {
+    const bool left = dock != inspector_dock_ && dock != optimize_dock_;
     removeDockWidget(dock);
     addDockWidget(left ? Qt::LeftDockWidgetArea : Qt::RightDockWidgetArea, dock);
     dock->show();
@@ -188,7 +221,9 @@ void Workspace::size_docks() {
   const int digit = fontMetrics().horizontalAdvance('0');
   const int optimize_height = std::min(height() * 11 / 20, 25 * fontMetrics().height());
   resizeDocks({layers_dock_, inspector_dock_}, {32 * digit, 45 * digit}, Qt::Horizontal);
-  resizeDocks({layers_dock_, history_dock_}, {height() * 4 / 5, height() / 5}, Qt::Vertical);
+  const int inputs_height = 10 * fontMetrics().height();
+  resizeDocks({layers_dock_, inputs_dock_, history_dock_},
+              {height() * 6 / 7 - inputs_height, inputs_height, height() / 7}, Qt::Vertical);
   resizeDocks({inspector_dock_, optimize_dock_}, {height() - optimize_height, optimize_height},
               Qt::Vertical);
 }

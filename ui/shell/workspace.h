@@ -36,6 +36,10 @@ class Workspace : public QMainWindow {
   QList<QAction*> recipe_actions() const;
   QList<QAction*> export_actions() const;
   void show_inspector();
+  /// Also gives it the keyboard.
+  void show_inputs();
+  /// Colours the graph by error, and goes to the worst node.
+  void show_errors();
   /// Moves the keyboard to the next panel that shows, or to the one before.
   void focus_next_panel(bool forward);
   /// Shows the Compare tab, and asks for the other model.
@@ -47,6 +51,8 @@ class Workspace : public QMainWindow {
 
  signals:
   void noticed(const tare::ui::Notice& notice);
+  /// The user wants to see the latest verification.
+  void verdict_requested();
 
  protected:
   void showEvent(QShowEvent* event) override;
@@ -60,6 +66,7 @@ class Workspace : public QMainWindow {
   void size_docks();
   void label_duplicates(const DuplicateScan& scan);
 
+  VerifySession& verifier_;
   SizeAnalysis* analysis_;
   Costs* costs_;
   QTabWidget* tabs_;
@@ -71,6 +78,7 @@ class Workspace : public QMainWindow {
   PreviewPane* preview_pane_;
   OptimizePanel* optimize_panel_;
   QDockWidget* layers_dock_;
+  QDockWidget* inputs_dock_;
   QDockWidget* history_dock_;
   QDockWidget* inspector_dock_;
   QDockWidget* optimize_dock_;

@@ -178,12 +178,12 @@ TEST_F(ControlsTest, F6VisitsEveryPanel) {
   open_model(wasteful_model);
   trigger("preview");
   QSet<QWidget*> visited;
-  for (int step = 0; step < 6; ++step) {
+  for (int step = 0; step < 7; ++step) {
     press(Qt::Key_F6);
     visited << QApplication::focusWidget();
   }
-  EXPECT_EQ(visited.size(), 6);
-  for (const char* name : {"history", "changes", "details", "passes"}) {
+  EXPECT_EQ(visited.size(), 7);
+  for (const char* name : {"inputs_source", "history", "changes", "details", "passes"}) {
     EXPECT_TRUE(visited.contains(&find<QWidget>(name))) << name;
   }
   const QWidget* last = QApplication::focusWidget();

@@ -97,6 +97,8 @@ TEST_F(SettingsTest, ReadsWhatVersion01Stored) {
   }
   EXPECT_FALSE(dock("history_dock").isVisible());
   EXPECT_TRUE(dock("optimize_dock").isVisible());
+  EXPECT_TRUE(dock("inputs_dock").isVisible());
+  EXPECT_EQ(side_of("inputs_dock"), Qt::LeftDockWidgetArea);
   EXPECT_TRUE(theme().dark);
   EXPECT_FALSE(find<QAction>("verify_on_save").isChecked());
   EXPECT_TRUE(find<QAction>("show_names").isChecked());

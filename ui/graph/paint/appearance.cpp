@@ -99,6 +99,16 @@ void Appearance::select(const Scene& scene, const Subject& subject) {
   }
 }
 
+HeatScale Appearance::scale(const Layers& layers) const {
+  return {colouring, is_measured(colouring) ? measured().of(root_layer)
+                                            : static_cast<double>(layers[root_layer].weight_bytes)};
+}
+
+double Appearance::figure(const Item& item, const Card& card) const {
+  if (!is_measured(colouring)) return static_cast<double>(card.weight_bytes);
+  return item.layer ? measured().of(item.layer) : measured().of(item.node);
+}
+
 const Mark* Appearance::mark(NodeId node) const {
   if (mark_counts.empty()) return nullptr;
   const auto found = marks->nodes.find(node);

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "core/analysis/structure/reach.h"
+#include "ui/graph/paint/colouring.h"
 #include "ui/graph/paint/graph_colours.h"
 #include "ui/graph/scene/scene_queries.h"
 
@@ -37,7 +38,9 @@ std::vector<MarkCount> count_marks(const NestedGraph& nested_graph, const Marks&
 
 struct Appearance {
   GraphColours colours{theme()};
-  bool by_weight = false;
+  Colouring colouring = Colouring::kind;
+  LayerFigures times;
+  LayerFigures errors;
   /// These are null if there are none.
   std::shared_ptr<const Types> types;
   std::shared_ptr<const Highlight> highlight;
@@ -51,6 +54,14 @@ struct Appearance {
 
   /// Sets the three above.
   void select(const Scene& scene, const Subject& subject);
+
+  /// Whether colours stand for a figure. Until one is measured, all nodes are grey.
+  bool is_heated() const { return colouring != Colouring::kind; }
+  /// For a colouring by time or by error.
+  const LayerFigures& measured() const { return colouring == Colouring::time ? times : errors; }
+  HeatScale scale(const Layers& layers) const;
+  /// What the card's colour stands for.
+  double figure(const Item& item, const Card& card) const;
 
   const Mark* mark(NodeId node) const;
   const Mark* mark(const Model& model, ValueId value) const;

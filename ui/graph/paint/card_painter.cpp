@@ -40,13 +40,16 @@ CardPainter::CardPainter(const PaintContext& context, uint32_t index)
   }
 }
 
+HeatScale CardPainter::scale() const {
+  return context_.look.scale(context_.scene.nested_graph().layers());
+}
+
 QColor CardPainter::header_fill() const {
   QColor fill = item_.node    ? colours_.operator_fill(card_.category)
                 : item_.layer ? colours_.layer
                               : colours_.terminal;
-  if (context_.look.by_weight && (item_.node || card_.weight_bytes > 0)) {
-    const uint64_t total = context_.scene.nested_graph().layers()[root_layer].weight_bytes;
-    const double amount = heat_amount(card_.weight_bytes, total);
+  if (context_.look.is_heated()) {
+    const double amount = scale().amount(figure());
     fill = amount > 0 ? colours_.heat(amount) : item_.node ? colours_.weightless : fill;
   }
   if (is_addition(mark_)) return colours_.theme.good;
@@ -82,6 +85,7 @@ void CardPainter::paint() const {
   if (item_.layer) paint_operator_mix();
   paint_state();
   paint_badges();
+  paint_figure();
 }
 
 void CardPainter::paint_body() const {
@@ -162,7 +166,8 @@ void CardPainter::paint_row(size_t index) const {
   const QColor marked = mark_colour(mark, colours_.theme);
   const bool summary = item_.layer && row.name.isEmpty();
   const double left = rect.left() + (summary ? Card::toggle_width : Card::padding);
-  const double y = rect.center().y() - (summary && !item_.node && !context_.look.by_weight ? 4 : 0);
+  const double y =
+      rect.center().y() - (summary && !item_.node && !context_.look.is_heated() ? 4 : 0);
   const double name = row.name.isEmpty() ? 0 : text_width(Face::detail, row.name) + 5;
   context_.write(left, y, row.name, Face::detail, ink(mark ? marked : colours_.theme.text));
   context_.write(left + name, y, row.detail, Face::detail,
@@ -176,16 +181,15 @@ void CardPainter::strike(double left, double width, double y, const QColor& colo
   surface_.line(std::array{QPointF(left - 1, y), QPointF(left + width + 1, y)}, {colour});
 }
 
-/// A bar that shows which kinds of operator a folded layer holds, or its share of the weights.
+/// A bar that shows which kinds of operator a folded layer holds, or its share of the figure.
 void CardPainter::paint_operator_mix() const {
   const NestedGraph& nested_graph = context_.scene.nested_graph();
   QRectF bar(rect_.left() + Card::toggle_width, rect_.bottom() - 11,
              rect_.width() - Card::toggle_width - 12, 3);
-  if (context_.look.by_weight) {
+  if (context_.look.is_heated()) {
     surface_.box(bar, 0, ink(colours_.weightless), {});
-    if (card_.weight_bytes == 0) return;
-    bar.setWidth(bar.width() * static_cast<double>(card_.weight_bytes) /
-                 static_cast<double>(nested_graph.layers()[root_layer].weight_bytes));
+    if (figure() == 0) return;
+    bar.setWidth(bar.width() * figure() / scale().most);
     surface_.box(bar, 0, ink(colours_.theme.text), {});
     return;
   }
@@ -236,6 +240,17 @@ void CardPainter::paint_badges() const {
   }
 }
 
+/// A measured figure, as a tag on the card's corner. Sizes are in the rows already.
+void CardPainter::paint_figure() const {
+  if (!is_measured(context_.look.colouring) || context_.detail < Detail::everything) return;
+  if (scale().amount(figure()) == 0) return;
+  const QString text = scale().text(figure());
+  const double width = text_width(Face::detail, text) + 10;
+  const QRectF tag(rect_.left() - 14, rect_.top() - 10, width, 14);
+  surface_.box(tag, 7, ink(colours_.card), {ink(colours_.layer_outline)});
+  context_.write(tag.left() + 5, tag.center().y(), text, Face::detail, ink(colours_.theme.text));
+}
+
 void CardPainter::paint_frame() const {
   const QColor outline = item_.node ? header_fill() : colours_.frame_outline;
   surface_.box(rect_, radius(), frame_fill(), {ink(outline)});
@@ -272,7 +287,7 @@ void CardPainter::paint_heading() const {
 }
 
 void CardPainter::paint_block() const {
-  const bool heated = context_.look.by_weight && header_fill() != colours_.layer;
+  const bool heated = context_.look.is_heated() && header_fill() != colours_.layer;
   surface_.box(rect_, 0, ink(heated ? header_fill() : colours_.layer_outline), {});
   paint_state();
 }

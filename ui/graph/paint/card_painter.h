@@ -21,6 +21,8 @@ class CardPainter {
 
  private:
   QColor ink(const QColor& colour) const { return context_.faded(colour, dimmed_); }
+  HeatScale scale() const;
+  double figure() const { return context_.look.figure(item_, card_); }
   QColor header_fill() const;
   double radius() const;
   double layer_title_left() const;
@@ -35,6 +37,7 @@ class CardPainter {
   void paint_operator_mix() const;
   void paint_state() const;
   void paint_badges() const;
+  void paint_figure() const;
   void strike(double left, double width, double y, const QColor& colour) const;
 
   const PaintContext& context_;

@@ -1,7 +1,6 @@
 #include "ui/graph/paint/graph_colours.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace tare::ui {
 namespace {
@@ -41,12 +40,6 @@ QColor GraphColours::heat(double amount) const {
 
 QColor GraphColours::text_on(const QColor& fill) const {
   return qGray(fill.rgb()) > 135 ? light_theme().text : QColor(Qt::white);
-}
-
-double heat_amount(uint64_t bytes, uint64_t most) {
-  if (bytes == 0 || most == 0) return 0;
-  const double decades = std::log10(static_cast<double>(most) / static_cast<double>(bytes));
-  return std::clamp(1 - decades / heat_decades, 0.0, 1.0);
 }
 
 }  // namespace tare::ui

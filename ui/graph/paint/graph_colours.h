@@ -35,8 +35,4 @@ struct GraphColours {
   std::array<QColor, op_category_count> operators;
 };
 
-/// Where `bytes` lies on a logarithmic scale that ends at `most` and spans `heat_decades`.
-double heat_amount(uint64_t bytes, uint64_t most);
-inline constexpr int heat_decades = 4;
-
 }  // namespace tare::ui

@@ -38,6 +38,9 @@ bool has_editable_shape(const Model& model, ValueId id);
 
 Inspection inspect(const Knowledge& known, const Selection& selection);
 
+/// Empty unless a node is selected, and its time or its error is known.
+PropertySection measured_section(const Document& document);
+
 Inspection inspect_model(const Knowledge& known);
 Inspection inspect_graph(const Knowledge& known, GraphId id);
 Inspection inspect_node(const Knowledge& known, NodeId id);

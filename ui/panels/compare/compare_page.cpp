@@ -14,14 +14,19 @@
 #include "ui/graph/graph_session.h"
 #include "ui/models/differences_model.h"
 #include "ui/panels/compare/linked_graphs.h"
+#include "ui/panels/compare/verdict_pane.h"
 
 namespace tare::ui {
 
-ComparePage::ComparePage(Document& document)
+ComparePage::ComparePage(Document& document, RunInputs& inputs)
     : document_(document),
       job_(document.jobs(), tr("Comparing")),
       headline_(new ElidedLabel("", Qt::ElideRight)),
       as_opened_button_(new QPushButton(tr("Since Opening"))),
+      verify_button_(new QPushButton(icon("success"), tr("Verify"))),
+      splitter_(new QSplitter(Qt::Vertical)),
+      list_tabs_(new QTabBar),
+      verdict_(new VerdictPane(document.jobs(), inputs)),
       differences_(new DifferencesModel(this)),
       layers_(new LayerChangesModel(this)),
       graphs_(new LinkedGraphs(document.jobs())),
@@ -34,6 +39,10 @@ ComparePage::ComparePage(Document& document)
   connect(states_, &StateStack::retry_requested, this, [this] { compare_with(other_path_); });
   connect(graphs_, &LinkedGraphs::selection_changed, this,
           [this] { document_.select(graphs_->session(own_side()).document().selection()); });
+  connect(verdict_, &VerdictPane::reveal_requested, this,
+          [this](const Selection& selection) { graphs_->reveal(original_side(), selection); });
+  connect(verdict_, &VerdictPane::changed, this,
+          [this] { verify_button_->setText(verdict_->running() ? tr("Stop") : tr("Verify")); });
 }
 
 QLayout* ComparePage::make_heading() {
@@ -42,24 +51,27 @@ QLayout* ComparePage::make_heading() {
   as_opened_button_->setObjectName("compare_as_opened");
   as_opened_button_->setToolTip(tr("Show what has changed since the model was opened"));
   connect(as_opened_button_, &QPushButton::clicked, this, [this] { compare_with({}); });
+  verify_button_->setObjectName("compare_verify");
+  verify_button_->setToolTip(tr("Run both models, and find where their outputs come to differ"));
+  connect(verify_button_, &QPushButton::clicked, this, &ComparePage::verify_or_stop);
   auto* choose = new QPushButton(icon("open"), tr("With Another Model…"));
   choose->setObjectName("compare_other");
   connect(choose, &QPushButton::clicked, this, &ComparePage::ask_for_model);
   QHBoxLayout* row = make_row(nullptr, {14, 12, 12, 8}, 8);
   row->addWidget(headline_, 1);
+  row->addWidget(verify_button_);
   row->addWidget(as_opened_button_);
   row->addWidget(choose);
   return row;
 }
 
 QWidget* ComparePage::make_content() {
-  auto* splitter = new QSplitter(Qt::Vertical);
-  splitter->setHandleWidth(1);
-  splitter->setChildrenCollapsible(false);
-  splitter->addWidget(graphs_);
-  splitter->addWidget(make_lists());
-  splitter->setSizes({6200, 3800});
-  return splitter;
+  splitter_->setHandleWidth(1);
+  splitter_->setChildrenCollapsible(false);
+  splitter_->addWidget(graphs_);
+  splitter_->addWidget(make_lists());
+  splitter_->setSizes({6200, 3800});
+  return splitter_;
 }
 
 QWidget* ComparePage::make_lists() {
@@ -90,12 +102,12 @@ QWidget* ComparePage::make_lists() {
   connect(filter, &QLineEdit::textChanged, layers_, &LayerChangesModel::set_filter);
   for (RowView* view : {differences, layers}) view->watch_filter(filter);
 
-  auto* tabs = new QTabBar;
-  tabs->setObjectName("compare_lists");
-  tabs->addTab(tr("Differences"));
-  tabs->addTab(tr("By Layer"));
+  list_tabs_->setObjectName("compare_lists");
+  list_tabs_->addTab(tr("Differences"));
+  list_tabs_->addTab(tr("By Layer"));
+  list_tabs_->addTab(tr("Outputs"));
   QHBoxLayout* top = make_row(nullptr, {0, 2, 8, 2}, 4);
-  top->addWidget(tabs);
+  top->addWidget(list_tabs_);
   top->addStretch();
   top->addLayout(make_tools());
   top->addSpacing(2);
@@ -107,7 +119,8 @@ QWidget* ComparePage::make_lists() {
   column->addLayout(stack, 1);
   stack->addWidget(differences);
   stack->addWidget(layers);
-  connect(tabs, &QTabBar::currentChanged, stack, &QStackedLayout::setCurrentIndex);
+  stack->addWidget(verdict_);
+  connect(list_tabs_, &QTabBar::currentChanged, stack, &QStackedLayout::setCurrentIndex);
   return lists;
 }
 
@@ -161,6 +174,8 @@ void ComparePage::compare_with(const std::filesystem::path& path) {
 
 void ComparePage::restart() {
   job_.drop();
+  verdict_->clear();
+  verify_button_->setEnabled(false);
   stale_ = true;
   headline_->setText(tr("Compare"));
   headline_->setToolTip({});
@@ -211,7 +226,19 @@ void ComparePage::show_comparison(const ComparisonPtr& comparison) {
                          ? verdict
                          : QString("%1, %2 (%3)").arg(verdict, change, change_text(left, right)));
   headline_->setToolTip(exact_size_text(left) + " → " + exact_size_text(right));
+  verify_button_->setEnabled(true);
   states_->show_content();
+}
+
+void ComparePage::verify_or_stop() {
+  if (verdict_->running()) return verdict_->clear();
+  list_tabs_->setCurrentIndex(list_tabs_->count() - 1);
+  if (const QList<int> heights = splitter_->sizes(); heights[0] > heights[1])
+    splitter_->setSizes({4800, 5200});
+  // What was done since opening is known, and so is the error that it may cause.
+  if (other_path_.empty()) return verdict_->verify({document_.history()});
+  const Snapshot& own = document_.model();
+  verdict_->verify({History(own_side() == 0 ? own : other_), own_side() == 0 ? other_ : own});
 }
 
 }  // namespace tare::ui

@@ -8,19 +8,23 @@
 
 class QLabel;
 class QPushButton;
+class QSplitter;
+class QTabBar;
 
 namespace tare::ui {
 
 class DifferencesModel;
 class LayerChangesModel;
 class LinkedGraphs;
+class RunInputs;
 class StateStack;
+class VerdictPane;
 
 class ComparePage : public QWidget {
   Q_OBJECT
 
  public:
-  explicit ComparePage(Document& document);
+  ComparePage(Document& document, RunInputs& inputs);
 
   void ask_for_model();
 
@@ -38,6 +42,9 @@ class ComparePage : public QWidget {
   void restart();
   void start();
   void show_comparison(const ComparisonPtr& comparison);
+  void verify_or_stop();
+  /// The model that the other is held to: the one as it was opened, or else the left.
+  size_t original_side() const { return other_path_.empty() ? 1 - own_side() : 0; }
   /// 0 if the open model is on the left.
   size_t own_side() const { return other_path_.empty() != swapped_ ? 1 : 0; }
 
@@ -53,6 +60,10 @@ class ComparePage : public QWidget {
 
   QLabel* headline_;
   QPushButton* as_opened_button_;
+  QPushButton* verify_button_;
+  QSplitter* splitter_;
+  QTabBar* list_tabs_;
+  VerdictPane* verdict_;
   DifferencesModel* differences_;
   LayerChangesModel* layers_;
   LinkedGraphs* graphs_;

@@ -82,8 +82,13 @@ void LinkedGraphs::set_comparison(ComparisonPtr comparison, const std::array<QSt
 }
 
 void LinkedGraphs::reveal(const Difference& difference) {
-  leader_ = difference_place(difference, 0) == Selection() ? 1 : 0;
-  session(leader_).reveal(subject_of(difference_place(difference, leader_)));
+  const size_t side = difference_place(difference, 0) == Selection() ? 1 : 0;
+  reveal(side, difference_place(difference, side));
+}
+
+void LinkedGraphs::reveal(size_t side, const Selection& selection) {
+  leader_ = side;
+  session(side).reveal(subject_of(selection));
 }
 
 void LinkedGraphs::reveal_layer(const std::string& path) {

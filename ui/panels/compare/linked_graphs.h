@@ -24,6 +24,7 @@ class LinkedGraphs : public QWidget {
   /// May be null. Goes to the largest difference.
   void set_comparison(ComparisonPtr comparison, const std::array<QString, 2>& titles = {});
   void reveal(const Difference& difference);
+  void reveal(size_t side, const Selection& selection);
   void reveal_layer(const std::string& path);
   void set_all_open(bool open);
   void fit();

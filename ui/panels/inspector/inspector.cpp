@@ -9,6 +9,7 @@
 #include "ui/document/costs.h"
 #include "ui/panels/inspector/operator_docs.h"
 #include "ui/panels/inspector/properties_view.h"
+#include "ui/panels/inspector/range_pane.h"
 #include "ui/panels/inspector/weight_panes.h"
 
 namespace tare::ui {
@@ -24,7 +25,7 @@ const Mark* find_mark(const Marks& marks, const Selection& selection) {
 
 }  // namespace
 
-Inspector::Inspector(Document& document, DuplicateScan& scan, Costs& costs)
+Inspector::Inspector(Document& document, DuplicateScan& scan, Costs& costs, RunInputs& inputs)
     : document_(document),
       scan_(scan),
       costs_(costs),
@@ -36,7 +37,8 @@ Inspector::Inspector(Document& document, DuplicateScan& scan, Costs& costs)
       docs_(new OperatorDocs),
       statistics_(new StatisticsPane(document.jobs())),
       heat_map_(new HeatMapPane(document.jobs())),
-      values_(new ValuesPane(document.jobs())) {
+      values_(new ValuesPane(document.jobs())),
+      range_(new RangePane(document.jobs(), inputs)) {
   fill_with_surface(this);
   details_->setObjectName("details");
   tabs_->setObjectName("inspector_tabs");
@@ -45,6 +47,8 @@ Inspector::Inspector(Document& document, DuplicateScan& scan, Costs& costs)
   tabs_->addTab(statistics_, tr("Statistics"));
   tabs_->addTab(heat_map_, tr("Heat Map"));
   tabs_->addTab(values_, tr("Values"));
+  tabs_->setTabToolTip(tabs_->addTab(range_, tr("Range")),
+                       tr("Run the model, and show what this value holds"));
   QVBoxLayout* column = make_column(this);
   column->addLayout(make_heading());
   column->addWidget(tabs_, 1);
@@ -56,6 +60,7 @@ Inspector::Inspector(Document& document, DuplicateScan& scan, Costs& costs)
   connect(&document, &Document::file_changed, this, schedule);
   connect(&document, &Document::selection_changed, this, schedule);
   connect(&document, &Document::marks_changed, this, schedule);
+  connect(&document, &Document::figures_changed, this, schedule);
   connect(&document, &Document::types_changed, this, schedule);
   connect(&scan, &DuplicateScan::changed, this, schedule);
   connect(&costs, &Costs::changed, this, schedule);
@@ -86,6 +91,7 @@ void Inspector::show_selection() {
     inspection = inspect({document_.model(), document_.types(), scan_.result(), document_.path()},
                          selection);
     if (costs_.now()) inspection.properties.push_back(cost_section(*costs_.now(), selection));
+    inspection.properties.insert(inspection.properties.begin(), measured_section(document_));
     add_preview_mark(inspection.properties);
   }
   kind_->setText(inspection.kind);
@@ -94,6 +100,7 @@ void Inspector::show_selection() {
   shown_ = selection;
   show_docs();
   show_weight();
+  show_range();
 }
 
 void Inspector::show_docs() {
@@ -113,6 +120,14 @@ void Inspector::show_weight() {
     pane->set_tensor(shown);
     offer_tab(pane, shown != nullptr);
   }
+}
+
+void Inspector::show_range() {
+  const Snapshot& model = document_.model();
+  ValueId value = model ? result_of(*model, document_.selection()) : ValueId();
+  if (value && is_weight(*model, value)) value = {};
+  offer_tab(range_, static_cast<bool>(value));
+  range_->set_value(model, value);
 }
 
 void Inspector::offer_tab(QWidget* page, bool offered) {

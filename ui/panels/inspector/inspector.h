@@ -16,13 +16,15 @@ namespace tare::ui {
 class Costs;
 class OperatorDocs;
 class PropertiesView;
+class RangePane;
+class RunInputs;
 class WeightPane;
 
 class Inspector : public QWidget {
   Q_OBJECT
 
  public:
-  Inspector(Document& document, DuplicateScan& scan, Costs& costs);
+  Inspector(Document& document, DuplicateScan& scan, Costs& costs, RunInputs& inputs);
 
   /// The menu behind the Edit button.
   void set_edit_menu(QMenu* menu);
@@ -36,6 +38,7 @@ class Inspector : public QWidget {
   void show_selection();
   void show_docs();
   void show_weight();
+  void show_range();
   void offer_tab(QWidget* page, bool offered);
   void add_preview_mark(Properties& properties) const;
 
@@ -51,6 +54,7 @@ class Inspector : public QWidget {
   WeightPane* statistics_;
   WeightPane* heat_map_;
   WeightPane* values_;
+  RangePane* range_;
   Selection shown_;
   /// One change sends several signals, and a click on a link must not replace the list under it.
   QTimer soon_;

@@ -6,15 +6,14 @@
 #include "core/tensor/statistics.h"
 #include "ui/jobs/jobs.h"
 
-class QGridLayout;
 class QLabel;
 class QLineEdit;
 
 namespace tare::ui {
 
 class HeatMapChart;
-class HistogramChart;
 class StateStack;
+class StatisticsView;
 class ValueGrid;
 
 class WeightPane : public QWidget {
@@ -53,18 +52,7 @@ class StatisticsPane : public WeightPane {
   void read(const TensorPtr& tensor) override;
 
  private:
-  QLabel* add_figure(const QString& title, const char* name, int row, int column);
-  void show_statistics(const Statistics& statistics);
-
-  QGridLayout* figures_;
-  QLabel* min_;
-  QLabel* max_;
-  QLabel* mean_;
-  QLabel* deviation_;
-  QLabel* zeros_;
-  QLabel* nans_;
-  QLabel* infinities_;
-  HistogramChart* chart_;
+  StatisticsView* view_;
 };
 
 class HeatMapPane : public WeightPane {

@@ -8,8 +8,8 @@
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 #include "ui/document/pass_text.h"
+#include "ui/panels/measure/verification_view.h"
 #include "ui/panels/precision/losses_view.h"
-#include "ui/panels/verification_view.h"
 
 namespace tare::ui {
 

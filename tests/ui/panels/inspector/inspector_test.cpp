@@ -81,12 +81,15 @@ TEST_F(InspectorTest, SummarizesAWeightsValues) {
     y = Add(x, w) })");
   select_value("w");
   show_tab<StatisticsPane>();
-  EXPECT_EQ(label("minimum"), "-2");
-  EXPECT_EQ(label("maximum"), "6");
-  EXPECT_EQ(label("mean"), "1");
-  EXPECT_EQ(label("zeros"), "2");
-  EXPECT_EQ(label("nans"), "1");
-  EXPECT_EQ(label("infinities"), "1");
+  const auto figure = [this](const char* name) {
+    return find<StatisticsPane>().findChild<QLabel*>(name)->text().toStdString();
+  };
+  EXPECT_EQ(figure("minimum"), "-2");
+  EXPECT_EQ(figure("maximum"), "6");
+  EXPECT_EQ(figure("mean"), "1");
+  EXPECT_EQ(figure("zeros"), "2");
+  EXPECT_EQ(figure("nans"), "1");
+  EXPECT_EQ(figure("infinities"), "1");
   show_tab<HeatMapPane>();
   EXPECT_EQ(label("heat_map_caption"), "As a 2 × 3 matrix");
   show_tab<ValuesPane>();

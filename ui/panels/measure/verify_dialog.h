@@ -1,4 +1,4 @@
-// Verify: what to compare and on which inputs, and the verdict. It leaves the window usable.
+// Verify: what to compare, and the verdict. It leaves the window usable.
 #pragma once
 
 #include <QDialog>
@@ -7,7 +7,6 @@
 
 class QComboBox;
 class QLabel;
-class QLineEdit;
 
 namespace tare::ui {
 
@@ -23,23 +22,26 @@ class VerifyDialog : public QDialog {
   /// Comes to the front, and starts verifying unless there is a verdict to show.
   void present();
 
+ signals:
+  void inputs_requested();
+  /// The user wants the graph coloured by error.
+  void colouring_requested();
+
  private:
   QLayout* make_settings();
   VerifySession::Subject chosen_subject() const;
   void show_inputs();
-  bool store_inputs();
   void run_or_stop();
   void follow_session();
 
   Document& document_;
   VerifySession& session_;
   QComboBox* subject_;
-  QLineEdit* file_;
-  QLineEdit* sizes_;
-  QLabel* complaint_;
+  QLabel* inputs_;
   VerificationView* view_;
   StateStack* states_;
   QPushButton* run_;
+  QPushButton* in_graph_;
 };
 
 }  // namespace tare::ui

@@ -1,15 +1,15 @@
 #include <QLabel>
-#include <QLineEdit>
 #include <QPushButton>
 #include <QSpinBox>
 #include <QToolButton>
 #include <QTreeView>
 
 #include "core/edits/hand_edits.h"
-#include "core/io/arrays/npy.h"
 #include "core/ir/queries.h"
 #include "tests/ui/window_fixture.h"
 #include "ui/common/text.h"
+#include "ui/models/outputs_model.h"
+#include "ui/panels/measure/verification_view.h"
 
 namespace tare::ui {
 namespace {
@@ -54,35 +54,6 @@ TEST_F(VerifyWindowTest, VerifiesThePreviewAndForgetsWhenTheRecipeChanges) {
   EXPECT_FALSE(find<QLabel>("verdict").isVisible());
 }
 
-TEST_F(VerifyWindowTest, RunsOnTheChosenSizesOrFile) {
-  trigger("verify");
-  find<QLineEdit>("verify_sizes").setText("length=3");
-  EXPECT_THAT(label("verify_complaint"), HasSubstr("length"));
-  find<QLineEdit>("verify_sizes").setText("batch=3");
-  answer("Verify");
-  EXPECT_THAT(label("conditions"), HasSubstr("batch=3"));
-
-  Progress progress;
-  write_npy(make_tensor(ElementType::float32, {5, 64}, std::vector<float>(320, 1)),
-            tools_ / "x.npy", progress);
-  find<QLineEdit>("verify_file").setText(from_path(tools_ / "x.npy"));
-  find<QLineEdit>("verify_sizes").clear();
-  answer("Verify");
-  EXPECT_THAT(label("conditions"), HasSubstr("batch=5"));
-  find<QLineEdit>("verify_file").setText(from_path(tools_ / "absent.npz"));
-  answer("Verify");
-  EXPECT_THAT(label("verdict"), HasSubstr("absent.npz"));
-}
-
-TEST_F(VerifyWindowTest, AFileChosenAfterTheModelClosedIsNotKeptForTheNext) {
-  trigger("verify");
-  trigger("close");
-  find<QLineEdit>("verify_file").setText("late.npz");
-  open_model(scaled_model);
-  trigger("verify");
-  EXPECT_EQ(find<QLineEdit>("verify_file").text(), "");
-}
-
 TEST_F(VerifyWindowTest, LeadsToTheFirstValueThatAnEditChanged) {
   trigger("apply");
   Progress progress;
@@ -93,6 +64,32 @@ TEST_F(VerifyWindowTest, LeadsToTheFirstValueThatAnEditChanged) {
   EXPECT_EQ(text_of(row_with(find<QTreeView>("verified_outputs"), "y"), 1), "differs");
   answer("Go to the Value");
   EXPECT_EQ(document().selection(), Selection(testing::value_named(model(), "a")));
+}
+
+TEST_F(VerifyWindowTest, ShowsLengthsChoicesAndTheTimeOfAToken) {
+  Verification found{.verdict = Verification::Verdict::passed, .max_error = 0.1};
+  found.outputs = {{.name = "y",
+                    .measure = Measure::scores,
+                    .error = 0.02,
+                    .agreement = 0.75,
+                    .length_change = std::pair(12, 16)}};
+  found.before_choices = {{.name = "t", .error = 0.003}};
+  found.original = {.run_seconds = 0.5, .token_seconds = 0.01};
+  found.result = {.run_seconds = 0.25, .token_seconds = 0.02};
+  VerificationView view;
+  view.show_verification(found, document().model());
+
+  const auto& outputs = *view.findChild<QTreeView*>("verified_outputs");
+  const QModelIndex y = row_with(outputs, "y");
+  EXPECT_EQ(text_of(y, OutputsModel::error_field), "0.02");
+  EXPECT_EQ(text_of(y, OutputsModel::measure_field), "KL divergence");
+  EXPECT_EQ(text_of(y, OutputsModel::agreement_field), "75.0%");
+  EXPECT_EQ(text_of(y, OutputsModel::length_field), "12 → 16");
+  EXPECT_FALSE(outputs.isColumnHidden(OutputsModel::length_field));
+  EXPECT_EQ(text_of(row_with(outputs, "t (before a choice)"), OutputsModel::error_field), "0.003");
+  const auto& time = *view.findChild<QLabel*>("verified_time");
+  EXPECT_EQ(time.text().toStdString(), "One new token 10 ms → 20 ms (2.00×), slower");
+  EXPECT_EQ(time.property("role"), "warning");
 }
 
 TEST_F(VerifyWindowTest, OptimizeAndSaveVerifiesUnlessTurnedOff) {
