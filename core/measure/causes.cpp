@@ -128,6 +128,7 @@ std::vector<Cause> find_causes(Trial& trial, const Snapshot& original, const Sna
   const std::vector<Checkpoint> checkpoints =
       CheckpointFinder(pairing, trial.progress()).checkpoints;
   if (checkpoints.empty()) return {};
+  trial.progress().begin("Finding where the error arises");
   RunPlan keeping{{.optimizing = plan.session.optimizing}, {}, nullptr, plan.sample, false};
   RunPlan imposing = keeping;
   for (const Checkpoint& checkpoint : checkpoints) {

@@ -76,7 +76,7 @@ QString loss_sentence(const std::vector<const Pass*>& passes, bool was_tried) {
 
 /// For a lossy result, the verdict has the error, and this adds the time.
 QString verdict_line(const Verification& verification) {
-  const QString time = verification.max_error ? time_text(verification) : QString();
+  const QString time = verification.max_error ? both_times(verification) : QString();
   return display(summarize(verification)) + (time.isEmpty() ? time : ' ' + time + '.');
 }
 

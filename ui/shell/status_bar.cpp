@@ -62,7 +62,8 @@ QWidget* StatusBar::make_activity() {
 
   auto* activity = new QWidget;
   QHBoxLayout* row = make_row(activity, {}, 10);
-  row->addWidget(stage_);
+  stage_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+  row->addWidget(stage_, 1);
   row->addWidget(progress_);
   row->addWidget(skip_);
   row->addWidget(cancel);

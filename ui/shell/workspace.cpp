@@ -221,7 +221,7 @@ void Workspace::size_docks() {
   const int digit = fontMetrics().horizontalAdvance('0');
   const int optimize_height = std::min(height() * 11 / 20, 25 * fontMetrics().height());
   resizeDocks({layers_dock_, inspector_dock_}, {32 * digit, 45 * digit}, Qt::Horizontal);
-  const int inputs_height = 10 * fontMetrics().height();
+  const int inputs_height = 11 * fontMetrics().height();
   resizeDocks({layers_dock_, inputs_dock_, history_dock_},
               {height() * 6 / 7 - inputs_height, inputs_height, height() / 7}, Qt::Vertical);
   resizeDocks({inspector_dock_, optimize_dock_}, {height() - optimize_height, optimize_height},

@@ -12,6 +12,8 @@ VerdictPane::VerdictPane(Jobs& jobs, RunInputs& inputs)
 VerdictPane::VerdictPane(Jobs& jobs, RunInputs& inputs, VerificationView* view)
     : StateStack(view), inputs_(inputs), job_(jobs, tr("Verifying")), view_(view) {
   view->layout()->setContentsMargins(12, 6, 12, 6);
+  // A verdict must not make the window grow.
+  view->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
   connect(view, &VerificationView::reveal_requested, this, &VerdictPane::reveal_requested);
   connect(&inputs, &RunInputs::choice_changed, this, &VerdictPane::clear);
   clear();

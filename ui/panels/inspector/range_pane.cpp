@@ -16,6 +16,8 @@ RangePane::RangePane(Jobs& jobs, RunInputs& inputs)
   caption_->setObjectName("range_caption");
   caption_->setContentsMargins(10, 6, 10, 0);
   auto* content = new QWidget;
+  // With its caption, this tab would make the window too tall for a small screen.
+  content->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
   QVBoxLayout* column = make_column(content);
   column->addWidget(caption_);
   column->addWidget(view_, 1);

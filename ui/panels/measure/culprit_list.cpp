@@ -37,7 +37,6 @@ void CulpritList::show_culprits(std::vector<Culprit> culprits, bool can_spare) {
 
 QWidget* CulpritList::make_spare_button(const Culprit& culprit) {
   auto* button = new QPushButton(culprit.is_spared ? tr("Release") : tr("Spare"));
-  button->setProperty("compact", true);
   button->setAutoDefault(false);
   button->setFocusPolicy(Qt::TabFocus);
   button->setToolTip(culprit.is_spared
@@ -46,7 +45,7 @@ QWidget* CulpritList::make_spare_button(const Culprit& culprit) {
   connect(button, &QPushButton::clicked, this,
           [this, culprit] { emit spare_requested(culprit.cause.name, !culprit.is_spared); });
   auto* cell = new QWidget;
-  make_row(cell, {10, 1, 4, 1})->addWidget(button);
+  make_row(cell, {10, 2, 4, 2})->addWidget(button);
   return cell;
 }
 

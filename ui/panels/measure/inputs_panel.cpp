@@ -56,14 +56,14 @@ InputsPanel::InputsPanel(Document& document, RunInputs& inputs)
   form_->setHorizontalSpacing(8);
   form_->setVerticalSpacing(4);
   form_->setFieldGrowthPolicy(QFormLayout::AllNonFixedFieldsGrow);
-  form_->addRow(make_source_row());
   form_->addRow(tr("Sizes"), sizes_);
   form_->addRow(tr("Images"), images_);
   auto* content = new QWidget;
   fill_with_surface(content);
   QVBoxLayout* column = make_column(content, {8, 6, 6, 4}, 4);
-  column->addLayout(form_);
+  column->addLayout(make_source_row());
   column->addWidget(summary_);
+  column->addLayout(form_);
   column->addStretch();
   setWidget(content);
   setWidgetResizable(true);

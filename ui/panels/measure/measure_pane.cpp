@@ -15,10 +15,9 @@ QString short_verdict(const Verification& verification) {
   const bool is_too_large = verification.error > verification.max_error;
   if (!is_by_error || (verification.verdict != Verification::Verdict::passed && !is_too_large))
     return display(summarize(verification));
-  return (is_too_large ? MeasurePane::tr("%1 is above the %2 allowed  ·  %3")
-                       : MeasurePane::tr("%1 is within the %2 allowed  ·  %3"))
-      .arg(error_text(*verification.error), error_text(*verification.max_error),
-           time_text(verification));
+  return (is_too_large ? MeasurePane::tr("%1 is above the %2 allowed")
+                       : MeasurePane::tr("%1 is within the %2 allowed"))
+      .arg(error_text(*verification.error), error_text(*verification.max_error));
 }
 
 }  // namespace
@@ -30,6 +29,7 @@ MeasurePane::MeasurePane(GraphSession& graph, Optimizer& optimizer, VerifySessio
       profiler_(new Profiler(graph.document(), optimizer, verifier.inputs(), this)),
       title_(make_label({}, "heading")),
       status_(make_paragraph()),
+      time_(make_label()),
       again_(new QPushButton(tr("Measure Again"))),
       details_(new QPushButton(tr("Details…"))),
       culprits_(new CulpritList) {
@@ -44,6 +44,7 @@ MeasurePane::MeasurePane(GraphSession& graph, Optimizer& optimizer, VerifySessio
   QHBoxLayout* row = make_row(nullptr, {10, 4, 4, 4}, 8);
   row->addWidget(title_);
   row->addWidget(status_, 1);
+  row->addWidget(time_);
   row->addWidget(again_);
   row->addWidget(details_);
   row->addWidget(close);
@@ -79,6 +80,7 @@ void MeasurePane::refresh() {
 
 void MeasurePane::show_time() {
   title_->setText(tr("Time"));
+  time_->clear();
   culprits_->hide();
   details_->hide();
   again_->setVisible(profiler_->profile() || profiler_->failure());
@@ -102,6 +104,8 @@ void MeasurePane::show_error() {
   title_->setText(tr("Error"));
   culprits_->setVisible(!verifier_.culprits().empty());
   culprits_->show_culprits(verifier_.culprits(), verifier_.can_spare());
+  time_->setText(result ? time_text(*result) : QString());
+  set_style_property(time_, "role", result && result->is_slower() ? "warning" : "muted");
   details_->setVisible(result.has_value());
   again_->setVisible(!result && !is_waiting && verifier_.inexact_subject());
   if (result) {

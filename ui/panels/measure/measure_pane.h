@@ -39,6 +39,7 @@ class MeasurePane : public QWidget {
   Profiler* profiler_;
   QLabel* title_;
   QLabel* status_;
+  QLabel* time_;
   QPushButton* again_;
   QPushButton* details_;
   CulpritList* culprits_;

@@ -30,19 +30,22 @@ const char* verdict_role(Verification::Verdict verdict) {
   return verdict == Verification::Verdict::different ? "danger" : "warning";
 }
 
+QString both_times(const Verification& verification) {
+  if (!verification.time_ratio()) return {};
+  const RunMeasures& before = *verification.original;
+  const RunMeasures& after = *verification.result;
+  return before.token_seconds && after.token_seconds
+             ? VerificationView::tr("One new token %1 → %2")
+                   .arg(seconds_text(*before.token_seconds), seconds_text(*after.token_seconds))
+             : VerificationView::tr("Time %1 → %2")
+                   .arg(seconds_text(before.run_seconds), seconds_text(after.run_seconds));
+}
+
 QString time_text(const Verification& verification) {
   const std::optional<double> ratio = verification.time_ratio();
   if (!ratio) return {};
-  const RunMeasures& before = *verification.original;
-  const RunMeasures& after = *verification.result;
-  const QString times =
-      before.token_seconds && after.token_seconds
-          ? VerificationView::tr("One new token %1 → %2")
-                .arg(seconds_text(*before.token_seconds), seconds_text(*after.token_seconds))
-          : VerificationView::tr("Time %1 → %2")
-                .arg(seconds_text(before.run_seconds), seconds_text(after.run_seconds));
   return (verification.is_slower() ? VerificationView::tr("%1 (%2×), slower") : "%1 (%2×)")
-      .arg(times, QString::number(*ratio, 'f', 2));
+      .arg(both_times(verification), QString::number(*ratio, 'f', 2));
 }
 
 VerificationView::VerificationView()

@@ -49,7 +49,9 @@ class VerificationView : public QWidget {
 
 /// The role of a label that tells the verdict.
 const char* verdict_role(Verification::Verdict verdict);
-/// "Time 23 ms → 31 ms (1.35×), slower": of one new token for a decoder. Empty unless both ran.
+/// "Time 23 ms → 31 ms": of one new token for a decoder. Empty unless both models ran.
+QString both_times(const Verification& verification);
+/// The same, and "(1.35×), slower".
 QString time_text(const Verification& verification);
 
 }  // namespace tare::ui

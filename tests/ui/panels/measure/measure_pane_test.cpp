@@ -83,6 +83,7 @@ TEST_F(MeasurePaneTest, ColoursByTimeAndMeasuresAgainAfterAnEdit) {
   trigger("apply");
   ASSERT_TRUE(document().times());
   EXPECT_EQ(document().times()->size(), model().node_limit());
+  trigger("undo");
   open_model(outlier_model());
   EXPECT_EQ(look().colouring, Colouring::kind);
   EXPECT_FALSE(document().times());

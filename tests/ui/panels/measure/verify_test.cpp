@@ -6,6 +6,8 @@
 
 #include "core/edits/hand_edits.h"
 #include "core/ir/queries.h"
+#include "core/pipeline/registry.h"
+#include "tests/ui/outlier_model.h"
 #include "tests/ui/window_fixture.h"
 #include "ui/common/text.h"
 #include "ui/models/outputs_model.h"
@@ -102,13 +104,13 @@ TEST_F(VerifyWindowTest, OptimizeAndSaveVerifiesUnlessTurnedOff) {
 }
 
 TEST_F(VerifyWindowTest, AResultThatFailsIsNotSavedOrApplied) {
-  use_worker("[ -e \"$0.ran\" ] && kill -SEGV $$\ntouch \"$0.ran\"\nexec '" +
-             testing::program("tare-worker").string() + "' \"$@\"");
+  open_model(outlier_model());
+  window_->optimizer().set_passes(find_preset("int8").passes);
   trigger("optimize_and_save");
   EXPECT_THAT(notice(), HasSubstr("was not saved"));
-  EXPECT_THAT(notice(), HasSubstr("the result does not"));
+  EXPECT_THAT(notice(), HasSubstr("has an error of"));
   EXPECT_THAT(folder_.names(), ElementsAre("model.onnx"));
-  EXPECT_EQ(weights(model()).size(), 2);
+  EXPECT_FALSE(document().modified());
 }
 
 TEST_F(VerifyWindowTest, SurvivesTheWorkerBeingKilled) {
