@@ -27,6 +27,7 @@
 #include "ui/graph/layer_model.h"
 #include "ui/graph/layer_panel.h"
 #include "ui/graph/minimap.h"
+#include "ui/graph/search_bar.h"
 #include "ui/jobs/pool_task.h"
 
 namespace tare::ui {
@@ -170,7 +171,7 @@ TEST_F(GraphView, SearchingOpensTheLayersAroundTheChosenHit) {
   ASSERT_TRUE(field.hasFocus());
   QTest::keyClicks(&field, "softmax");
   settle();
-  EXPECT_EQ(find<QListView>().model()->rowCount(), 12);
+  EXPECT_EQ(find<SearchBar>().findChild<QListView*>()->model()->rowCount(), 12);
   press(Qt::Key_Down, &field);
   press(Qt::Key_Down, &field);
   EXPECT_EQ(document_.selection(), Selection(node("/net/h.1/attn/Softmax")));

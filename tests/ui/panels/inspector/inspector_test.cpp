@@ -23,6 +23,9 @@ class InspectorTest : public WindowFixture {
   QTreeView& details() { return find<QTreeView>("details"); }
   std::string detail(const QString& name) { return text_of(row_with(details(), name), 1); }
   std::string label(const QString& name) { return find<QLabel>(name).text().toStdString(); }
+  std::string figure(const QString& name) {
+    return find<StatisticsPane>().findChild<QLabel*>(name)->text().toStdString();
+  }
 
   template <typename Pane>
   void show_tab() {
@@ -81,9 +84,6 @@ TEST_F(InspectorTest, SummarizesAWeightsValues) {
     y = Add(x, w) })");
   select_value("w");
   show_tab<StatisticsPane>();
-  const auto figure = [this](const char* name) {
-    return find<StatisticsPane>().findChild<QLabel*>(name)->text().toStdString();
-  };
   EXPECT_EQ(figure("minimum"), "-2");
   EXPECT_EQ(figure("maximum"), "6");
   EXPECT_EQ(figure("mean"), "1");
@@ -111,7 +111,7 @@ TEST_F(InspectorTest, DrawsWeightsThatHaveNoRange) {
     show_tab<HeatMapPane>();
     show_tab<ValuesPane>();
     show_tab<StatisticsPane>();
-    EXPECT_EQ(label("minimum"), minimum);
+    EXPECT_EQ(figure("minimum"), minimum);
   }
 }
 
