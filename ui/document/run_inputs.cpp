@@ -1,10 +1,7 @@
 #include "ui/document/run_inputs.h"
 
-#include <QDir>
 #include <QFileInfo>
 #include <QSettings>
-
-#include "ui/common/text.h"
 
 namespace tare::ui {
 namespace {
@@ -13,7 +10,7 @@ namespace {
 constexpr auto remembered_inputs_key = "inputs";
 
 QString model_key(const std::filesystem::path& model) {
-  return QFileInfo(from_path(model)).absoluteFilePath();
+  return QFileInfo(model).absoluteFilePath();
 }
 
 InputChoice remembered_choice(const std::filesystem::path& model) {
@@ -32,18 +29,12 @@ InputChoice remembered_choice(const std::filesystem::path& model) {
 
 }  // namespace
 
-QString assignments_text(const InputSizes& sizes) {
-  QStringList parts;
-  for (const auto& [name, size] : sizes) parts << display(name) + '=' + QString::number(size);
-  return parts.join(", ");
-}
-
 InputOptions InputChoice::options(const Model& model) const {
   InputOptions options{.sizes = sizes};
   const InputSizes open = input_sizes(model);
   std::erase_if(options.sizes, [&](const auto& size) { return !open.contains(size.first); });
   if (source.isEmpty()) return options;
-  options.sources = {parse_input_source(to_path(source).string())};
+  options.sources = {parse_input_source(QFile::encodeName(source).toStdString())};
   options.images = parse_image_options(images.toStdString());
   return options;
 }
@@ -63,17 +54,6 @@ void RunInputs::choose(InputChoice choice) {
   remember();
   read();
   emit choice_changed();
-}
-
-QString RunInputs::summary() const {
-  if (failure_) return sentence(display(failure_->message.toStdString()));
-  if (job_.running() && !choice_.source.isEmpty()) return tr("Reading the samples…");
-  QStringList parts{choice_.source.isEmpty()
-                        ? tr("Generated")
-                        : counted_text(found_.samples, tr("%1 sample"), tr("%1 samples")) + ' ' +
-                              tr("in %1").arg(file_name(to_path(QDir::cleanPath(choice_.source))))};
-  if (!found_.sizes.empty()) parts << assignments_text(found_.sizes);
-  return parts.join(", ");
 }
 
 void RunInputs::follow_model(bool fresh) {

@@ -25,6 +25,11 @@ class RunInputs : public QObject {
   Q_OBJECT
 
  public:
+  struct Found {
+    size_t samples = 0;
+    InputSizes sizes;
+  };
+
   /// The settings hold the choices for this many models, those that were used last.
   static constexpr qsizetype most_remembered = 50;
 
@@ -33,8 +38,10 @@ class RunInputs : public QObject {
   const InputChoice& choice() const { return choice_; }
   void choose(InputChoice choice);
 
-  /// "32 samples in photos, batch=1", "Generated", or why the choice does not fit the model.
-  QString summary() const;
+  /// What the choice comes to for the open model, once it is read; or why it does not fit.
+  bool reading() const { return job_.running(); }
+  const Found& found() const { return found_; }
+  const std::optional<JobFailure>& failure() const { return failure_; }
   bool has_failed() const { return failure_ && !failure_->cancelled; }
 
  signals:
@@ -43,11 +50,6 @@ class RunInputs : public QObject {
   void summary_changed();
 
  private:
-  struct Found {
-    size_t samples = 0;
-    InputSizes sizes;
-  };
-
   void follow_model(bool fresh);
   void remember();
   void read();
@@ -60,8 +62,5 @@ class RunInputs : public QObject {
   Found found_;
   std::optional<JobFailure> failure_;
 };
-
-/// "batch=2, length=16".
-QString assignments_text(const InputSizes& sizes);
 
 }  // namespace tare::ui

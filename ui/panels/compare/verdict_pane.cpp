@@ -21,7 +21,7 @@ VerdictPane::VerdictPane(Jobs& jobs, RunInputs& inputs, VerificationView* view)
 
 void VerdictPane::verify(commands::VerifyRequest request) {
   request.options.by_node = true;
-  const Snapshot original = request.history.opened();
+  const Snapshot& original = request.history.opened();
   job_.start(
       [request, choice = inputs_.choice()](Progress& progress) {
         commands::VerifyRequest fed = request;

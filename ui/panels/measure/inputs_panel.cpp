@@ -6,6 +6,7 @@
 #include "ui/common/question.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
+#include "ui/panels/measure/inputs_text.h"
 
 namespace tare::ui {
 namespace {
@@ -140,7 +141,7 @@ void InputsPanel::store_choice() {
 
 void InputsPanel::show_summary() {
   const bool is_wrong = !complaint_.isEmpty() || inputs_.has_failed();
-  summary_->setText(complaint_.isEmpty() ? inputs_.summary() : complaint_);
+  summary_->setText(complaint_.isEmpty() ? inputs_summary(inputs_) : complaint_);
   set_style_property(summary_, "role", is_wrong ? "danger" : "muted");
   form_->setRowVisible(images_, !inputs_.choice().source.isEmpty());
 }

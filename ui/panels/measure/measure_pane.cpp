@@ -4,6 +4,7 @@
 #include "ui/common/widgets.h"
 #include "ui/graph/graph_session.h"
 #include "ui/panels/measure/culprit_list.h"
+#include "ui/panels/measure/inputs_text.h"
 #include "ui/panels/measure/verification_view.h"
 
 namespace tare::ui {

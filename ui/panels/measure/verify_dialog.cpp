@@ -6,6 +6,7 @@
 
 #include "ui/common/state_stack.h"
 #include "ui/common/widgets.h"
+#include "ui/panels/measure/inputs_text.h"
 #include "ui/panels/measure/verification_view.h"
 
 namespace tare::ui {
@@ -86,7 +87,7 @@ VerifySession::Subject VerifyDialog::chosen_subject() const {
 }
 
 void VerifyDialog::show_inputs() {
-  inputs_->setText(session_.inputs().summary());
+  inputs_->setText(inputs_summary(session_.inputs()));
   set_style_property(inputs_, "role", session_.inputs().has_failed() ? "danger" : "");
 }
 
