@@ -65,7 +65,7 @@ TEST_F(FilesCommands, ClippingAndSplittingReadEachWeightOnce) {
   };
   const double read_to_start = std::stod(run_counted({"--version"}).error);
   const ProgramRun run = run_counted({"optimize", first, "-o", result, "--only", "fp16-clip",
-                                      "--data-file-size", "7MB", "--json"});
+                                      "--data-file-size", "7MB", "--no-verify", "--json"});
   ASSERT_EQ(run.status, 0) << run.error;
   EXPECT_NEAR(std::stod(run.error) - read_to_start, 12 * floats, floats);
   EXPECT_EQ(out.names().size(), 4);

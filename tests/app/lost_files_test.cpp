@@ -157,13 +157,10 @@ TEST_F(LostFiles, ARecipeThatCannotBeWrittenStopsTheSave) {
   EXPECT_THAT(folder.names(), ElementsAre("a.onnx", "b.onnx", "small.onnx"));
 }
 
-TEST_F(LostFiles, AWorkerThatLacksRoomForTheResultFindsNoDifference) {
-  // Only the staged result lies in a folder of this name.
+TEST_F(LostFiles, AWorkerThatLacksRoomFindsNoDifference) {
   for (const char* shortage : {"kill -KILL $$", "ulimit -f 0", "ulimit -v 20000"}) {
     const ProgramRun run =
-        shell(worker_script(fmt::format("if grep -q '[.]o.onnx.tare-' \"$1/request.onnx\"; then "
-                                        "{}; fi; exec tare-worker \"$1\"",
-                                        shortage)) +
+        shell(worker_script(fmt::format("{}; exec tare-worker \"$1\"", shortage)) +
               "tare optimize a.onnx -o o.onnx --verify --json");
     EXPECT_EQ(json::parse(run.out)["verification"]["verdict"], "not verified") << shortage;
   }

@@ -75,7 +75,7 @@ TEST_F(Verdicts, RandomOperatorsDrawTheSameOnBothSides) {
 TEST_F(Verdicts, RoundingIsAllowedWhatTheRuntimesOwnOptimizationsDo) {
   const Verification found = after_pass("fuse-conv", R"(g (float[1,8,64] x) => (float[1,8,64] y)
       <float[8,8,1] w = {1}, float[8] scale = {2}, float[8] bias = {3}, float[8] mean = {4},
-       float[8] variance = {1, 2, 3, 4, 5, 6, 7, 8}, float rate = {24000}> {
+       float[8] variance = {1, 2, 3, 4, 5, 6, 7, 8}, float rate = {240000}> {
         filtered = Conv(x, w)
         pitch = BatchNormalization(filtered, scale, bias, mean, variance)
         phase = Mul(pitch, rate)
@@ -107,7 +107,7 @@ TEST_F(Verdicts, ALengthThatShiftsIsReportedAndJudgedBeforeTheChoice) {
 
 TEST_F(Verdicts, AnOverflowOfFloat16InsideALoopIsADifference) {
   const Verification found = after_pass("fp16", R"(g (float[2,64] x) => (float[2,64] y)
-      <float[64,64] w = {1}, float up = {200}, float down = {0.005}, int64 turns = {1}, bool go = {1}> {
+      <float[64,64] w = {1}, float up = {400}, float down = {0.0025}, int64 turns = {1}, bool go = {1}> {
         y = Loop(turns, go, x) <body = body (int64 turn, bool on, float[2,64] carried) => (bool more, float[2,64] next) {
           more = Identity(on)
           large = Mul(carried, up)

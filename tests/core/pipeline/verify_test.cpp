@@ -54,7 +54,11 @@ TEST_F(Verify, RandomPassesOnRandomModelsKeepTheOutputs) {
       std::erase_if(recipe.passes,
                     [](const Pass* pass) { return pass->fidelity == Fidelity::lossy; });
     }
-    const Outcome outcome = run_verified(parse(random_model_text(seed)), "", recipe);
+    const Snapshot model = parse(random_model_text(seed));
+    const Outcome outcome = run_passes(model, "", recipe);
+    // Some of these models nest two branches that exclude each other.
+    EXPECT_THAT(summarize(verify(model, outcome, {}, progress)),
+                ::testing::AnyOf(::testing::StartsWith("Verified"), HasSubstr("never ran")));
     EXPECT_EQ(run_passes(outcome.model, "", recipe).model, outcome.model);
   }
 }

@@ -105,8 +105,8 @@ void AttentionTest::expect_same_outputs(const Snapshot& model, const Outcome& ou
   for (const ValueInfo& input : *model->graph(main_graph).inputs) {
     if (model->value(input.value).name != "seen") continue;
     const Shape& shape = *input.type->shape;
-    options.inputs.emplace_back("seen",
-                                padded_rows(sizes.at(shape[0].symbol), sizes.at(shape[1].symbol)));
+    options.inputs.arrays.emplace_back().emplace_back(
+        "seen", padded_rows(sizes.at(shape[0].symbol), sizes.at(shape[1].symbol)));
   }
   Progress progress;
   const Verification verification = verify(model, outcome, options, progress);

@@ -75,7 +75,8 @@ TEST_P(AttentionTest, FailsAtRunTimeIfAMaskHasRowsForMoreQueries) {
           GetParam()));
   Progress progress;
   const Verification verification =
-      verify(model, run_passes(model, "attention"), {.sizes = {{"s", 1}, {"rows", 3}}}, progress);
+      verify(model, run_passes(model, "attention"),
+             {{.inputs = {.sizes = {{"s", 1}, {"rows", 3}}}}}, progress);
   EXPECT_EQ(verification.verdict, Verification::Verdict::different);
   EXPECT_FALSE(verification.result) << summarize(verification);
 }

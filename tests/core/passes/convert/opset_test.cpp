@@ -69,8 +69,14 @@ std::string raised_at(const std::string& text, int target, const InputSizes& siz
       run_passes(model, "opset", {.options = {{"opset.version", std::to_string(target)}}});
   EXPECT_EQ(opset_version(*outcome.model, main_graph), target) << skips(outcome);
   Progress progress;
-  const Verification verification = verify(model, outcome, {.sizes = sizes}, progress);
-  EXPECT_EQ(verification.verdict, Verification::Verdict::passed) << summarize(verification) << text;
+  const Verification verification =
+      verify(model, outcome, {{.inputs = {.sizes = sizes}}}, progress);
+  // Empty outputs are no evidence in general, but here they are the point.
+  const bool is_empty =
+      std::ranges::any_of(sizes, [](const auto& size) { return size.second == 0; });
+  EXPECT_TRUE(verification.verdict == Verification::Verdict::passed ||
+              (is_empty && verification.reason.find("constant or empty") != std::string::npos))
+      << summarize(verification) << text;
   return operators(*outcome.model);
 }
 

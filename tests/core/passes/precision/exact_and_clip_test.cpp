@@ -124,8 +124,8 @@ TEST_F(StreamedWeights, AreReadOnceByAChainOfRecipesAndOnceForTheirRange) {
 }
 
 TEST_F(StreamedWeights, HaveTheirClippedValuesCountedWhileSaving) {
-  std::vector<std::string> command{"optimize",          folder / "m.onnx", "-o",
-                                   folder / "out.onnx", "--only",          "fp16-clip"};
+  std::vector<std::string> command{"optimize", folder / "m.onnx", "-o",         folder / "out.onnx",
+                                   "--only",   "fp16-clip",       "--no-verify"};
   const std::string saved = run_tare(command).out;
   EXPECT_THAT(saved, HasSubstr("changed 1 weight (lossy)"));
   EXPECT_THAT(saved, ::testing::ContainsRegex("w0 .* 1,434,495 +6.55e\\+04 +1.5e\\+06"));

@@ -236,8 +236,8 @@ TEST(LossyVerification, DoesNotJudgeIntegersByTheirSize) {
   const auto check = [&](const char* op) {
     return summarize(verify(picking("ArgMax"), picking(op), Fidelity::lossy, {}, progress));
   };
-  EXPECT_THAT(check("ArgMin"), HasSubstr("Not verified: in \"y\", 8 of its 8 integers differ"));
-  EXPECT_THAT(check("ArgMax"), HasSubstr("identical"));
+  EXPECT_THAT(check("ArgMin"), HasSubstr("Not verified: in \"y\", 100% of the labels differ"));
+  EXPECT_THAT(check("ArgMax"), HasSubstr("the error is 0 "));
 }
 
 TEST(LossyVerification, SeesAWrongScale) {
@@ -247,7 +247,7 @@ TEST(LossyVerification, SeesAWrongScale) {
   };
   Progress progress;
   EXPECT_THAT(verify(times("1"), times("2"), Fidelity::lossy, {}, progress).reason,
-              HasSubstr("2 times as large"));
+              HasSubstr("has an error of 1,"));
 }
 
 }  // namespace
