@@ -9,6 +9,8 @@
 
 #include "app/worker/tap_operator.h"
 #include "core/base/os/child_process.h"
+#include "core/io/write/model_encoder.h"
+#include "core/ir/model_builder.h"
 #include "core/runtime/taps.h"
 
 namespace tare {
@@ -73,6 +75,21 @@ auto call_runtime(Call call) {
   } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): reported below
   }
   throw BackendExhausted("the worker ran out of memory");
+}
+
+/// The first session also sets up the runtime's operators, which would count as its load time.
+void warm_up(const Ort::Env& environment) {
+  ModelBuilder builder;
+  builder.set_header({.ir_version = 8, .opsets = {{"", 17}}});
+  const ValueId value = builder.add_value({.name = "x", .graph = main_graph});
+  const ValueInfo declared{value, tensor_type(ElementType::float32, {1})};
+  builder.set_graph_inputs(main_graph, {declared});
+  builder.set_graph_outputs(main_graph, {declared});
+  std::string bytes;
+  for (const Piece& piece :
+       encode_model(builder.model(), [](const Tensor&) { return std::vector<Entry>(); }))
+    bytes += piece.bytes->read_all();
+  const Ort::Session session(environment, bytes.data(), bytes.size(), Ort::SessionOptions());
 }
 
 }  // namespace
@@ -146,6 +163,7 @@ WorkerReply Sessions::answer(const WorkerRequest& request) {
   if (!environment_) {
     load_onnx_runtime(library_);
     environment_.emplace(ORT_LOGGING_LEVEL_FATAL, "tare").DisableTelemetryEvents();
+    call_runtime<LoadRejected>([&] { warm_up(*environment_); });
   }
   std::erase_if(loaded_, [&](const auto& entry) {
     return std::ranges::count(request.open_sessions, entry.first) == 0;

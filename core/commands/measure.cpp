@@ -5,7 +5,9 @@
 #include "core/edits/extract.h"
 #include "core/io/write/destination_rules.h"
 #include "core/io/write/report_file.h"
+#include "core/ir/model_builder.h"
 #include "core/ir/queries.h"
+#include "core/shapes/facts.h"
 #include "core/tensor/numbers.h"
 
 namespace tare::commands {
@@ -22,6 +24,45 @@ Recording start(Trial& trial, const RunPlan& plan) {
     fail("the model does not run in ONNX Runtime on {}: {}",
          trial.has_given_inputs() ? "these inputs" : "generated inputs", rejection.what());
   }
+}
+
+/// Branches may each have a value of one name.
+std::vector<ValueId> values_asked_for(const ValuesRequest& request) {
+  const Model& model = *request.model;
+  std::vector<ValueId> values = request.values;
+  for (const ValueId first : find_values(model, request.names)) {
+    for (ValueId value{0}; value.index < model.value_limit(); ++value.index) {
+      const bool is_named =
+          model.value(first).graph == main_graph
+              ? value == first
+              : model.contains(value) && model.value(value).name == model.value(first).name;
+      if (is_named && std::ranges::count(values, value) == 0) values.push_back(value);
+    }
+  }
+  return values;
+}
+
+/// A tap takes only tensors, so a sequence or a map is made an output.
+Snapshot with_taps_for(const Snapshot& model, std::span<const ValueId> values, RunPlan& plan,
+                       Progress& progress) {
+  if (values.empty()) return model;
+  const Facts facts = infer_facts(*model, {}, progress);
+  std::vector<ValueInfo> outputs;
+  for (const ValueId value : values) {
+    if (!facts[value].other) {
+      plan.session.taps.push_back({.value = value, .keeps_values = true});
+    } else if (model->value(value).graph == main_graph) {
+      outputs.push_back({value, model->value(value).type});
+    } else {
+      fail("\"{}\" is no tensor, and only tensors can be taken from a branch, a loop or a function",
+           model->value(value).name);
+    }
+  }
+  plan.wants_outputs = !outputs.empty();
+  if (outputs.empty()) return model;
+  ModelBuilder builder(*model);
+  builder.set_graph_outputs(main_graph, std::move(outputs));
+  return builder.snapshot();
 }
 
 /// One for each time that a value was computed.
@@ -60,16 +101,10 @@ ValuesResult run(const ValuesRequest& request, Progress& progress) {
     require_unread(*request.destination, input_files(request.options.inputs));
     check_report_target(*request.destination, model.origin(), progress);
   }
-  std::vector<ValueId> values = find_values(model, request.names);
-  values.insert(values.end(), request.values.begin(), request.values.end());
-  RunPlan plan{.wants_outputs = values.empty()};
+  RunPlan plan;
   if (request.first_sample_only || !request.options.inputs.is_given()) plan.sample = 0;
-  for (const ValueId value : values) {
-    const auto has_it = [&](const Tap& tap) { return tap.value == value; };
-    if (std::ranges::none_of(plan.session.taps, has_it))
-      plan.session.taps.push_back({.value = value, .keeps_values = true});
-  }
-  Trial trial(request.model, request.options, progress);
+  Trial trial(with_taps_for(request.model, values_asked_for(request), plan, progress),
+              request.options, progress);
   Recording recording = start(trial, plan);
   recording.runs.resize(plan.sample ? 1 : trial.given_count());
 
@@ -78,13 +113,18 @@ ValuesResult run(const ValuesRequest& request, Progress& progress) {
                       .destination = request.destination};
   NamedArrays all;
   std::set<std::string> prefixes;
+  std::set<std::string> computed;
+  const auto name_at = [&](size_t tap) { return model.value(plan.session.taps[tap].value).name; };
   for (size_t sample = 0; sample < recording.runs.size(); ++sample) {
     const SampleRun& done = recording.runs[sample];
     NamedArrays arrays = done.outputs;
+    std::map<std::string, std::vector<TensorPtr>> hits;
+    for (size_t tap = 0; tap < done.taps.size(); ++tap)
+      std::ranges::copy(done.taps[tap].values, std::back_inserter(hits[name_at(tap)]));
     for (size_t tap = 0; tap < done.taps.size(); ++tap) {
-      std::ranges::move(
-          arrays_of(model.value(plan.session.taps[tap].value).name, done.taps[tap].values),
-          std::back_inserter(arrays));
+      if (!hits[name_at(tap)].empty()) computed.insert(name_at(tap));
+      std::ranges::move(arrays_of(name_at(tap), std::exchange(hits[name_at(tap)], {})),
+                        std::back_inserter(arrays));
     }
     std::string prefix = std::filesystem::path(trial.samples()[sample].name).stem();
     if (prefix.empty() || !prefixes.insert(prefix).second) prefix += fmt::format("#{}", sample);
@@ -93,9 +133,7 @@ ValuesResult run(const ValuesRequest& request, Progress& progress) {
                        tensor);
   }
   for (size_t tap = 0; tap < plan.session.taps.size(); ++tap) {
-    if (std::ranges::all_of(recording.runs,
-                            [&](const SampleRun& done) { return done.taps[tap].hits == 0; }))
-      result.never_computed.push_back(model.value(plan.session.taps[tap].value).name);
+    if (computed.insert(name_at(tap)).second) result.never_computed.push_back(name_at(tap));
   }
   for (const auto& [name, tensor] : all) {
     result.arrays.push_back({name, tensor});

@@ -141,6 +141,7 @@ SaveResult run(const SaveCombinationRequest& request, Progress& progress) {
   SaveResult result{.source_at_risk = source_at_risk(combination), .notes = combination.notes};
   const auto run_all = [&](const StagedSave* staged) {
     std::vector<Snapshot> models;
+    models.reserve(combination.outcomes.size());
     for (const Outcome& outcome : combination.outcomes) {
       models.push_back(staged ? read_model(staged->staged_model(models.size()), progress)
                               : outcome.model);

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/analysis/structure/layers.h"
+#include "core/ir/editor.h"
 #include "core/ir/operator_traits.h"
 #include "core/ir/queries.h"
 #include "core/ir/scopes.h"
@@ -17,6 +18,7 @@ struct Checkpoint {
   ValueId ours;
   ValueId theirs;
   NodeId culprit;
+  bool is_shared = false;
 };
 
 /// A quantizer may leave a value's name on what goes into QuantizeLinear. Readers get what comes
@@ -55,6 +57,7 @@ class CheckpointFinder {
     uint64_t bytes = 0;
     /// The changed node with the most weights since the last checkpoint.
     NodeId suspect;
+    bool is_shared = false;
   };
 
   void visit(GraphId graph) {
@@ -71,8 +74,7 @@ class CheckpointFinder {
       for (const ValueId output : node.outputs) {
         if (!output) continue;
         states_[output.index] = state;
-        if (state.suspect && !state.is_constant && check(output, state.suspect))
-          states_[output.index] = {};
+        if (state.suspect && !state.is_constant && check(output, state)) states_[output.index] = {};
       }
     }
   }
@@ -93,10 +95,15 @@ class CheckpointFinder {
     }
     if (is_changed) own.suspect = id;
     if (own.is_constant) return own;
-    return is_changed && (!inherited.suspect || own.bytes > inherited.bytes) ? own : inherited;
+    State worst =
+        is_changed && (!inherited.suspect || own.bytes > inherited.bytes) ? own : inherited;
+    worst.is_shared |= inherited.is_shared ||
+                       (is_changed && std::min(own.bytes, inherited.bytes) > small_tensor_bytes);
+    return worst;
   }
 
-  bool check(ValueId value, NodeId suspect) {
+  bool check(ValueId value, const State& state) {
+    const NodeId suspect = state.suspect;
     const Model& result = pairing_.result();
     const ValueId other = pairing_.counterpart(value);
     const Value& own = model_.value(value);
@@ -110,7 +117,7 @@ class CheckpointFinder {
         as_readers_see_it(model_, value) == value ? as_readers_see_it(result, other) : other;
     if (is_tapped_[seen.index]) return false;
     is_tapped_[seen.index] = true;
-    checkpoints.push_back({value, seen, suspect});
+    checkpoints.push_back({value, seen, suspect, state.is_shared});
     return true;
   }
 
@@ -122,6 +129,32 @@ class CheckpointFinder {
 };
 
 }  // namespace
+
+Snapshot with_float_checkpoints(const Snapshot& model) {
+  std::optional<Editor> editor;
+  for (const NodeId id : model->nodes(main_graph)) {
+    const Node& reader = model->node(id);
+    // Each such operator takes its first input's scale and zero point next.
+    const ValueId levels = reader.input(0);
+    if (!(reader.op_type.starts_with("QLinear") || reader.op_type == "QGemm") || !reader.input(2) ||
+        !constant_tensor(*model, reader.input(2)) || !model->value(levels).producer ||
+        opset_version(*model, main_graph) < 10)
+      continue;
+    if (!editor) editor.emplace(model);
+    const auto add = [&](const char* op_type, ValueId input, std::string name) {
+      const ValueId output = editor->add_value(main_graph, std::move(name));
+      editor->add_node({.op_type = op_type,
+                        .inputs = {input, reader.input(1), reader.input(2)},
+                        .outputs = {output},
+                        .graph = main_graph},
+                       id);
+      return output;
+    };
+    const ValueId floats = add("DequantizeLinear", levels, "dequantized");
+    editor->set_input(id, 0, add("QuantizeLinear", floats, "quantized again"));
+  }
+  return editor ? std::move(*editor).finish().model : model;
+}
 
 std::vector<Cause> find_causes(Trial& trial, const Snapshot& original, const Snapshot& result,
                                const Pairing& pairing, const RunPlan& plan) {
@@ -137,6 +170,7 @@ std::vector<Cause> find_causes(Trial& trial, const Snapshot& original, const Sna
   }
   const Recording exact = trial.record(original, keeping);
   imposing.adapt_inputs = plan.adapt_inputs;
+  imposing.session.seeds = plan.session.seeds;
   imposing.imposed = &exact;
   std::vector<TapResult> sums(checkpoints.size());
   trial.run(result, imposing, [&](size_t /*sample*/, const SampleRun& run) {
@@ -151,9 +185,12 @@ std::vector<Cause> find_causes(Trial& trial, const Snapshot& original, const Sna
     if (sums[tap].noise == 0) continue;
     const bool has_ratio = std::isfinite(sums[tap].noise) && sums[tap].signal > 0;
     const NodeId node = checkpoints[tap].culprit;
-    const Cause cause{node, node_label(*original, node), original->node(node).op_type,
+    const Cause cause{node,
+                      node_label(*original, node),
+                      original->node(node).op_type,
                       original->value(checkpoints[tap].ours).name,
-                      has_ratio ? sums[tap].noise / sums[tap].signal : 1};
+                      has_ratio ? sums[tap].noise / sums[tap].signal : 1,
+                      checkpoints[tap].is_shared};
     const auto earlier = std::ranges::find(causes, node, &Cause::node);
     if (earlier == causes.end()) {
       causes.push_back(cause);

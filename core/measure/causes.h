@@ -18,9 +18,15 @@ struct Cause {
   std::string value;
   /// Noise power over signal power.
   double error = 0;
+  /// The part has other changed nodes with weights, and nothing tells their errors apart.
+  bool is_shared = false;
 };
 
-/// In running order, and only those with any error. `plan` says which samples and which mode.
+/// The model with each value that QLinear operators pass on dequantized and quantized again, so
+/// that it can be compared and imposed as floats. The same snapshot if it has none.
+Snapshot with_float_checkpoints(const Snapshot& model);
+
+/// In running order, and only those with any error. `plan` is the result's, and says which sample.
 std::vector<Cause> find_causes(Trial& trial, const Snapshot& original, const Snapshot& result,
                                const Pairing& pairing, const RunPlan& plan);
 

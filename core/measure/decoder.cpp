@@ -15,8 +15,8 @@
 namespace tare {
 namespace {
 
-constexpr int64_t texts_at_once = 8;
-constexpr int64_t tokens_with_cache = 64;
+constexpr int64_t texts_at_once = 6;
+constexpr int64_t tokens_with_cache = 128;
 /// Without one, each token costs a run over all before it.
 constexpr int64_t tokens_without_cache = 24;
 /// Fewer classes are tags, not words.
@@ -168,8 +168,9 @@ std::optional<Sample> Decoder::own_text(Backend& backend, const InputSizes& size
       backend.open(model_, {.optimizing = false, .memory_budget = UINT64_MAX}, progress);
   progress.begin("Sampling the model's own text", length);
   std::mt19937 random(seed);
-  // Which token begins a text is not in the file. Most often it is the first.
-  std::vector<std::vector<double>> texts(batch, {0});
+  // Which token begins a text is not in the file, so each begins as if in the middle of one.
+  std::vector<std::vector<double>> texts(batch);
+  for (auto& text : texts) text = {static_cast<double>(random() % least_vocabulary)};
   const auto last_tokens = [&](int64_t count) {
     Tokens tokens{count};
     for (const auto& text : texts)

@@ -9,6 +9,7 @@
 #include "core/measure/inputs/model_inputs.h"
 #include "core/measure/kernels.h"
 #include "core/tensor/floats.h"
+#include "core/tensor/kernels.h"
 #include "core/tensor/numbers.h"
 
 namespace tare {
@@ -47,6 +48,29 @@ bool sums_to_one(std::span<const float> row) {
 
 double ratio(double noise, double signal) {
   return noise == 0 ? 0 : signal > 0 ? noise / signal : 1;
+}
+
+/// Whether both stand for "masked". Two large numbers that are merely far apart do not.
+bool are_masks(double ours, double theirs) {
+  constexpr double beyond_any_value = 1e8;
+  return std::max(ours, theirs) <= -least_mask_size &&
+         (ours <= -beyond_any_value || std::abs(theirs - ours) <= -ours / 100);
+}
+
+/// The power that the rows would lose if each had a mean of 0. A flat row keeps its own.
+double power_of_row_means(const Tensor& tensor) {
+  constexpr int64_t least_width = 4;
+  if (tensor.dims.empty() || tensor.dims.back() < least_width) return 0;
+  std::vector<double> row(tensor.dims.back());
+  double power = 0;
+  for (uint64_t first = 0; first < tensor.count(); first += row.size()) {
+    read_numbers(tensor, first, row);
+    const auto [least, most] = std::ranges::minmax(row);
+    const double sum = std::accumulate(row.begin(), row.end(), 0.0);
+    if (std::isfinite(sum) && least < most && least > -least_mask_size)
+      power += sum * sum / static_cast<double>(row.size());
+  }
+  return power;
 }
 
 bool passes_scores_on(const Node& node) {
@@ -124,10 +148,12 @@ double ErrorMeter::add_scores(const Tensor& reference, const Tensor& found, Prog
     return values;
   };
   std::vector<RowDivergence> all(rows.outer * rows.inner);
+  std::vector<Deviation> moves(rows.outer);
   parallel_for(rows.outer, [&](size_t index) {
     progress.check();
     const std::vector<float> ours = logits(reference, index);
     const std::vector<float> theirs = logits(found, index);
+    if (!takes_logs) moves[index] = kernels().deviation(ours, theirs);
     for (size_t row = 0; row < rows.inner; ++row) {
       const std::span a = std::span(ours).subspan(row * rows.classes, rows.classes);
       const std::span b = std::span(theirs).subspan(row * rows.classes, rows.classes);
@@ -142,6 +168,8 @@ double ErrorMeter::add_scores(const Tensor& reference, const Tensor& found, Prog
       }
     }
   });
+  for (const Deviation& move : moves)
+    power_ = {power_.noise + move.squared_error, power_.signal + move.squared_size};
   double sum = 0;
   for (const RowDivergence& row : all) {
     // New NaNs are counted apart, and old ones say nothing.
@@ -186,8 +214,10 @@ double ErrorMeter::add_noise(const Tensor& reference, const Tensor& found, Progr
       Power row;
       for (uint64_t column = start % width; column < width && at < count; ++column, ++at) {
         const double gap = theirs[at] - ours[at];
-        const bool is_masked = std::max(ours[at], theirs[at]) <= -least_mask_size;
-        if (is_masked || !std::isfinite(gap)) continue;
+        if (are_masks(ours[at], theirs[at])) continue;
+        has_lost_infinity_ |=
+            std::isinf(ours[at]) && std::copysign(1.0, ours[at]) * theirs[at] < least_mask_size;
+        if (!std::isfinite(gap)) continue;
         is_within_unit_ &= ours[at] >= 0 && ours[at] <= 1;
         row.noise += gap * gap;
         row.signal += ours[at] * ours[at];
@@ -202,6 +232,7 @@ double ErrorMeter::add_noise(const Tensor& reference, const Tensor& found, Progr
       own = {own.noise + row.noise, own.signal + row.signal};
     }
   }
+  if (hint_.is_chosen_from) own.signal = std::max(0.0, own.signal - power_of_row_means(reference));
   power_ = {power_.noise + own.noise, power_.signal + own.signal};
   count_ += reference.count();
   return ratio(own.noise, own.signal);
@@ -221,40 +252,51 @@ double ErrorMeter::add_labels(const Tensor& reference, const Tensor& found) {
 }
 
 /// A detector's output may hold boxes in hundreds of pixels beside scores below 1. So along each
-/// axis, a slice that is far weaker than the mean is held against its own signal, and the slices'
-/// errors are averaged.
+/// axis, a slice that is far weaker than the mean is held against its own signal, and each slice
+/// then has one vote.
 double ErrorMeter::noise_error() const {
-  constexpr double far_weaker = 1e-2;
-  /// Weaker still, a slice is as good as zero.
+  /// Weaker than this share of the mean, a slice is as good as zero.
   constexpr double silent = 1e-8;
-  /// With fewer, a slice may be weak by chance.
-  constexpr uint64_t least_elements = 4;
   const double whole = ratio(power_.noise, power_.signal);
-  double worst = whole;
+  double worst = has_lost_infinity_ ? std::max(1.0, whole) : whole;
   for (const auto& [axis, slices] : slices_) {
-    if (is_within_unit_ || slices.size() < 2 || count_ / slices.size() < least_elements) continue;
+    if (is_within_unit_ || hint_.is_chosen_from || slices.size() < 2) continue;
+    // The fewer elements a slice has, the more likely it is weak by chance.
+    const uint64_t elements = count_ / slices.size();
+    if (elements < 4 && slices.size() > 64) continue;
+    const double far_weaker = elements < 4 ? 1e-4 : 1e-2;
+    // Where chance is ruled out, squares let one ruined slice among a hundred show.
+    const double exponent = elements < 16 ? 1 : 2;
     const auto count = static_cast<double>(slices.size());
     const double mean = power_.signal / count;
     double sum = 0;
     for (const Power& slice : slices) {
-      sum += slice.signal >= far_weaker * mean
-                 ? whole
-                 : std::min(1.0, ratio(slice.noise, std::max(slice.signal, silent * mean)));
+      const double own = std::min(1.0, ratio(slice.noise, std::max(slice.signal, silent * mean)));
+      sum += std::pow(slice.signal >= far_weaker * mean ? whole : own, exponent);
     }
-    worst = std::max(worst, sum / count);
+    worst = std::max(worst, std::pow(sum / count, 1 / exponent));
   }
   return worst;
 }
 
+/// A softmax sees neither a shift of all logits nor what happens far behind the best. That is right
+/// for classes, but the guess may be wrong, as for labels that stand alone or for a regression.
+bool ErrorMeter::has_hidden_shift() const {
+  constexpr double noticeable = 0.01;
+  return measure_ == Measure::scores && !is_chosen_ && !hint_.is_chosen_from && count_ > 0 &&
+         ratio(power_.noise, power_.signal) >
+             std::max(noticeable, divergence_ / static_cast<double>(count_));
+}
+
 std::optional<double> ErrorMeter::error() const {
   if (count_ == 0) return std::nullopt;
-  if (measure_ == Measure::noise) return noise_error();
+  if (measure_ == Measure::noise || has_hidden_shift()) return noise_error();
   return (measure_ == Measure::scores ? divergence_ : static_cast<double>(changed_)) /
          static_cast<double>(count_);
 }
 
 void ErrorMeter::report(OutputComparison& output) const {
-  output.measure = measure_.value_or(Measure::noise);
+  output.measure = has_hidden_shift() ? Measure::noise : measure_.value_or(Measure::noise);
   output.error = error();
   output.agreement.reset();
   if (measure_ == Measure::scores && count_ > 0)

@@ -21,6 +21,8 @@ struct ScoreHint {
   bool is_weak = false;
   /// That of the classes.
   std::optional<int64_t> axis;
+  /// A choice is made among its values, so what a whole row has in common is no signal.
+  bool is_chosen_from = false;
 };
 
 ScoreHint score_hint(const Model& model, ValueId output);
@@ -29,7 +31,7 @@ class ErrorMeter {
  public:
   /// Unless a measure is `chosen`, the hint and the first reference decide.
   explicit ErrorMeter(ScoreHint hint = {}, std::optional<Measure> chosen = {})
-      : hint_(hint), measure_(chosen) {}
+      : hint_(hint), measure_(chosen), is_chosen_(chosen.has_value()) {}
 
   /// They have one shape. Returns the error of this pair alone.
   double add(const Tensor& reference, const Tensor& found, Progress& progress);
@@ -52,9 +54,11 @@ class ErrorMeter {
   double add_noise(const Tensor& reference, const Tensor& found, Progress& progress);
   double add_labels(const Tensor& reference, const Tensor& found);
   double noise_error() const;
+  bool has_hidden_shift() const;
 
   ScoreHint hint_;
   std::optional<Measure> measure_;
+  bool is_chosen_ = false;
   std::optional<bool> are_probabilities_;
   /// Rows for scores, and elements otherwise.
   uint64_t count_ = 0;
@@ -67,6 +71,8 @@ class ErrorMeter {
   std::map<size_t, Slices> slices_;
   /// Values from 0 to 1 are shares of one scale, and a small one matters little.
   bool is_within_unit_ = true;
+  /// An infinity has become an ordinary number.
+  bool has_lost_infinity_ = false;
 };
 
 }  // namespace tare

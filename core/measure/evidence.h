@@ -1,5 +1,9 @@
-// Equal outputs show that a result is right only if its changes had a chance to show in them.
+// Equal outputs show that a result is right only if its changes had a chance to show in them: each
+// changed node must have run, and must lead, through code that ran, to an output that tells
+// something.
 #pragma once
+
+#include <set>
 
 #include "core/measure/pairing.h"
 #include "core/measure/trial.h"
@@ -8,11 +12,20 @@ namespace tare {
 
 /// One for each branch and loop body, to count how often it runs.
 std::vector<Tap> coverage_taps(const Model& model);
+/// The graphs of those taps that none of these runs entered.
+std::set<GraphId> idle_graphs(std::span<const Tap> taps, std::span<const SampleRun> runs);
 
-/// Why these runs of the original prove nothing, and which inputs would; or "". `taps` are those of
-/// coverage_taps(). The pairing is asked for only if there is a doubt.
-std::string lack_of_evidence(const Model& original, const Recording& recording,
-                             std::span<const Tap> taps,
-                             const std::function<const Pairing&()>& pairing, Progress& progress);
+/// It costs a look at every weight, so it is asked for only if there is a doubt.
+using LazyPairing = std::function<const Pairing&()>;
+
+// Each of these says why the runs prove nothing, and which inputs would; or gives "".
+
+/// `model` is the pairing's original.
+std::string why_changes_never_ran(const Model& model, const std::set<GraphId>& idle,
+                                  const LazyPairing& pairing, Progress& progress);
+/// That, or the outputs hide the changes. There is one run for each sample.
+std::string lack_of_evidence(const Model& model, std::span<const Sample> samples,
+                             std::span<const SampleRun> runs, const std::set<GraphId>& idle,
+                             const LazyPairing& pairing, Progress& progress);
 
 }  // namespace tare

@@ -10,6 +10,14 @@
 namespace tare {
 namespace {
 
+/// From here on, float16 rounds to infinity.
+constexpr double least_overflow = 65520;
+
+/// The runtime may hand a tap its value in float16, or still in float32.
+bool is_beyond_half(const TapResult& tap) {
+  return tap.infinities > 0 || tap.largest >= least_overflow;
+}
+
 std::vector<TapResult> totals_of(Trial& trial, const Snapshot& model, const RunPlan& plan) {
   std::vector<TapResult> totals(plan.session.taps.size());
   trial.run(model, plan, [&](size_t /*sample*/, const SampleRun& run) {
@@ -55,7 +63,8 @@ std::optional<HalfOverflow> find_half_overflow(Trial& trial, const Snapshot& ori
                                                const Snapshot& result,
                                                const std::function<const Pairing&()>& pairing,
                                                const RunPlan& plan) {
-  RunPlan halved{{.optimizing = false}, plan.adapt_inputs, nullptr, {}, false};
+  RunPlan halved{
+      {.optimizing = false, .seeds = plan.session.seeds}, plan.adapt_inputs, nullptr, {}, false};
   const Facts facts = infer_facts(*result, {}, trial.progress());
   std::vector<Tap>& taps = halved.session.taps;
   add_half_taps(*result, facts, main_graph, taps);
@@ -63,7 +72,7 @@ std::optional<HalfOverflow> find_half_overflow(Trial& trial, const Snapshot& ori
     add_half_taps(*result, facts, function.body, taps);
   if (taps.empty()) return std::nullopt;
   const std::vector<TapResult> found = totals_of(trial, result, halved);
-  if (std::ranges::all_of(found, [](const TapResult& tap) { return tap.infinities == 0; }))
+  if (std::ranges::all_of(found, [](const TapResult& tap) { return !is_beyond_half(tap); }))
     return std::nullopt;
 
   // A mask may be infinite in the original too.
@@ -87,15 +96,17 @@ std::optional<HalfOverflow> find_half_overflow(Trial& trial, const Snapshot& ori
   RunPlan exact{{.optimizing = false}, {}, nullptr, {}, false};
   std::vector<size_t> suspects;
   for (size_t tap = 0; tap < taps.size(); ++tap) {
-    if (found[tap].infinities == 0) continue;
+    if (!is_beyond_half(found[tap])) continue;
     suspects.push_back(tap);
     const ValueId source = source_of(taps[tap].value);
     exact.session.taps.push_back({.value = source, .graph = main_graph});
   }
   const std::vector<TapResult> expected = totals_of(trial, original, exact);
   for (size_t i = 0; i < suspects.size(); ++i) {
-    if (found[suspects[i]].infinities > expected[i].infinities)
-      return HalfOverflow{result->value(taps[suspects[i]].value).producer, expected[i].largest};
+    if (found[suspects[i]].largest >= least_overflow ||
+        found[suspects[i]].infinities > expected[i].infinities)
+      return HalfOverflow{result->value(taps[suspects[i]].value).producer,
+                          std::max(expected[i].largest, found[suspects[i]].largest)};
   }
   return std::nullopt;
 }

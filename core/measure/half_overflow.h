@@ -1,6 +1,6 @@
 // ONNX Runtime's CPU provider computes most float16 operators in float32, which hides an overflow
-// that a GPU would have. A tap forces its value into float16, so a run with a tap behind every such
-// operator, in every graph, shows what real float16 does.
+// that a GPU would have. So the result is run once more, with a tap behind every such operator in
+// every graph.
 #pragma once
 
 #include "core/measure/pairing.h"

@@ -2,14 +2,17 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
 #include <unordered_map>
 
 #include "core/analysis/diff/matching.h"
 #include "core/analysis/structure/layers.h"
 #include "core/analysis/structure/liveness.h"
+#include "core/ir/operator_traits.h"
 #include "core/ir/queries.h"
 #include "core/ir/replacements.h"
 #include "core/ir/scopes.h"
+#include "core/runtime/taps.h"
 
 namespace tare {
 namespace {
@@ -27,12 +30,41 @@ std::vector<ValueId> values_that_flow(const Model& model) {
   return values;
 }
 
+/// The elements of the largest weight that a node reads, also through a DequantizeLinear or a Cast.
+uint64_t largest_weight(const Model& model, const Node& node) {
+  uint64_t largest = 0;
+  for (ValueId input : node.inputs) {
+    const NodeId producer = input ? model.value(input).producer : NodeId{};
+    if (producer && !is_weight(model, input) &&
+        has_trait(model.node(producer), Trait::quantization | Trait::cast))
+      input = model.node(producer).input(0);
+    if (const TensorPtr weight = input ? stored_tensor(model, input) : nullptr)
+      largest = std::max(largest, weight->count());
+  }
+  return largest;
+}
+
+/// For each size of weight, what the products with such a weight read, as floats, in running order.
+std::map<uint64_t, std::vector<ValueId>> inputs_of_products(const Model& model) {
+  std::map<uint64_t, std::vector<ValueId>> inputs;
+  for (const NodeId id : model.nodes(main_graph)) {
+    const Node& node = model.node(id);
+    if (!has_trait(node, Trait::product) || !node.input(0)) continue;
+    ValueId input = node.input(0);
+    const NodeId source = model.value(input).producer;
+    if (source && model.node(source).op_type.ends_with("QuantizeLinear"))
+      input = model.node(source).input(0);
+    if (const uint64_t size = largest_weight(model, node); size > 1) inputs[size].push_back(input);
+  }
+  return inputs;
+}
+
 }  // namespace
 
-Pairing::Pairing(Snapshot original, Snapshot result, Progress& progress)
+Pairing::Pairing(Snapshot original, Snapshot result, Progress& progress, bool by_name)
     : original_(std::move(original)),
       result_(std::move(result)),
-      is_recorded_(&original_->origin() == &result_->origin()),
+      is_recorded_(!by_name && &original_->origin() == &result_->origin()),
       values_(original_->value_limit()),
       changed_nodes_(original_->node_limit()),
       changed_graphs_(original_->graph_limit()) {
@@ -41,6 +73,7 @@ Pairing::Pairing(Snapshot original, Snapshot result, Progress& progress)
       values_[value.index] = successor_of(*result_, value);
   } else {
     pair_by_name(progress);
+    pair_inputs_of_products();
   }
   const Liveness liveness(*original_);
   for (const NodeId node : operator_nodes(*original_)) {
@@ -76,6 +109,18 @@ void Pairing::pair_by_name(Progress& progress) {
   for (const ValueId value : lone) {
     const ValueId other = matched[value.index];
     if (other && !is_taken[other.index]) values_[value.index] = other;
+  }
+}
+
+/// A tool may rename every value and replace every operator. Its products still come in their
+/// order.
+void Pairing::pair_inputs_of_products() {
+  auto theirs = inputs_of_products(*result_);
+  for (const auto& [size, ours] : inputs_of_products(*original_)) {
+    if (theirs[size].size() != ours.size()) continue;
+    for (size_t i = 0; i < ours.size(); ++i) {
+      if (!values_[ours[i].index]) values_[ours[i].index] = theirs[size][i];
+    }
   }
 }
 
@@ -154,6 +199,25 @@ void Pairing::mark_callers() {
 
 bool Pairing::has_changes() const {
   return std::ranges::find(changed_graphs_, true) != changed_graphs_.end();
+}
+
+std::vector<int> matching_seeds(const Snapshot& original, const Snapshot& result,
+                                Progress& progress) {
+  const std::vector<NodeId> theirs = random_nodes(*result);
+  if (theirs.empty()) return {};
+  const Pairing pairing(original, result, progress);
+  std::unordered_map<NodeId, int> seeds;
+  for (int seed = 1; const NodeId node : random_nodes(*original)) {
+    const std::vector<NodeId> twins = pairing.is_recorded()
+                                          ? follow_replacements(*result, {{node}}).nodes
+                                          : std::vector{pairing.counterpart(node)};
+    for (const NodeId twin : twins) seeds.try_emplace(twin, seed);
+    ++seed;
+  }
+  std::vector<int> found(theirs.size());
+  for (size_t i = 0; i < theirs.size(); ++i)
+    found[i] = seeds.contains(theirs[i]) ? seeds[theirs[i]] : static_cast<int>(i) + 1;
+  return found;
 }
 
 }  // namespace tare

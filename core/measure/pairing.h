@@ -1,6 +1,6 @@
 // Which value of a result stands for which of the original, and which nodes it computes otherwise.
 // Within one line of snapshots, that is read from the record of replacements. Between two files,
-// values are paired by name, and then by what they compute.
+// values are paired by name, then by what they compute, and then by the order of the products.
 #pragma once
 
 #include <vector>
@@ -12,7 +12,8 @@ namespace tare {
 
 class Pairing {
  public:
-  Pairing(Snapshot original, Snapshot result, Progress& progress);
+  /// `by_name` is for two snapshots of one file of which neither was made from the other.
+  Pairing(Snapshot original, Snapshot result, Progress& progress, bool by_name = false);
 
   const Model& original() const { return *original_; }
   const Model& result() const { return *result_; }
@@ -32,6 +33,7 @@ class Pairing {
 
  private:
   void pair_by_name(Progress& progress);
+  void pair_inputs_of_products();
   bool is_same(ValueId ours, ValueId theirs, Progress& progress) const;
   bool is_same(NodeId id, Progress& progress) const;
   bool returns_the_same(GraphId graph, Progress& progress) const;
@@ -44,5 +46,9 @@ class Pairing {
   std::vector<bool> changed_nodes_;
   std::vector<bool> changed_graphs_;
 };
+
+/// For SessionOptions: each random node of the result gets the seed of the one that it stands for.
+std::vector<int> matching_seeds(const Snapshot& original, const Snapshot& result,
+                                Progress& progress);
 
 }  // namespace tare

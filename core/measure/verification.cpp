@@ -32,11 +32,11 @@ std::string summarize_error(const Verification& verification) {
 std::string summarize_pass(const Verification& verification) {
   if (!verification.tolerance) return summarize_error(verification);
   const double largest = largest_difference(verification.outputs);
-  const std::string text = largest == 0 ? "Verified: ONNX Runtime gives identical outputs."
-                                        : fmt::format(
-                                              "Verified: in ONNX Runtime the outputs differ by at "
-                                              "most {:.2g}, which is within tolerance.",
-                                              largest);
+  std::string text = largest == 0 ? "Verified: ONNX Runtime gives identical outputs."
+                                  : fmt::format(
+                                        "Verified: in ONNX Runtime the outputs differ by at "
+                                        "most {:.2g}, which is within tolerance.",
+                                        largest);
   const std::optional<double> optimized = verification.optimized_difference;
   if (!optimized) return text + " With its optimizations on, neither model runs.";
   // What the figure above already tells is not said twice.
@@ -62,7 +62,8 @@ std::string causes_sentence(const std::vector<Cause>& causes) {
   }
   return names.empty()
              ? ""
-             : fmt::format(" Most of the error arises in \"{}\".", fmt::join(names, "\", \""));
+             : fmt::format(" Most of the error arises {} \"{}\".",
+                           causes[0].is_shared ? "around" : "in", fmt::join(names, "\", \""));
 }
 
 }  // namespace

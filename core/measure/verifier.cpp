@@ -84,8 +84,25 @@ const Pairing& Verifier::pairing() {
   return pairing_ ? *pairing_ : pairing_.emplace(original_, result_.model, progress_);
 }
 
-RunPlan Verifier::result_plan(bool optimizing) const {
-  return {{.optimizing = optimizing}, result_.adapt_inputs};
+RunPlan Verifier::plan_for(const Snapshot& model, bool optimizing) const {
+  const Snapshot& made = model == result_.written ? result_.model : model;
+  return {{.optimizing = optimizing, .seeds = matching_seeds(original_, made, progress_)},
+          result_.adapt_inputs};
+}
+
+/// Passes add no branches, but another file may have any.
+std::string Verifier::why_new_branches_never_ran() {
+  if (!result_.steps.empty() || result_.adapt_inputs) return "";
+  RunPlan plan = plan_for(result_.model, false);
+  plan.session.taps = coverage_taps(*result_.model);
+  if (plan.session.taps.empty()) return "";
+  const Recording recording = trial_.record(result_.model, plan);
+  std::optional<Pairing> backward;
+  const auto pairs = [&]() -> const Pairing& {
+    return backward ? *backward : backward.emplace(result_.model, original_, progress_, true);
+  };
+  return why_changes_never_ran(*result_.model, idle_graphs(plan.session.taps, recording.runs),
+                               pairs, progress_);
 }
 
 SampleRun Verifier::without_other_outputs(SampleRun run) const {
@@ -106,11 +123,13 @@ void Verifier::judge() {
   if (found_.verdict == Verification::Verdict::different || !found_.result) return;
   if (options_.by_node) {
     refusal_.optimizing = optimized_.has_value();
-    rank_causes(trial_.samples().size() - 1);
+    rank_causes(sample_of_most_error_);
   }
   const Recording& covered = found_.tolerance || !optimized_ ? plain_.value() : *optimized_;
   doubt(lack_of_evidence(
-      *original_, covered, coverage_, [this]() -> const Pairing& { return pairing(); }, progress_));
+      *original_, trial_.samples(), covered.runs, idle_graphs(coverage_, covered.runs),
+      [this]() -> const Pairing& { return pairing(); }, progress_));
+  if (found_.reason.empty()) doubt(why_new_branches_never_ran());
   if (found_.reason.empty()) found_.verdict = Verification::Verdict::passed;
 }
 
@@ -151,7 +170,7 @@ void Verifier::require_that_result_runs(bool optimizing) {
     plan.wants_outputs = false;
     return fault_in([&] { trial_.run(model, plan, [](size_t, const SampleRun&) {}); });
   };
-  const Score score{fault_of(to_run(), result_plan(optimizing))};
+  const Score score{fault_of(to_run(), plan_for(to_run(), optimizing))};
   if (score.fault && !fault_of(original_, {{.optimizing = optimizing}})) accept(score, optimizing);
 }
 
@@ -186,7 +205,7 @@ void Verifier::trace() {
   progress_.begin("Finding where the outputs diverge");
   const auto is_right = [&](const auto& step) {
     if (!result_runs) {
-      RunPlan plan = result_plan(optimizing);
+      RunPlan plan = plan_for(step.second, optimizing);
       plan.wants_outputs = false;
       return !fault_in([&] { trial_.run(step.second, plan, [](size_t, const SampleRun&) {}); });
     }
@@ -205,11 +224,17 @@ void Verifier::trace() {
 
 void Verifier::rank_causes(std::optional<size_t> sample) {
   progress_.begin("Finding where the error arises");
-  RunPlan plan = result_plan(refusal_.optimizing);
+  RunPlan plan = plan_for(result_.model, refusal_.optimizing);
   plan.sample = sample;
   std::vector<Cause> causes;
   // Two files may use one name for values that have nothing in common.
-  fault_in([&] { causes = find_causes(trial_, original_, result_.model, pairing(), plan); });
+  fault_in([&] {
+    const Snapshot opened =
+        pairing().is_recorded() ? result_.model : with_float_checkpoints(result_.model);
+    causes = opened == result_.model ? find_causes(trial_, original_, opened, pairing(), plan)
+                                     : find_causes(trial_, original_, opened,
+                                                   Pairing(original_, opened, progress_), plan);
+  });
   const double float_rounding = result_.is_exact && !refusal_.optimizing ? 0 : 1e-11;
   std::erase_if(causes, [&](const Cause& cause) { return cause.error <= float_rounding; });
   if (!causes.empty() && found_.verdict == Verification::Verdict::different)

@@ -26,6 +26,8 @@ struct ResultToVerify {
   /// original's.
   std::function<NamedArrays(NamedArrays)> adapt_inputs;
   std::set<std::string> other_outputs;
+  /// Replaces calls by their functions' bodies, where taps can impose values.
+  std::function<Snapshot(const Snapshot&, Progress&)> inline_calls;
 };
 
 class Verifier {
@@ -53,7 +55,9 @@ class Verifier {
   void attempt(const std::function<void()>& check);
   const Pairing& pairing();
   const Snapshot& to_run() const { return result_.written ? result_.written : result_.model; }
-  RunPlan result_plan(bool optimizing) const;
+  /// For the result, or for a step on the way to it.
+  RunPlan plan_for(const Snapshot& model, bool optimizing) const;
+  std::string why_new_branches_never_ran();
   SampleRun without_other_outputs(SampleRun run) const;
   std::optional<Recording>& reference(bool optimizing) { return optimizing ? optimized_ : plain_; }
 
@@ -75,6 +79,8 @@ class Verifier {
   void judge_error();
   Score score_error(const Snapshot& model, bool optimizing, std::optional<size_t> sample = {});
   void impose_choices(Score& score, bool optimizing);
+  void impose_choices(Score& score, bool optimizing, const Snapshot& original,
+                      const Snapshot& result, const Pairing& pairs);
   void refuse_half_overflow();
 
   void trace();
@@ -94,6 +100,7 @@ class Verifier {
   std::map<std::string, OutputComparison> noise_floor_;
   /// The result has been run in every mode that counts, or the original fails where it did.
   bool result_was_tried_ = false;
+  size_t sample_of_most_error_ = 0;
 
   struct Refusal {
     bool optimizing = true;

@@ -111,7 +111,8 @@ Verifier::Score Verifier::score_elements(const Snapshot& model, bool optimizing,
   ElementTally elements;
   ErrorTally errors(*original_, options_.measures, trial_.decoder());
   double worst = 0;
-  RunPlan plan = result_plan(optimizing);
+  double most_error = 0;
+  RunPlan plan = plan_for(model, optimizing);
   plan.sample = sample;
   const auto add = [&](size_t index, const SampleRun& done) {
     const SampleRun run = without_other_outputs(done);
@@ -136,8 +137,9 @@ Verifier::Score Verifier::score_elements(const Snapshot& model, bool optimizing,
       elements[output.name].merge(output);
     }
     const bool has_error = optimizing || !optimized_;
-    if (has_error && !sample && trial_.counts_for_error(index))
-      errors.add(same_mode.runs[index], run, progress_);
+    if (!has_error || sample || !trial_.counts_for_error(index)) return;
+    const double error = errors.add(same_mode.runs[index], run, progress_);
+    if (error > most_error) std::tie(most_error, sample_of_most_error_) = std::pair(error, index);
   };
   score.fault = fault_in([&] { score.measures = trial_.run(model, plan, add); });
   score.outputs = std::move(elements.outputs);

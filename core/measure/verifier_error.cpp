@@ -37,6 +37,7 @@ void Verifier::judge_error() {
   result_was_tried_ = true;
   if (!score.fault) {
     found_.result = score.measures;
+    sample_of_most_error_ = score.worst_sample;
     const auto may_follow_from_choice = [](const OutputComparison& output) {
       return output.new_nans == 0 && (!output.close || has_other_labels(output));
     };
@@ -66,7 +67,7 @@ Verifier::Score Verifier::score_error(const Snapshot& model, bool optimizing,
   ErrorTally errors(*original_, options_.measures, trial_.decoder());
   std::map<std::string, std::pair<uint64_t, uint64_t>> lengths;
   double worst = 0;
-  RunPlan plan = result_plan(optimizing);
+  RunPlan plan = plan_for(model, optimizing);
   plan.sample = sample;
   plan.is_timed = !sample && optimizing;
   const auto add = [&](size_t index, const SampleRun& done) {
@@ -103,26 +104,38 @@ Verifier::Score Verifier::score_error(const Snapshot& model, bool optimizing,
 }
 
 void Verifier::impose_choices(Score& score, bool optimizing) {
-  const Choices choices = find_choices(pairing(), progress_);
+  if (original_->functions().empty() || !result_.inline_calls)
+    return impose_choices(score, optimizing, original_, result_.model, pairing());
+  const Snapshot original = result_.inline_calls(original_, progress_);
+  const Snapshot result = result_.inline_calls(result_.model, progress_);
+  impose_choices(score, optimizing, original, result, Pairing(original, result, progress_, true));
+}
+
+void Verifier::impose_choices(Score& score, bool optimizing, const Snapshot& original,
+                              const Snapshot& result, const Pairing& pairs) {
+  const Choices choices = find_choices(pairs, progress_);
   const auto forget_lengths = [&] {
     for (OutputComparison& output : score.outputs) output.length_change.reset();
   };
   if (choices.empty()) return forget_lengths();
   progress_.begin("Running both with the original's choices");
   const Recording expected =
-      trial_.record(original_, {{.optimizing = optimizing, .taps = choices.in_original}});
-  RunPlan plan = result_plan(optimizing);
+      trial_.record(original, {{.optimizing = optimizing,
+                                .taps = choices.in_original,
+                                .seeds = matching_seeds(original_, original, progress_)}});
+  RunPlan plan = plan_for(result, optimizing);
   plan.session.taps = choices.in_result;
   plan.imposed = &expected;
 
   ElementTally elements;
   ErrorTally errors(*original_, options_.measures, trial_.decoder());
   std::vector<ErrorMeter> meters;
+  meters.reserve(choices.picks_best.size());
   ElementTally before;
   for (const bool picks_best : choices.picks_best)
-    meters.emplace_back(ScoreHint{.may_be_scores = picks_best, .axis = -1});
+    meters.emplace_back(ScoreHint{.may_be_scores = picks_best, .axis = -1, .is_chosen_from = true});
   const auto name_of = [&](size_t tap) {
-    return original_->value(choices.in_original[tap].value).name;
+    return original->value(choices.in_original[tap].value).name;
   };
   const auto add = [&](size_t index, const SampleRun& done) {
     const SampleRun run = without_other_outputs(done);
@@ -142,7 +155,7 @@ void Verifier::impose_choices(Score& score, bool optimizing) {
       }
     }
   };
-  if (fault_in([&] { trial_.run(result_.model, plan, add); })) return forget_lengths();
+  if (fault_in([&] { trial_.run(result, plan, add); })) return forget_lengths();
 
   for (size_t tap = 0; tap < meters.size(); ++tap) {
     if (meters[tap].error() > before[name_of(tap)].error) meters[tap].report(before[name_of(tap)]);
@@ -150,6 +163,7 @@ void Verifier::impose_choices(Score& score, bool optimizing) {
   std::erase_if(before.outputs, [](const OutputComparison& value) { return !value.error; });
   if (before.outputs.empty()) return forget_lengths();
   for (OutputComparison& value : before.outputs) value.close = value.error <= found_.max_error;
+  std::ranges::stable_sort(before.outputs, std::greater(), &OutputComparison::error);
   found_.before_choices = std::move(before.outputs);
   for (OutputComparison& output : score.outputs) {
     OutputComparison imposed = elements[output.name];
@@ -169,7 +183,7 @@ void Verifier::refuse_half_overflow() {
   progress_.begin("Looking for values beyond float16");
   const std::optional<HalfOverflow> overflow = find_half_overflow(
       trial_, original_, result_.model, [this]() -> const Pairing& { return pairing(); },
-      result_plan(false));
+      plan_for(result_.model, false));
   if (!overflow) return;
   const std::string name = node_label(*result_.model, overflow->node);
   refuse(fmt::format("\"{}\" reaches {}, which is infinity in float16; keep that node in float32",

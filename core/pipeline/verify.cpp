@@ -3,11 +3,16 @@
 #include <algorithm>
 
 #include "core/ir/queries.h"
+#include "core/pipeline/registry.h"
 
 namespace tare {
 namespace {
 
 using Verdict = Verification::Verdict;
+
+Snapshot with_calls_inlined(const Snapshot& model, Progress& progress) {
+  return optimize(model, {{&find_pass("inline")}}, "inlined.onnx", progress).model;
+}
 
 /// The names and types of what a caller must feed.
 std::vector<std::string> required_inputs(const Model& model) {
@@ -89,7 +94,8 @@ Verification verify(const History& history, const VerifyOptions& options, Progre
 
 ResultToVerify result_to_verify(const History& history) {
   ResultToVerify result{.model = history.model(),
-                        .is_exact = history.fidelity() == Fidelity::exact};
+                        .is_exact = history.fidelity() == Fidelity::exact,
+                        .inline_calls = with_calls_inlined};
   for (const Pass* pass : history.lossy_passes())
     result.max_error = std::max(result.max_error.value_or(0), pass->max_error);
   for (const Step& step : history.steps())
@@ -103,7 +109,8 @@ Fidelity fidelity_of(const Outcome& outcome) {
 
 Verification verify(const Snapshot& original, const Snapshot& result, Fidelity fidelity,
                     const VerifyOptions& options, Progress& progress) {
-  ResultToVerify unknown{.model = result, .is_exact = fidelity == Fidelity::exact};
+  ResultToVerify unknown{
+      .model = result, .is_exact = fidelity == Fidelity::exact, .inline_calls = with_calls_inlined};
   if (fidelity == Fidelity::lossy) unknown.max_error = Pass().max_error;
   return Verifier(original, unknown, options, progress).compare();
 }

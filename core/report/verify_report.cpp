@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include <fmt/format.h>
 
@@ -28,7 +29,7 @@ std::string outputs_table(const Verification& verification) {
     std::erase_if(outputs, is_sound_cache);
     outputs.push_back(all);
   }
-  for (OutputComparison value : verification.before_choices) {
+  for (OutputComparison value : verification.before_choices | std::views::take(3)) {
     value.name += " (before a choice)";
     value.max_absolute = NAN;
     outputs.push_back(value);
@@ -61,10 +62,11 @@ std::string outputs_table(const Verification& verification) {
 std::string causes_table(const std::vector<Cause>& causes) {
   constexpr size_t most_rows = 10;
   if (causes.empty()) return "";
-  TextTable table("llr");
+  TextTable table("llrl");
   table.add({"Where the error arises", "Operator", "Own error"});
   for (const Cause& cause : std::span(causes).first(std::min(causes.size(), most_rows)))
-    table.add({cause.name, cause.op_type, fmt::format("{:.3g}", cause.error)});
+    table.add({cause.name, cause.op_type, fmt::format("{:.3g}", cause.error),
+               cause.is_shared ? "with the nodes around it" : ""});
   if (causes.size() > most_rows) table.add({fmt::format("and {} more", causes.size() - most_rows)});
   return table.render() + "\n";
 }
@@ -163,7 +165,10 @@ Json verification_json(const Verification& verification) {
                               {"measure", measure_name(value.measure)}});
   Json causes = Json::array();
   for (const Cause& cause : verification.causes)
-    causes.push_back({{"name", cause.name}, {"op", cause.op_type}, {"error", cause.error}});
+    causes.push_back({{"name", cause.name},
+                      {"op", cause.op_type},
+                      {"error", cause.error},
+                      {"shared", cause.is_shared}});
   constexpr std::array inputs{"generated", "own text", "given"};
   return {{"verdict", verdict_name(verification.verdict)},
           {"reason", verification.reason},

@@ -41,19 +41,19 @@ bool Rewriter::may_reveal(NodeId node) {
   return false;
 }
 
-const char* Rewriter::why_structure_stays(NodeId id) const {
+const char* Rewriter::why_structure_stays(NodeId node) const {
   if (context.pass.keeps_structure || context.pass.fidelity == Fidelity::lossy) return nullptr;
-  if (const char* reason = context.why_fixed(id)) return reason;
+  if (const char* reason = context.why_fixed(node)) return reason;
   // The rewrite under way may have moved the node's readers already.
   const Model& base = editor.base();
-  if (!base.contains(id)) return nullptr;
-  const Node& node = base.node(id);
+  if (!base.contains(node)) return nullptr;
+  const Node& own = base.node(node);
   // What an earlier pass of this run made for each reader, they may as well share.
-  if (node.is("DynamicQuantizeLinear") && !context.source.contains(id)) return nullptr;
+  if (own.is("DynamicQuantizeLinear") && !context.source.contains(node)) return nullptr;
   // Runtimes drop an Identity before they choose kernels, but this one keeps two scales apart.
-  const bool matters = node.is("Identity") || node.is("Constant")
-                           ? is_quantization_parameter(base, node.output(0))
-                           : is_part_of_quantization(base, id);
+  const bool matters = own.is("Identity") || own.is("Constant")
+                           ? is_quantization_parameter(base, own.output(0))
+                           : is_part_of_quantization(base, node);
   return matters ? quantized_reason : nullptr;
 }
 

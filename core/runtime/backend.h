@@ -87,6 +87,8 @@ struct SessionOptions {
   /// runs the graph as it is: equal mathematics, equal bits.
   bool optimizing = true;
   std::vector<Tap> taps;
+  /// For each of random_nodes(). Without them, the seeds count up from 1.
+  std::vector<int> seeds;
   /// 0 leaves that to the runtime.
   int threads = 0;
   /// Times each node, until a Run ends the profile.

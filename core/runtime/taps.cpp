@@ -22,9 +22,11 @@ bool needs_seed(const Model& model, const Node& node) {
   return takes_seed && node.attribute("seed") == nullptr;
 }
 
-/// One seed for all, so that it does not matter which node of one model is which of another.
-Attribute fixed_seed(const Node& node) {
-  return node.is("Dropout") ? integer_attribute("seed", 1) : real_attribute("seed", 1);
+void add_random_nodes(const Model& model, GraphId graph, std::vector<NodeId>& found) {
+  for (const NodeId id : model.nodes(graph)) {
+    if (needs_seed(model, model.node(id))) found.push_back(id);
+    for (const GraphId inner : model.node(id).subgraphs()) add_random_nodes(model, inner, found);
+  }
 }
 
 class TapInserter {
@@ -47,6 +49,9 @@ class TapInserter {
     keeps_values_ = tap.keeps_values;
     if (!tap.value) {
       count_runs_of(tap.graph);
+    } else if (const GraphId graph = model_.value(tap.value).graph;
+               root_graph(model_, graph) != main_graph) {
+      add_tap(graph, tap.value, new_value(graph), {});
     } else if (tap.reader) {
       tap_edge(tap.value, tap.reader);
     } else {
@@ -143,13 +148,27 @@ void add_figures(const Tensor& computed, const Tensor* imposed, TapResult& resul
 
 }  // namespace
 
-Snapshot instrumented(const Snapshot& model, std::span<const Tap> taps) {
-  std::vector<NodeId> random = editable_nodes(*model);
-  std::erase_if(random, [&](NodeId node) { return !needs_seed(*model, model->node(node)); });
+std::vector<NodeId> random_nodes(const Model& model) {
+  std::vector<NodeId> found;
+  add_random_nodes(model, main_graph, found);
+  for (const Function& function : model.functions()) add_random_nodes(model, function.body, found);
+  return found;
+}
+
+Snapshot instrumented(const Snapshot& model, std::span<const Tap> taps,
+                      std::span<const int> seeds) {
+  const std::vector<NodeId> random = random_nodes(*model);
   if (taps.empty() && random.empty()) return model;
   ModelBuilder builder(*model);
-  for (const NodeId node : random)
-    builder.edit(node).attributes.push_back(fixed_seed(model->node(node)));
+  for (size_t i = 0; i < random.size(); ++i) {
+    // The runtime's generator gives related numbers for seeds that are multiples of each other.
+    const int64_t number = i < seeds.size() ? seeds[i] : static_cast<int64_t>(i) + 1;
+    const int64_t seed = (number * 7'368'787 + 1'299'709) % 16'777'213;
+    Node& node = builder.edit(random[i]);
+    node.attributes.push_back(node.is("Dropout")
+                                  ? integer_attribute("seed", seed)
+                                  : real_attribute("seed", static_cast<float>(seed)));
+  }
   if (!taps.empty()) {
     TapInserter inserter(builder);
     for (size_t index = 0; index < taps.size(); ++index) inserter.insert(taps[index], index);

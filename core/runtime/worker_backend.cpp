@@ -210,7 +210,7 @@ std::unique_ptr<Session> WorkerBackend::open(const Snapshot& model, const Sessio
                                       Progress& loading) {
     return std::make_unique<WholeSession>(*worker_, whole, chosen, loading);
   };
-  const Snapshot prepared = instrumented(model, options.taps);
+  const Snapshot prepared = instrumented(model, options.taps, options.seeds);
   std::unique_ptr<Session> pieces = open_in_pieces(prepared, options, open_whole, progress);
   return pieces ? std::move(pieces) : open_whole(prepared, options, progress);
 }

@@ -18,6 +18,6 @@ bool feeds_quantization(const Model& model, ValueId value);
 
 /// Whether a node quantizes, computes with quantized values, makes a parameter, or lies next to a
 /// QuantizeLinear or a DequantizeLinear.
-bool is_part_of_quantization(const Model& model, NodeId node);
+bool is_part_of_quantization(const Model& model, NodeId id);
 
 }  // namespace tare

@@ -68,6 +68,7 @@ class PartReader {
 
   std::string required_names() const {
     std::vector<std::string> names;
+    names.reserve(required_.size());
     for (const ModelInput* input : required_) names.push_back(input->name);
     return fmt::to_string(fmt::join(names, ", "));
   }

@@ -134,7 +134,7 @@ class DataFlow::Builder {
 
   const Node& bound(const Node& node, const Call& call) {
     if (call.caller == nullptr || std::ranges::none_of(node.attributes, &Attribute::is_reference))
-      return node;
+      return node;  // NOLINT(bugprone-return-const-ref-from-parameter): it is the model's
     Node& copy = flow_.bound_nodes_.emplace_back(node);
     copy.attributes = bind_attributes(node.attributes, *call.caller, *call.function);
     return copy;

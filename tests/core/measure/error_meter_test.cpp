@@ -59,6 +59,33 @@ TEST(ErrorMeter, AQuietSampleOfAWaveIsNoColumnAndAMaskIsNoSignal) {
   EXPECT_EQ(metered({}, {2}, {-1e9, 2}, {-1e9, 0}).error, 1);
 }
 
+TEST(ErrorMeter, ASoftmaxDoesNotHideLogitsThatMovedFar) {
+  const OutputComparison output = metered({true}, {1, 3}, {60, 20, 10}, {5, -70, -30});
+  EXPECT_EQ(output.measure, Measure::noise);
+  EXPECT_GT(output.error, 1);
+}
+
+TEST(ErrorMeter, ALargeNumberIsAMaskOnlyIfItStaysOne) {
+  EXPECT_EQ(metered({}, {2}, {-INFINITY, 2}, {-65504, 2}).error, 0);
+  EXPECT_EQ(metered({}, {2}, {-INFINITY, 2}, {100, 2}).error, 1);
+  EXPECT_GT(metered({}, {2}, {-20000, -20001}, {-900000, -900000}).error, 100);
+}
+
+TEST(ErrorMeter, OneRuinedColumnAmongManyShows) {
+  std::vector<float> before(20 * 85, 0.5);
+  for (size_t i = 0; i < before.size(); i += 85) before[i] = 600;
+  std::vector<float> after = before;
+  for (size_t i = 4; i < after.size(); i += 85) after[i] = 0;
+  EXPECT_GT(metered({}, {20, 85}, before, after).error, 0.1);
+  EXPECT_NEAR(metered({}, {1, 2}, {600, 0.5}, {600, 0}).error.value(), 0.5, 1e-4);
+}
+
+TEST(ErrorMeter, BeforeAChoiceWhatARowHasInCommonIsNoSignal) {
+  EXPECT_NEAR(metered({.is_chosen_from = true}, {1, 4}, {101, 99, 101, 99}, {99, 101, 99, 101})
+                  .error.value(),
+              4, 1e-6);
+}
+
 TEST(ErrorMeter, TheGraphAndTheNamesSuggestScores) {
   const Snapshot model = parse(
       R"(g (float[1,4] x) => (float[1,4] a, float[1,4] my_Logits, float[1,4] c, float[1,4] embedding, float[1,4] probs, float[1,4] f)

@@ -62,6 +62,104 @@ TEST_F(Verdicts, AChangeThatNeverRanIsNoPassAndTheReasonNamesTheInput) {
   EXPECT_EQ(between(model, "Abs", "Exp").verdict, Verdict::different);
 }
 
+TEST_F(Verdicts, AChangeMustReachAnOutputThatTellsSomething) {
+  const std::string start =
+      R"(g (float[8] x) => (float[8] y, float[8] other) <float limit = {1000}, float[8] bias = {1}> {
+      other = Tanh(x)
+      changed = $(x)
+      level = ReduceMax<keepdims = 0>(x)
+      loud = Greater(level, limit)
+    )";
+  const std::string branch = R"(y = If(loud) <
+        then_branch = rare () => (float[8] a) { a = Relu(changed) },
+        else_branch = usual () => (float[8] b) { b = Neg(x) }>
+    })";
+  EXPECT_THAT(between(start + branch, "Abs", "Exp").reason,
+              HasSubstr("\"changed\" is read only in"));
+  const std::string dead_relu = R"(low = Sub(changed, limit)
+      off = Relu(low)
+      y = Add(off, bias)
+    })";
+  EXPECT_THAT(between(start + dead_relu, "Abs", "Exp").reason, HasSubstr("can show only in \"y\""));
+  std::string plain = start;
+  plain.replace(plain.find('$'), 1, "Abs");
+  EXPECT_THAT(between(plain + "$", "y = Neg(x) }", branch).reason, HasSubstr("never ran"))
+      << "a new branch";
+}
+
+TEST_F(Verdicts, TwoRandomOperatorsDrawOtherNumbersAndKeepThemThroughPasses) {
+  const std::string model = R"(g (float[64] x) => (float[64] y) <float k = {$}> {
+      unused = RandomUniformLike(x)
+      a = RandomNormalLike(x)
+      b = RandomNormalLike(x)
+      gap = Sub(a, b)
+      scaled = Mul(gap, k)
+      y = Add(x, scaled)
+    })";
+  EXPECT_EQ(between(model, "1", "1000").verdict, Verdict::different);
+  EXPECT_EQ(after_pass("prune,shorten-names", std::string(model).replace(model.find('$'), 1, "1"))
+                .verdict,
+            Verdict::passed);
+}
+
+TEST_F(Verdicts, AnOverflowOfFloat16ThatTheNextOperatorHidesIsADifference) {
+  const Verification found = after_pass(
+      "fp16", R"(g (float[2,64] x) => (float[2,64] y) <float[64,64] w = {1}, float up = {400}> {
+      large = Mul(x, up)
+      larger = Mul(large, up)
+      product = MatMul(larger, w)
+      y = Tanh(product)
+    })");
+  EXPECT_THAT(summarize(found), HasSubstr("which is infinity in float16"));
+}
+
+TEST_F(Verdicts, AChoiceInsideAFunctionIsFound) {
+  const Verification found =
+      after_pass("int4", R"(<ir_version: 10, opset_import: ["": 21, "local": 1]>
+    g (float[64] x) => (float[k] y) <float[64,4096] w = {1}> {
+      scores = MatMul(x, w)
+      y = local.Positive(scores)
+    }
+    <domain: "local", opset_import: ["": 21]>
+    Positive (all) => (some) {
+      zero = Constant<value_float = 0.0>()
+      keep = Greater(all, zero)
+      some = Compress(all, keep)
+    })");
+  EXPECT_EQ(found.verdict, Verdict::passed) << found.reason;
+  EXPECT_FALSE(found.before_choices.empty());
+}
+
+TEST_F(Verdicts, ValuesAreTakenFromFunctionsSequencesAndWhicheverBranchRan) {
+  const Snapshot model = parse(R"(<ir_version: 10, opset_import: ["": 21, "local": 1]>
+    g (float[2] x) => (float[2] y) <float zero = {0}> {
+      called = local.Twice(x)
+      both = SequenceConstruct(x, called)
+      level = ReduceMax<keepdims = 0>(x)
+      low = Less(level, zero)
+      y = If(low) <
+        then_branch = t () => (float[2] a) { twin = Abs(x)
+                                             a = Exp(twin) },
+        else_branch = e () => (float[2] b) { twin = Neg(x)
+                                             b = Exp(twin) }>
+    }
+    <domain: "local", opset_import: ["": 21]>
+    Twice (v) => (r) {
+      inner = Add(v, v)
+      r = Neg(inner)
+    })");
+  const NamedArrays sample{{"x", make_tensor<float>(ElementType::float32, {2}, {1, 2})}};
+  const auto result = commands::run(
+      commands::ValuesRequest{
+          model, {"inner", "twin", "both", "a"}, {}, {.inputs = {.arrays = {sample}}}},
+      progress);
+  std::map<std::string, double> largest;
+  for (const auto& array : result.arrays) largest[array.name] = array.statistics.value().max;
+  EXPECT_EQ(largest, (std::map<std::string, double>{
+                         {"inner", 4}, {"twin", -1}, {"both[0]", 2}, {"both[1]", -2}}));
+  EXPECT_THAT(result.never_computed, ::testing::ElementsAre("a"));
+}
+
 TEST_F(Verdicts, RandomOperatorsDrawTheSameOnBothSides) {
   const std::string model = R"(g (float[64] x) => (float[64] y) {
       mean = $(x)
