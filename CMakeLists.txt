@@ -65,13 +65,17 @@ function(tare_sources result)
   foreach(source ${found})
     cmake_path(GET source PARENT_PATH folder)
     cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    if(NOT folder MATCHES "/passes/")
+      string(REGEX REPLACE "^((tests/)?[^/]+/([.]/)?[^/.]+)/.*" "\\1" folder ${folder})
+    endif()
     string(MAKE_C_IDENTIFIER ${folder} group)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
   endforeach()
 endfunction()
 
-# With CMAKE_UNITY_BUILD, each folder is one unit, so the standard library and Qt are parsed and
-# instantiated once a folder. File-local names must differ within one.
+# With CMAKE_UNITY_BUILD, each folder such as core/io is one unit, with its sub-folders, so the standard
+# library and Qt are parsed and instantiated once for it. Each kind of pass has a unit of its own.
+# File-local names must differ within one.
 function(tare_unite_by_folder directory)
   get_directory_property(targets DIRECTORY ${directory} BUILDSYSTEM_TARGETS)
   set_property(TARGET ${targets} PROPERTY UNITY_BUILD_MODE GROUP)

@@ -1,6 +1,8 @@
 tare_sources(cli_sources cli)
 add_executable(tare ${cli_sources})
 target_link_libraries(tare PRIVATE Tare::core CLI11::CLI11)
+# Nearly all of this is the parser of arguments, which is slow to optimize and runs once.
+target_compile_options(tare PRIVATE -O1)
 
 tare_sources(sample_sources sample)
 add_executable(tare-sample ${sample_sources})
