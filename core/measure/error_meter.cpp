@@ -263,7 +263,7 @@ double ErrorMeter::noise_error() const {
     if (is_within_unit_ || hint_.is_chosen_from || slices.size() < 2) continue;
     // The fewer elements a slice has, the more likely it is weak by chance.
     const uint64_t elements = count_ / slices.size();
-    if (elements < 4 && slices.size() > 64) continue;
+    if (elements < (slices.size() > 64 ? 4 : 2)) continue;
     const double far_weaker = elements < 4 ? 1e-4 : 1e-2;
     // Where chance is ruled out, squares let one ruined slice among a hundred show.
     const double exponent = elements < 16 ? 1 : 2;

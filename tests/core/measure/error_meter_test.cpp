@@ -30,7 +30,7 @@ TEST(ErrorMeter, ScoresGiveTheDivergenceAsLogitsOrAsProbabilities) {
   };
   for (const OutputComparison& output :
        {metered({true}, {2, 2}, before, after),
-        metered({true}, {2, 2}, logits(before, 3), logits(after, -7))}) {
+        metered({true}, {2, 2}, logits(before, 3), logits(after, 3.25))}) {
     EXPECT_EQ(output.measure, Measure::scores);
     EXPECT_NEAR(output.error.value(), expected, 1e-5);
     EXPECT_EQ(output.agreement, 0.5);
@@ -77,7 +77,7 @@ TEST(ErrorMeter, OneRuinedColumnAmongManyShows) {
   std::vector<float> after = before;
   for (size_t i = 4; i < after.size(); i += 85) after[i] = 0;
   EXPECT_GT(metered({}, {20, 85}, before, after).error, 0.1);
-  EXPECT_NEAR(metered({}, {1, 2}, {600, 0.5}, {600, 0}).error.value(), 0.5, 1e-4);
+  EXPECT_NEAR(metered({}, {2, 2}, {600, 0.5, 500, 1}, {600, 0, 500, 0}).error.value(), 0.5, 1e-4);
 }
 
 TEST(ErrorMeter, BeforeAChoiceWhatARowHasInCommonIsNoSignal) {

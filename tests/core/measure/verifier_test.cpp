@@ -52,9 +52,12 @@ class VerifierTest : public ::testing::Test {
   Verification scripted(const ScriptedRuntime::Script& script,
                         Fidelity fidelity = Fidelity::exact) {
     ScriptedRuntime runtime(script);
-    return verify(parse("g (float[1] x) => (float[1] y) { y = Neg(x) }"),
-                  parse("g (float[1] x) => (float[1] y) { y = Abs(x) }"), fidelity,
-                  {{.backend = &runtime}}, progress);
+    return verify(
+        parse("g (float[1] x) => (float[1] y) { y = Neg(x) }"),
+        parse("g (float[1] x) => (float[1] y) { y = Abs(x) }"), fidelity,
+        {{.inputs = {.arrays = {{{"x", make_tensor<float>(ElementType::float32, {1}, {1})}}}},
+          .backend = &runtime}},
+        progress);
   }
 
   /// Both models give 1 as they stand, and these values once they are optimized.

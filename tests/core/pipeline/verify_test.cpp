@@ -56,9 +56,9 @@ TEST_F(Verify, RandomPassesOnRandomModelsKeepTheOutputs) {
     }
     const Snapshot model = parse(random_model_text(seed));
     const Outcome outcome = run_passes(model, "", recipe);
-    // Some of these models nest two branches that exclude each other.
+    // Some of these models have a constant output, or nest two branches that exclude each other.
     EXPECT_THAT(summarize(verify(model, outcome, {}, progress)),
-                ::testing::AnyOf(::testing::StartsWith("Verified"), HasSubstr("never ran")));
+                ::testing::AnyOf(::testing::StartsWith("Verified"), HasSubstr("would settle it")));
     EXPECT_EQ(run_passes(outcome.model, "", recipe).model, outcome.model);
   }
 }
