@@ -31,7 +31,8 @@ class ScaleLayout {
       : length_(dims[grouping.axis]),
         inner_(element_count(std::span(dims).subspan(grouping.axis + 1)).value_or(0)),
         block_(grouping.block),
-        blocks_(block_ == 0 ? 0 : (length_ + block_ - 1) / block_) {}
+        blocks_(block_ == 0 ? 0 : (length_ + block_ - 1) / block_),
+        is_by_row_(grouping.axis == 0) {}
 
   template <typename Visit>
   void for_each_run(uint64_t first, size_t count, Visit visit) const {
@@ -67,9 +68,12 @@ class ScaleLayout {
     return {least, end - least};
   }
 
-  /// The first place from `index` on that no block of a blocked grouping crosses.
+  /// Whether the values of one scale lie close together, as those of a block or of a row do.
+  bool is_local() const { return block_ > 0 || is_by_row_; }
+
+  /// The first place from `index` on that no such group crosses.
   uint64_t next_boundary(uint64_t index) const {
-    if (block_ == 0) return index;
+    if (block_ == 0) return is_by_row_ ? (index + inner_ - 1) / inner_ * inner_ : index;
     const uint64_t plane = length_ * inner_;
     const uint64_t slab = block_ * inner_;
     return index / plane * plane + std::min(plane, (index % plane + slab - 1) / slab * slab);
@@ -80,20 +84,20 @@ class ScaleLayout {
   uint64_t inner_;
   uint64_t block_;
   uint64_t blocks_;
+  bool is_by_row_;
 };
 
 class ScaleFinder {
  public:
   ScaleFinder(const Tensor& source, Grouping grouping, Levels levels)
       : source_(source),
-        grouping_(grouping),
         layout_(source.dims, grouping),
         levels_(levels),
         width_(bit_width(source.type) / 8),
         dims_(grouping.scale_dims(source.dims)),
         count_(element_count(dims_).value_or(0)),
         found_(std::make_shared<Spill>(count_ * width_)),
-        channels_(grouping.block == 0 ? count_ : 0) {}
+        channels_(layout_.is_local() ? 0 : count_) {}
 
   /// Null if some value is not finite.
   TensorPtr run(Progress& progress) {
@@ -104,7 +108,7 @@ class ScaleFinder {
            layout_.next_boundary(std::min(count, (task + 1) * share)), progress);
     });
     if (!finite_) return nullptr;
-    if (grouping_.block == 0) store(0, channels_);
+    if (!layout_.is_local()) store(0, channels_);
     const auto read = [found = found_](uint64_t offset, std::span<std::byte> out) {
       found->read(offset, out);
     };
@@ -135,7 +139,7 @@ class ScaleFinder {
       });
       progress.advance(values.size() * width_);
     }
-    if (grouping_.block > 0) return store(used.first, scales);
+    if (layout_.is_local()) return store(used.first, scales);
     const std::lock_guard lock(mutex_);
     for (size_t i = 0; i < scales.size(); ++i)
       channels_[used.first + i] = std::max(channels_[used.first + i], scales[i]);
@@ -154,7 +158,6 @@ class ScaleFinder {
   }
 
   const Tensor& source_;
-  Grouping grouping_;
   ScaleLayout layout_;
   Levels levels_;
   size_t width_;
@@ -162,7 +165,7 @@ class ScaleFinder {
   uint64_t count_;
   std::shared_ptr<Spill> found_;
   std::mutex mutex_;
-  /// Unlike a block, a channel is spread over the shares of several threads.
+  /// Unlike a block or a row, a column is spread over the shares of several threads.
   std::vector<float> channels_;
   std::atomic<bool> finite_ = true;
 };

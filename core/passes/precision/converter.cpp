@@ -54,10 +54,11 @@ bool Converter::kept(ValueId weight) const {
   });
 }
 
-bool Converter::may_compute(ValueId weight) const {
+bool Converter::may_compute(ValueId weight, bool (*accepts)(const Node&, size_t input)) const {
   if (kept(weight) || !context.may_touch(weight)) return false;
   for (const Use& use : model.value(weight).uses) {
     const Node& reader = model.node(use.node);
+    if (accepts != nullptr && accepts(reader, use.input)) continue;
     const bool is_custom = !reader.is_standard() && !functions_.callee(reader);
     // Runtimes choose their integer kernels by the stored inputs of quantization operators.
     if (!is_custom && !name_suggests(reader, Trait::quantization)) continue;

@@ -36,8 +36,9 @@ class Converter {
   /// casts. Records the skip if so.
   bool kept(ValueId weight) const;
   /// Whether the stored weight may become the output of a node, such as a Cast. Records the skip if
-  /// not.
-  bool may_compute(ValueId weight) const;
+  /// not. Operators of other domains may need it stored, unless `accepts` knows better of that
+  /// input.
+  bool may_compute(ValueId weight, bool (*accepts)(const Node&, size_t input) = nullptr) const;
 
   /// Records that the weight now takes `bytes`. Call it before the weight is replaced.
   void record(const StoredWeight& weight, std::string reason, uint64_t bytes, LossPtr loss) const;

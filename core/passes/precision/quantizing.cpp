@@ -37,6 +37,19 @@ bool has_plain_readers(const Model& model, const WeightRole& role) {
          });
 }
 
+/// Blocks run along the axis that is summed. A convolution of few channels also sums along its
+/// kernel, which may be longer. Nothing if they would be so short that their scales outweigh the
+/// four bits saved.
+std::optional<size_t> block_axis(const WeightRole& role) {
+  constexpr int64_t shortest_block = 9;
+  const Dims& dims = role.weight.tensor->dims;
+  const WeightReader& first = role.readers[0];
+  if (dims[first.summed_axis] >= shortest_block) return first.summed_axis;
+  const bool has_kernel = first.kind == WeightReader::Kind::convolution && role.views.empty();
+  return has_kernel && dims.back() >= shortest_block ? std::optional(dims.size() - 1)
+                                                     : std::nullopt;
+}
+
 class Quantizer {
  public:
   Quantizer(const PassContext& context, const QuantizationScheme& scheme)
@@ -63,13 +76,17 @@ class Quantizer {
                                            had, opset, type_name(scheme_.type)));
       }
     }
-    for (const Planned& each : planned) {
+    for (Planned& each : planned) {
       converter_.context.progress.check();
+      // Where the opset could not rise, 8 bits in the folded form are the most that can be had.
+      if (is_behind(each)) each = plan_weight(each.weight.role, true).value_or(each);
       if (is_behind(each)) {
         converter_.editor.skip(each.weight.role.weight.value,
                                fmt::format("it needs opset {}", each.opset));
-      } else if (each.is_direct) {
+      } else if (each.form == Form::direct) {
         rewrite_readers(each.weight);
+      } else if (each.form == Form::folded) {
+        store_folded(each.weight);
       } else {
         dequantize(each.weight);
       }
@@ -77,9 +94,11 @@ class Quantizer {
   }
 
  private:
+  enum class Form : uint8_t { dequantized, folded, direct };
+
   struct Planned {
     QuantizedWeight weight;
-    bool is_direct = false;
+    Form form = Form::dequantized;
     int64_t opset = 0;
   };
 
@@ -90,51 +109,64 @@ class Quantizer {
     for (const WeightRole& role : roles) bytes += role.weight.tensor->bytes();
     progress.begin("Finding scales", bytes);
     std::vector<Planned> planned;
-    for (WeightRole& role : roles) {
-      const TensorPtr tensor = role.weight.tensor;
-      const WeightReader& first = role.readers[0];
-      const Grouping grouping{scheme_.block > 0 ? first.summed_axis : first.channel_axis,
-                              scheme_.block};
-      const uint64_t scales = element_count(grouping.scale_dims(tensor->dims)).value_or(0);
-      const uint64_t stored = packed_bytes(scheme_.type, tensor->count()) +
-                              packed_bytes(tensor->type, scales) + zero_point_bytes(scales);
-      if (stored >= tensor->stored_bytes()) {
-        converter_.editor.skip(role.weight.value, larger_file_reason);
-        continue;
-      }
-      const bool is_int4 = scheme_.type == ElementType::int4;
-      const auto data = quantized(tensor, grouping, is_int4 ? int4_levels : int8_levels, progress);
-      if (!data) {
-        converter_.editor.skip(role.weight.value, "it holds a NaN or an infinity");
-        continue;
-      }
-      Planned& each = planned.emplace_back(Planned{{std::move(role), grouping, *data}});
-      each.is_direct = scheme_.direct && has_plain_readers(model_, each.weight.role) &&
-                       scheme_.direct->fits(each.weight);
-      // DequantizeLinear has an axis from opset 13, float16 from 19, and blocks from 21.
-      each.opset = each.is_direct                         ? scheme_.direct->opset
-                   : is_int4                              ? 21
-                   : tensor->type == ElementType::float16 ? 19
-                                                          : 13;
+    for (const WeightRole& role : roles) {
+      if (std::optional<Planned> each = plan_weight(role, false))
+        planned.push_back(std::move(*each));
     }
     return planned;
   }
 
+  /// Records the skip if the weight stays.
+  std::optional<Planned> plan_weight(const WeightRole& role, bool must_fold) const {
+    const TensorPtr& tensor = role.weight.tensor;
+    const std::optional<size_t> axis =
+        scheme_.block > 0 && !must_fold ? block_axis(role) : std::nullopt;
+    const ElementType type = axis ? ElementType::int4 : ElementType::int8;
+    const Grouping grouping =
+        axis ? Grouping{*axis, scheme_.block} : Grouping{role.readers[0].channel_axis};
+    const uint64_t scales = element_count(grouping.scale_dims(tensor->dims)).value_or(0);
+    // With a scale for each channel, each also has a zero point.
+    if (packed_bytes(type, tensor->count()) + packed_bytes(tensor->type, scales) +
+            (axis ? 0 : scales) >=
+        tensor->stored_bytes()) {
+      converter_.editor.skip(role.weight.value, larger_file_reason);
+      return std::nullopt;
+    }
+    const auto data =
+        quantized(tensor, grouping, axis ? int4_levels : int8_levels, converter_.context.progress);
+    if (!data) {
+      converter_.editor.skip(role.weight.value, "it holds a NaN or an infinity");
+      return std::nullopt;
+    }
+    const QuantizedWeight weight{role, type, grouping, *data};
+    if (!axis && (must_fold || std::ranges::any_of(role.readers, &WeightReader::is_fused))) {
+      // Before opset 9, a Constant node holds no integers.
+      return Planned{weight, Form::folded,
+                     can_hold_initializers(model_, model_.value(role.weight.value).graph) ? 7 : 9};
+    }
+    if (scheme_.direct && type == scheme_.type && has_plain_readers(model_, role) &&
+        scheme_.direct->fits(weight))
+      return Planned{weight, Form::direct, scheme_.direct->opset};
+    // DequantizeLinear has an axis from opset 13, float16 from 19, and blocks from 21.
+    return Planned{weight, Form::dequantized,
+                   axis                                   ? 21
+                   : tensor->type == ElementType::float16 ? 19
+                                                          : 13};
+  }
+
   /// They are all 0, but without them ONNX Runtime's optimizer takes a transposed weight for uint8,
   /// and the model does not load.
-  uint64_t zero_point_bytes(uint64_t scales) const { return scheme_.block == 0 ? scales : 0; }
-
   ValueId zero_points(Rewrite& rewrite, GraphId graph, const Dims& dims) {
     const auto zeros = [](uint64_t /*first*/, std::span<double> out) { std::ranges::fill(out, 0); };
     ValueId& shared = zero_points_[{graph, dims}];
     if (!model_.contains(shared))
-      shared =
-          rewrite.constant(computed(scheme_.type, dims, zeros), fmt::format("zeros_{}", dims[0]));
+      shared = rewrite.constant(computed(ElementType::int8, dims, zeros),
+                                fmt::format("zeros_{}", dims[0]));
     return shared;
   }
 
-  std::string reason(std::string_view form) const {
-    return scheme_.block == 0
+  std::string reason(const QuantizedWeight& weight, std::string_view form) const {
+    return weight.type == ElementType::int8
                ? fmt::format("int8, a scale for each channel, {}", form)
                : fmt::format("int4, a scale for each {} values, {}", scheme_.block, form);
   }
@@ -143,16 +175,16 @@ class Quantizer {
     const StoredWeight& source = weight.role.weight;
     const auto& [levels, scales] = weight.data;
     const TensorPtr stored =
-        scheme_.type == ElementType::int4 ? packed_int4(levels.tensor) : levels.tensor;
+        weight.type == ElementType::int4 ? packed_int4(levels.tensor) : levels.tensor;
     Rewrite rewrite(converter_.rewriter, source.value, "");
-    converter_.record(source, reason("behind DequantizeLinear"), stored->bytes() + scales->bytes(),
-                      levels.loss);
+    converter_.record(source, reason(weight, "behind DequantizeLinear"),
+                      stored->bytes() + scales->bytes(), levels.loss);
     Node node{
         .op_type = "DequantizeLinear",
-        .inputs = {converter_.add_beside(rewrite, source, type_name(scheme_.type), stored),
+        .inputs = {converter_.add_beside(rewrite, source, type_name(weight.type), stored),
                    converter_.add_beside(rewrite, source, "scale", scales)},
         .attributes = {integer_attribute("axis", static_cast<int64_t>(weight.grouping.axis))}};
-    if (scheme_.block > 0) {
+    if (weight.type == ElementType::int4) {
       node.attributes.push_back(
           integer_attribute("block_size", static_cast<int64_t>(scheme_.block)));
     } else {
@@ -166,6 +198,26 @@ class Quantizer {
                           scheme_.direct->name)
             : "Weights behind DequantizeLinear make the file smaller. A runtime may turn them into "
               "floats on every run, which takes time and memory; the option \"form\" avoids that.");
+    rewrite.commit(Growth::none);
+  }
+
+  void store_folded(const QuantizedWeight& weight) {
+    const StoredWeight& source = weight.role.weight;
+    const auto& [levels, scales] = weight.data;
+    const ElementType type = source.tensor->type;
+    Dims broadcast(source.tensor->dims.size() - weight.grouping.axis, 1);
+    broadcast[0] = scales->dims[0];
+    Rewrite rewrite(converter_.rewriter, source.value, "");
+    converter_.record(source, reason(weight, "widened on loading"),
+                      levels.tensor->bytes() + scales->bytes(), levels.loss);
+    const ValueId stored = converter_.add_beside(rewrite, source, "int8", levels.tensor);
+    const ValueId steps =
+        converter_.add_beside(rewrite, source, "scale", make_tensor(type, broadcast, scales->data));
+    // ONNX Runtime's CPU provider folds no arithmetic in float16.
+    const ValueId product =
+        rewrite.add("Mul", {rewrite.cast(stored, ElementType::int8, ElementType::float32),
+                            rewrite.cast(steps, type, ElementType::float32)});
+    rewrite.replace(source.value, rewrite.cast(product, ElementType::float32, type));
     rewrite.commit(Growth::none);
   }
 
@@ -183,7 +235,7 @@ class Quantizer {
     const StoredWeight& source = weight.role.weight;
     Rewrite rewrite(converter_.rewriter, source.value, "");
     const uint64_t bytes = scheme_.direct->apply(converter_, rewrite, weight);
-    converter_.record(source, reason(fmt::format("for {}", scheme_.direct->name)), bytes,
+    converter_.record(source, reason(weight, fmt::format("for {}", scheme_.direct->name)), bytes,
                       weight.data.levels.loss);
     for (const NodeId view : weight.role.views | std::views::reverse) {
       converter_.editor.record(Change::Action::removed, view, left_over_reason);

@@ -1,7 +1,10 @@
 // The steps that int8 and int4 share: choose the weights, find their scales, raise the opset if
-// needed, and rewrite. A weight ends up in one of two forms:
+// needed, and rewrite. A weight ends up in one of three forms:
 //
 //   dequantized   y = MatMul(x, DequantizeLinear(levels, scales))
+//   folded        y = LSTM(x, Mul(Cast(levels), scales)), which a runtime computes once, on
+//   loading.
+//                 Fused operators then prepare their weight as before, and any opset from 7 has it.
 //   direct        y = MatMulNBits(x, levels, scales), or another operator that reads the levels
 #pragma once
 
@@ -14,6 +17,8 @@ namespace tare {
 
 struct QuantizedWeight {
   WeightRole role;
+  /// int8 or int4.
+  ElementType type = ElementType::int8;
   Grouping grouping;
   Quantized data;
 };

@@ -78,7 +78,7 @@ void run_sparsify(const PassContext& context) {
   Converter converter(context);
   for (const WeightRole& role : find_weight_roles(converter)) {
     const StoredWeight& weight = role.weight;
-    if (role.readers.back().kind == WeightReader::Kind::table) {
+    if (role.readers.back().is_lookup()) {
       context.editor.skip(weight.value, "it is an embedding table");
       continue;
     }

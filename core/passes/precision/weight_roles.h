@@ -6,6 +6,7 @@
 //   Gemm<transB>(x, w)   0              1
 //   Conv(x, w)           0              1
 //   Gather(w, ids)       0              1 (along a row)
+//   LSTM(x, w, r)        1              2
 #pragma once
 
 #include "core/passes/precision/converter.h"
@@ -13,7 +14,8 @@
 namespace tare {
 
 struct WeightReader {
-  enum class Kind : uint8_t { product, convolution, table };
+  /// A fused reader does more than one product or lookup, as an LSTM or a runtime's Attention does.
+  enum class Kind : uint8_t { product, convolution, fused, table, fused_table };
 
   NodeId node;
   Kind kind = Kind::product;
@@ -21,6 +23,9 @@ struct WeightReader {
   /// Axes of the weight as it is stored. A table's rows are its channels.
   size_t channel_axis = 0;
   size_t summed_axis = 0;
+
+  bool is_lookup() const { return kind == Kind::table || kind == Kind::fused_table; }
+  bool is_fused() const { return kind == Kind::fused || kind == Kind::fused_table; }
 };
 
 struct WeightRole {
@@ -34,7 +39,7 @@ struct WeightRole {
   bool is_plain = true;
 };
 
-/// The learned float32 and float16 weights that only MatMul, Gemm, convolutions and row lookups
+/// The learned float32 and float16 weights that only products, convolutions and row lookups
 /// read, and that may be changed. Records a skip for each other floating-point matrix.
 std::vector<WeightRole> find_weight_roles(const Converter& converter);
 

@@ -82,6 +82,43 @@ TEST_P(Quantize, EveryKindOfReaderAtOddSizes) {
             is_direct());
 }
 
+TEST_P(Quantize, ReachesRecurrentAndFusedOperatorsAndEinsum) {
+  const Outcome outcome = run(
+      opset(21) +
+      R"(g (float[3,2,64] x) => (float[3,1,2,16] states, float[3,2,4,32] heads, float[3,2,48] fused)
+      <float[1,48,64] w = {1}, float[1,48,16] r = {2}, float[64,4,32] dense = {3}, float[48,64] turned = {4}, float tenth = {0.1}> {
+        small = Mul(x, tenth)
+        states = GRU<hidden_size = 16>(small, w, r)
+        heads = Einsum<equation = "btd,dhk->bthk">(x, dense)
+        fused = com.microsoft.FusedMatMul<transB = 1>(x, turned)
+      })");
+  EXPECT_EQ(float_matrices(*outcome.model), 0) << skips(outcome);
+}
+
+TEST_P(Quantize, ReachesAWeightThatALoopCarriesUnlessTheLoopChangesIt) {
+  const auto with_next = [](const std::string& op) {
+    return R"(g (float[2,64] x) => (float[2,64] y) <float[64,64] w = {1}, int64 turns = {1}, bool go = {1}> {
+      y, unused = Loop(turns, go, x, w) <body = body (int64 turn, bool on, float[2,64] h, float[64,64] m)
+          => (bool more, float[2,64] next, float[64,64] same) {
+        more = Identity(on)
+        next = MatMul(h, m)
+        same = )" +
+           op + "(m) }> }";
+  };
+  EXPECT_EQ(float_matrices(*run(with_next("Identity")).model), 0);
+  EXPECT_EQ(float_matrices(*run_passes(parse(with_next("Abs")), GetParam().pass).model), 1);
+}
+
+TEST_P(Quantize, ReachesConvolutionsOfOneChannel) {
+  const Outcome outcome = run(
+      R"(g (float[1,1,256] wave, float[1,256,8,8] image) => (float[1,32,1] bands, float[1,256,6,6] edges)
+      <float[32,1,256] bank = {1}, float[256,1,3,3] depthwise = {2}> {
+        bands = Conv(wave, bank)
+        edges = Conv<group = 256>(image, depthwise)
+      })");
+  EXPECT_EQ(float_matrices(*outcome.model), 0) << skips(outcome);
+}
+
 TEST_P(Quantize, ATiedWeightIsStoredOnceAlsoAcrossBranches) {
   const Outcome outcome =
       run(R"(g (int64[2,3] ids, bool c) => (float[2,3,96] y) <float[96,64] table = {1}> {
@@ -153,13 +190,13 @@ TEST(Quantizing, SaysWhyItLeavesAWeight) {
   EXPECT_THAT(outcome.steps, ::testing::IsEmpty());
 }
 
-TEST(Quantizing, AnOpsetThatCannotRiseLeavesTheModel) {
+TEST(Quantizing, AnOpsetThatCannotRiseGetsEightBitsBehindACast) {
   const Outcome outcome =
       run_passes(parse(opset(18, 8) + R"(g (float[1,4,64] x) => (float[1,4,64] y)
       <float[64,64] w = {1}, float[2] s = {2}> { n = GroupNormalization<num_groups = 2>(x, s, s)  y = MatMul(n, w) })"),
                  "int4");
-  EXPECT_THAT(skips(outcome), HasSubstr("w: it needs opset 21"));
-  EXPECT_THAT(outcome.steps, ::testing::IsEmpty());
+  EXPECT_EQ(opset_version(*outcome.model, main_graph), 18);
+  EXPECT_EQ(operators(*outcome.model), "Cast Mul GroupNormalization MatMul");
 }
 
 TEST(Quantizing, ReadsEachWeightOnceForScalesAndOnceToSave) {
