@@ -137,6 +137,9 @@ void add_recipe(CLI::App* command, RecipeArguments& given) {
   command->add_option("--recipe", given.file, "Take passes, options and kept names from a file")
       ->type_name("FILE")
       ->excludes(preset, only);
+  command
+      ->add_option("--target", given.target, "What the result must run on (default: onnxruntime)")
+      ->type_name("onnxruntime|standard");
   add_list(command, "--with", given.passes.with, "PASSES", "Run these passes too");
   add_list(command, "--skip", given.passes.skip, "PASSES", "Leave these passes out");
   // Not split here, since a name may hold an escaped comma.

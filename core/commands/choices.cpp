@@ -19,6 +19,7 @@ Recipe make_recipe(const RecipeChoices& choices) {
   for (const auto& [key, value] : given) recipe.options[key] = value;
   require_in_effect(given, recipe.options, recipe.passes);
   recipe.keep.globs.insert(recipe.keep.globs.end(), choices.keep.begin(), choices.keep.end());
+  if (choices.target) recipe.target = &find_target(*choices.target);
   return recipe;
 }
 

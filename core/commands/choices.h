@@ -17,6 +17,7 @@ struct RecipeChoices {
   std::vector<std::string> options;
   /// Takes the place of the preset. The other choices adjust it.
   std::optional<std::filesystem::path> file;
+  std::optional<std::string> target;
 };
 
 /// Throws a UsageError that names the choice which is unknown, or would have no effect.

@@ -96,6 +96,8 @@ std::string command_text(const Recipe& recipe, const Model& model,
         words.insert(words.end(), {"--set", chosen->first + "=" + chosen->second});
     }
   }
+  if (recipe.target != &default_target())
+    words.insert(words.end(), {"--target", std::string(recipe.target->name)});
   for (const std::string& glob : kept_names(recipe.keep, model)) {
     if (!glob.empty()) words.insert(words.end(), {"--keep", keep_word(glob)});
   }

@@ -32,6 +32,7 @@ struct Recipe {
   bool measures_loss = false;
   /// Where it was read from, if it was.
   std::filesystem::path file;
+  const Target* target = &default_target();
 };
 
 struct PassReport {

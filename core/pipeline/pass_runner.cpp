@@ -47,7 +47,7 @@ PassRunner::PassRunner(Outcome& outcome, const Recipe& recipe, const WriteOption
     : outcome_(outcome),
       source_(outcome.model),
       recipe_(recipe),
-      target_(default_target()),
+      target_(*recipe.target),
       options_(options),
       progress_(progress),
       worker_({.runtime = recipe.runtime}),

@@ -73,7 +73,7 @@ std::optional<std::string> scalar_text(const ReadJson& value) {
   return value.is_number() ? std::optional(value.dump()) : std::nullopt;
 }
 
-void check_version(const ReadJson& json) {
+int64_t check_version(const ReadJson& json) {
   if (!json.contains("version"))
     fail("the key \"version\" is missing; a recipe starts with \"version\": {}", recipe_version);
   const std::string text = scalar_text(json["version"]).value_or("");
@@ -85,6 +85,7 @@ void check_version(const ReadJson& json) {
     fail("its \"version\" is {}, and this Tare reads up to {}. It needs a newer Tare", version,
          recipe_version);
   }
+  return version;
 }
 
 std::vector<std::string> strings_under(const ReadJson& json, const char* key) {
@@ -123,6 +124,23 @@ OptionValues options_in(const ReadJson& json, const std::vector<const Pass*>& pa
   return values;
 }
 
+const Target& target_in(const ReadJson& json) {
+  if (!json.contains("target")) return default_target();
+  try {
+    return find_target(scalar_text(json["target"]).value_or(""));
+  } catch (const UsageError& error) {
+    fail("in \"target\", {}", error.what());
+  }
+}
+
+/// In version 1, a quantizing pass without a form put every weight behind DequantizeLinear.
+void state_forms_of_version_one(Recipe& recipe) {
+  for (const Pass* pass : recipe.passes) {
+    if (pass->name == "int8" || pass->name == "int4")
+      recipe.options.try_emplace(option_key(*pass, "form"), "dequantize");
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> kept_names(const KeepList& keep, const Model& model) {
@@ -150,6 +168,7 @@ std::string recipe_json(const Recipe& recipe, const Model& model) {
     }
   }
   return dump_with_stars({{"version", recipe_version},
+                          {"target", recipe.target->name},
                           {"passes", passes},
                           {"options", options},
                           {"keep", kept_names(recipe.keep, model)}}) +
@@ -163,13 +182,15 @@ Recipe parse_recipe(std::string_view json) {
   if (root.contains("version")) check_version(root);
   for (const auto& entry : root.get_ref<const ReadJson::object_t&>()) {
     const std::string& key = entry.first;
-    if (key != "version" && key != "passes" && key != "options" && key != "keep")
-      fail("there is no key \"{}\"; choose from version, passes, options, keep", key);
+    if (key != "version" && key != "target" && key != "passes" && key != "options" && key != "keep")
+      fail("there is no key \"{}\"; choose from version, target, passes, options, keep", key);
   }
-  check_version(root);
+  const int64_t version = check_version(root);
   Recipe recipe{passes_in(root), {.globs = strings_under(root, "keep")}};
   recipe.options = options_in(root, recipe.passes);
   require_in_effect(recipe.options, recipe.options, recipe.passes);
+  recipe.target = &target_in(root);
+  if (version == 1) state_forms_of_version_one(recipe);
   refuse_repeated_keys(json);
   return recipe;
 }

@@ -11,7 +11,7 @@
 
 namespace tare {
 
-inline constexpr int recipe_version = 1;
+inline constexpr int recipe_version = 2;
 
 /// The list as globs alone: its ids, which are `model`'s, become exact names. A name also keeps
 /// its namesakes in other graphs.

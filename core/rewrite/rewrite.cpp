@@ -117,6 +117,10 @@ std::vector<ValueId> Rewrite::add(Node node, size_t outputs) {
     node.outputs.push_back(
         editor_.add_value(graph_, fmt::format("{}_{}", node.op_type, model_.value_limit())));
   }
+  // An exact pass only moves or copies what the model has.
+  if (node.domain == runtime_domain && !context_.target.has_runtime_operators &&
+      !context_.pass.keeps_structure && context_.pass.fidelity != Fidelity::exact)
+    refuse("the target takes only ONNX's own operators");
   if (node.domain == runtime_domain) import_domain(editor_, graph_, node.domain);
   const NodeId id = editor_.add_node(std::move(node), before_);
   if (namesake_) named_after_[namesake_].push_back(id);

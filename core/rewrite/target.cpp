@@ -4,6 +4,7 @@
 #include <set>
 #include <unordered_set>
 
+#include "core/base/error.h"
 #include "core/ir/queries.h"
 #include "core/ir/scopes.h"
 #include "core/onnx/search_operators.h"
@@ -93,6 +94,14 @@ const Target& default_target() {
           {"Trilu", {float32, float64, int64, boolean}},
       }};
   return onnx_runtime;
+}
+
+const Target& find_target(std::string_view name) {
+  static const Target standard{"standard", default_target().kernel_types, false};
+  for (const Target* target : {&default_target(), &standard}) {
+    if (target->name == name) return *target;
+  }
+  fail<UsageError>("there is no target \"{}\"; choose onnxruntime or standard", name);
 }
 
 }  // namespace tare

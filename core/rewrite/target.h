@@ -19,6 +19,9 @@ struct Target {
   /// the types that do run.
   std::map<std::string_view, std::vector<ElementType>> kernel_types;
 
+  /// Whether passes may add ONNX Runtime's own operators.
+  bool has_runtime_operators = true;
+
   bool runs(std::string_view op_type, ElementType type) const;
 
   // ONNX Runtime loads a BeamSearch only if all its subgraphs read the same outer values, and
@@ -47,6 +50,8 @@ struct Target {
 
 /// ONNX Runtime's CPU provider.
 const Target& default_target();
+/// "onnxruntime", or "standard" for the same with only ONNX's own operators. Throws a UsageError.
+const Target& find_target(std::string_view name);
 
 inline constexpr const char* uneven_capture_reason =
     "a search operator's subgraphs must all read the same outer values";

@@ -14,6 +14,17 @@
 namespace tare {
 namespace {
 
+/// What a weight takes once it is loaded. The runtime widens one that is behind a Cast.
+uint64_t loaded_bytes(const Model& model, ValueId weight) {
+  const TensorPtr tensor = stored_tensor(model, weight);
+  const bool is_widened =
+      tensor && std::ranges::any_of(model.value(weight).uses, [&](const Use& use) {
+        return model.node(use.node).is("Cast");
+      });
+  return is_widened ? std::max(tensor->bytes(), packed_bytes(ElementType::float32, tensor->count()))
+                    : weight_bytes(model, weight);
+}
+
 uint64_t bytes_in_subgraphs(const Model& model, NodeId node) {
   uint64_t bytes = 0;
   for (const GraphId graph : model.node(node).subgraphs()) {
@@ -92,7 +103,7 @@ class Cutter {
       bytes_ += bytes_in_subgraphs(model_, node);
       for (const ValueId input : values_read(model_, node)) {
         if (!is_prepared_[input.index] || !weights_.insert(input).second) continue;
-        bytes_ += weight_bytes(model_, input);
+        bytes_ += loaded_bytes(model_, input);
         if (const NodeId producer = model_.value(input).producer) waiting.push_back(producer);
       }
     }
@@ -268,7 +279,9 @@ class PieceSession final : public Session {
 
 std::unique_ptr<Session> open_in_pieces(const Snapshot& model, const SessionOptions& options,
                                         OpenWhole open_whole, Progress& progress) {
-  if (total_weight_bytes(*model) <= options.memory_budget) return nullptr;
+  uint64_t bytes = 0;
+  for (const ValueId weight : weights(*model)) bytes += loaded_bytes(*model, weight);
+  if (bytes <= options.memory_budget) return nullptr;
   std::vector<std::set<NodeId>> pieces = Cutter(*model, options.memory_budget / 2, progress).pieces;
   if (pieces.size() < 2) return nullptr;
   return std::make_unique<PieceSession>(model, options, std::move(pieces), std::move(open_whole));

@@ -1,4 +1,5 @@
-// Symmetric quantization, as DequantizeLinear undoes it: a value is its level times a scale.
+// Quantization, as DequantizeLinear undoes it: a value is its level, less a zero point, times a
+// scale.
 #pragma once
 
 #include <optional>
@@ -24,12 +25,14 @@ struct Grouping {
 struct Quantized {
   /// int8, of the source's shape.
   LossyTensor levels;
-  /// Positive, and of the source's type.
+  /// Positive.
   TensorPtr scales;
+  /// int8, one for each scale. Null if they are all 0.
+  TensorPtr zero_points;
 };
 
-/// Reads a float32 or float16 tensor once to find its scales, and remembers them. Nothing if it
-/// holds a NaN or an infinity.
+/// Symmetric, with scales of the source's type. Reads a float32 or float16 tensor once to find
+/// them, and remembers them. Nothing if it holds a NaN or an infinity.
 std::optional<Quantized> quantized(const TensorPtr& source, Grouping grouping, Levels levels,
                                    Progress& progress);
 

@@ -1,5 +1,6 @@
 // Before: y = MatMul(x, w)
-// After:  y = MatMul(x, DequantizeLinear(w_int8, w_scale)); or, dynamic,
+// After:  y = MatMul(x, Cast(w_int8) * w_scale), or MatMulNBits in a decoder; or, on request,
+//         y = MatMul(x, DequantizeLinear(w_int8, w_scale)); or, dynamic,
 //         q, s, z = DynamicQuantizeLinear(x)
 //         y = Cast(MatMulInteger(q, w_uint8, z, 128)) * (s * w_scale)
 // The dynamic form's weights are unsigned because, on x86 without VNNI, ONNX Runtime sums pairs of
@@ -7,22 +8,23 @@
 
 #include <array>
 
-#include "core/passes/precision/quantizing.h"
+#include "core/measure/decoder.h"
+#include "core/passes/precision/nbits.h"
 #include "core/rewrite/rewrite.h"
 #include "core/tensor/lazy_tensors.h"
 
 namespace tare {
 namespace {
 
-enum class Int8Form : uint8_t { dequantize, dynamic };
+enum class Int8Form : uint8_t { automatic, dequantize, dynamic };
 
 constexpr Option<Int8Form> int8_form{
     {.name = "form",
      .summary =
-         "Both quarter the file. \"dequantize\" computes in floats, and saves file size only; "
+         "\"auto\" chooses for each weight, by the target. \"dequantize\" widens it on every run; "
          "\"dynamic\" multiplies in integers, which saves run-time memory too and loses more",
-     .default_value = "dequantize",
-     .choices = "dequantize,dynamic"}};
+     .default_value = "auto",
+     .choices = "auto,dequantize,dynamic"}};
 constexpr std::array<PassOption, 2> int8_options{int8_form, keep_option};
 
 ValueId zero_level(Rewrite& nodes, ElementType type) {
@@ -55,8 +57,7 @@ void look_up_integers(Rewrite& nodes, const Node& old, int64_t opset, ValueId le
   finish_reader(nodes, old, {.op_type = "Mul", .inputs = {floats, column}});
 }
 
-bool fits_dynamic(const QuantizedWeight& weight) {
-  const WeightRole& role = weight.role;
+bool fits_dynamic(const WeightRole& role, uint64_t /*block*/) {
   // A longer sum of inputs times levels could overflow an int32.
   constexpr int64_t longest_sum = INT32_MAX / (255 * 127);
   const bool is_table = role.readers.back().kind == WeightReader::Kind::table;
@@ -88,12 +89,27 @@ uint64_t apply_dynamic(Converter& converter, Rewrite& nodes, const QuantizedWeig
   return data.levels.tensor->bytes() + data.scales->bytes();
 }
 
+bool is_only_looked_up(const WeightRole& role, uint64_t block) {
+  return role.readers[0].is_lookup() && fits_dynamic(role, block);
+}
+
+/// MatMulNBits gains only on a few rows at a time, and is slower than floats on many.
+bool runs_token_by_token(const Model& model) {
+  const std::optional<Decoder> decoder = Decoder::find(std::make_shared<const Model>(model));
+  return decoder && decoder->has_cache();
+}
+
 void run_int8(const PassContext& context) {
   QuantizationScheme scheme{ElementType::int8};
   if (context.options[int8_form] == Int8Form::dynamic) {
-    scheme.direct = {"dynamic int8", 11, fits_dynamic, apply_dynamic,
-                     "Dynamic int8 saves run-time memory too. It also rounds each product's input "
-                     "as the model runs, which the errors of the weights do not show."};
+    scheme.direct = {{"dynamic int8", 11, fits_dynamic, apply_dynamic,
+                      "Dynamic int8 saves run-time memory too. It also rounds each product's input "
+                      "as the model runs, which the errors of the weights do not show."}};
+  } else if (context.options[int8_form] == Int8Form::automatic) {
+    scheme.folds = true;
+    scheme.direct = {{"a lookup of integers", 7, is_only_looked_up, apply_dynamic}};
+    if (context.target.has_runtime_operators && runs_token_by_token(context.model))
+      scheme.direct.push_back(fast_nbits_form());
   }
   quantize_weights(context, scheme);
 }
@@ -102,8 +118,7 @@ void run_int8(const PassContext& context) {
 
 extern const Pass int8_pass{
     .name = "int8",
-    .summary =
-        "Quantize matrices, convolutions and tables to 8 bits, with a scale for each channel",
+    .summary = "Quantize matrices, convolutions and tables to 8 bits",
     .fidelity = Fidelity::lossy,
     .run = run_int8,
     .options = int8_options,

@@ -9,6 +9,7 @@
 #include "core/ir/scopes.h"
 #include "core/passes/convert/opset_raising.h"
 #include "core/rewrite/rewrite.h"
+#include "core/tensor/block_search.h"
 #include "core/tensor/lazy_tensors.h"
 
 namespace tare {
@@ -84,7 +85,7 @@ class Quantizer {
         converter_.editor.skip(each.weight.role.weight.value,
                                fmt::format("it needs opset {}", each.opset));
       } else if (each.form == Form::direct) {
-        rewrite_readers(each.weight);
+        rewrite_readers(each.weight, *each.direct);
       } else if (each.form == Form::folded) {
         store_folded(each.weight);
       } else {
@@ -100,6 +101,7 @@ class Quantizer {
     QuantizedWeight weight;
     Form form = Form::dequantized;
     int64_t opset = 0;
+    const DirectForm* direct = nullptr;
   };
 
   std::vector<Planned> plan() {
@@ -119,9 +121,12 @@ class Quantizer {
   /// Records the skip if the weight stays.
   std::optional<Planned> plan_weight(const WeightRole& role, bool must_fold) const {
     const TensorPtr& tensor = role.weight.tensor;
-    const std::optional<size_t> axis =
-        scheme_.block > 0 && !must_fold ? block_axis(role) : std::nullopt;
-    const ElementType type = axis ? ElementType::int4 : ElementType::int8;
+    const std::optional<size_t> summed =
+        scheme_.type == ElementType::int4 && !must_fold ? block_axis(role) : std::nullopt;
+    const ElementType type = summed ? ElementType::int4 : ElementType::int8;
+    const DirectForm* direct = type == scheme_.type && !must_fold ? direct_form_for(role) : nullptr;
+    const bool searches = direct != nullptr && direct->takes_searched_blocks;
+    const std::optional<size_t> axis = searches ? role.readers[0].summed_axis : summed;
     const Grouping grouping =
         axis ? Grouping{*axis, scheme_.block} : Grouping{role.readers[0].channel_axis};
     const uint64_t scales = element_count(grouping.scale_dims(tensor->dims)).value_or(0);
@@ -132,26 +137,34 @@ class Quantizer {
       converter_.editor.skip(role.weight.value, larger_file_reason);
       return std::nullopt;
     }
+    Progress& progress = converter_.context.progress;
     const auto data =
-        quantized(tensor, grouping, axis ? int4_levels : int8_levels, converter_.context.progress);
+        searches ? quantized_by_search(tensor, grouping, bit_width(type), progress)
+                 : quantized(tensor, grouping, summed ? int4_levels : int8_levels, progress);
     if (!data) {
       converter_.editor.skip(role.weight.value, "it holds a NaN or an infinity");
       return std::nullopt;
     }
     const QuantizedWeight weight{role, type, grouping, *data};
-    if (!axis && (must_fold || std::ranges::any_of(role.readers, &WeightReader::is_fused))) {
+    if (direct != nullptr) return Planned{weight, Form::direct, direct->opset, direct};
+    if (!axis && (must_fold || scheme_.folds ||
+                  std::ranges::any_of(role.readers, &WeightReader::is_fused))) {
       // Before opset 9, a Constant node holds no integers.
       return Planned{weight, Form::folded,
                      can_hold_initializers(model_, model_.value(role.weight.value).graph) ? 7 : 9};
     }
-    if (scheme_.direct && type == scheme_.type && has_plain_readers(model_, role) &&
-        scheme_.direct->fits(weight))
-      return Planned{weight, Form::direct, scheme_.direct->opset};
     // DequantizeLinear has an axis from opset 13, float16 from 19, and blocks from 21.
     return Planned{weight, Form::dequantized,
                    axis                                   ? 21
                    : tensor->type == ElementType::float16 ? 19
                                                           : 13};
+  }
+
+  const DirectForm* direct_form_for(const WeightRole& role) const {
+    if (!has_plain_readers(model_, role)) return nullptr;
+    const auto found = std::ranges::find_if(
+        scheme_.direct, [&](const DirectForm& form) { return form.fits(role, scheme_.block); });
+    return found == scheme_.direct.end() ? nullptr : &*found;
   }
 
   /// They are all 0, but without them ONNX Runtime's optimizer takes a transposed weight for uint8,
@@ -166,14 +179,14 @@ class Quantizer {
   }
 
   std::string reason(const QuantizedWeight& weight, std::string_view form) const {
-    return weight.type == ElementType::int8
-               ? fmt::format("int8, a scale for each channel, {}", form)
-               : fmt::format("int4, a scale for each {} values, {}", scheme_.block, form);
+    return weight.grouping.block == 0 ? fmt::format("int8, a scale for each channel, {}", form)
+                                      : fmt::format("{}, a scale for each {} values, {}",
+                                                    type_name(weight.type), scheme_.block, form);
   }
 
   void dequantize(const QuantizedWeight& weight) {
     const StoredWeight& source = weight.role.weight;
-    const auto& [levels, scales] = weight.data;
+    const auto& [levels, scales, no_zero_points] = weight.data;
     const TensorPtr stored =
         weight.type == ElementType::int4 ? packed_int4(levels.tensor) : levels.tensor;
     Rewrite rewrite(converter_.rewriter, source.value, "");
@@ -193,9 +206,9 @@ class Quantizer {
     rewrite.replace(source.value, rewrite.add(std::move(node))[0]);
     state_permutations(weight.role);
     converter_.editor.note(
-        scheme_.direct
+        !scheme_.direct.empty()
             ? fmt::format("Some weights do not fit {}, and are behind DequantizeLinear.",
-                          scheme_.direct->name)
+                          scheme_.direct[0].name)
             : "Weights behind DequantizeLinear make the file smaller. A runtime may turn them into "
               "floats on every run, which takes time and memory; the option \"form\" avoids that.");
     rewrite.commit(Growth::none);
@@ -203,7 +216,7 @@ class Quantizer {
 
   void store_folded(const QuantizedWeight& weight) {
     const StoredWeight& source = weight.role.weight;
-    const auto& [levels, scales] = weight.data;
+    const auto& [levels, scales, no_zero_points] = weight.data;
     const ElementType type = source.tensor->type;
     Dims broadcast(source.tensor->dims.size() - weight.grouping.axis, 1);
     broadcast[0] = scales->dims[0];
@@ -218,6 +231,9 @@ class Quantizer {
         rewrite.add("Mul", {rewrite.cast(stored, ElementType::int8, ElementType::float32),
                             rewrite.cast(steps, type, ElementType::float32)});
     rewrite.replace(source.value, rewrite.cast(product, ElementType::float32, type));
+    converter_.editor.note(
+        "A runtime widens the weights behind Cast and Mul once, on loading. They save file size "
+        "only.");
     rewrite.commit(Growth::none);
   }
 
@@ -231,11 +247,11 @@ class Quantizer {
     }
   }
 
-  void rewrite_readers(const QuantizedWeight& weight) {
+  void rewrite_readers(const QuantizedWeight& weight, const DirectForm& form) {
     const StoredWeight& source = weight.role.weight;
     Rewrite rewrite(converter_.rewriter, source.value, "");
-    const uint64_t bytes = scheme_.direct->apply(converter_, rewrite, weight);
-    converter_.record(source, reason(weight, fmt::format("for {}", scheme_.direct->name)), bytes,
+    const uint64_t bytes = form.apply(converter_, rewrite, weight);
+    converter_.record(source, reason(weight, fmt::format("for {}", form.name)), bytes,
                       weight.data.levels.loss);
     for (const NodeId view : weight.role.views | std::views::reverse) {
       converter_.editor.record(Change::Action::removed, view, left_over_reason);
@@ -243,7 +259,7 @@ class Quantizer {
     }
     converter_.editor.record(Change::Action::removed, source.value,
                              "its readers take the quantized form");
-    converter_.editor.note(std::string(scheme_.direct->note));
+    if (!form.note.empty()) converter_.editor.note(std::string(form.note));
     rewrite.commit(Growth::none);
   }
 

@@ -30,19 +30,24 @@ struct DirectForm {
   int64_t opset = 0;
   /// Whether the form can hold this weight. The readers are already known to be lookups, or plain
   /// x·W products that agree on the channel axis.
-  std::function<bool(const QuantizedWeight&)> fits;
+  std::function<bool(const WeightRole&, uint64_t block)> fits;
   /// Replaces the readers, and returns how many bytes it stored.
   std::function<uint64_t(Converter&, Rewrite&, const QuantizedWeight&)> apply;
   /// A sentence for the user about this form.
   std::string_view note;
+  /// It takes blocks from quantized_by_search(), also at 8 bits.
+  bool takes_searched_blocks = false;
 };
 
 struct QuantizationScheme {
   ElementType type = ElementType::int8;
-  /// How many values share a scale, or 0 for one scale in each output channel.
-  uint64_t block = 0;
-  /// If set, it is used for each weight that it fits. The others go behind a DequantizeLinear.
-  std::optional<DirectForm> direct;
+  /// How many values share a scale at 4 bits, or in searched blocks. Otherwise each output channel
+  /// has one.
+  uint64_t block = 32;
+  /// The first of these that fits a weight is used.
+  std::vector<DirectForm> direct;
+  /// Whether the other weights of 8 bits take the folded form, and not a DequantizeLinear.
+  bool folds = false;
 };
 
 void quantize_weights(const PassContext& context, const QuantizationScheme& scheme);

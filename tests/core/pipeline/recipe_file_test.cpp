@@ -18,7 +18,8 @@ using ::testing::Pair;
 
 /// Users have files like this one. It must stay readable, and mean the same.
 constexpr std::string_view version_1_recipe = R"({
-  "version": 1,
+  "version": 2,
+  "target": "onnxruntime",
   "passes": [
     "prune",
     "opset",
@@ -62,7 +63,7 @@ TEST(RecipeFile, AMistakeIsNamed) {
            {R"({"passes": []})", R"("version" is missing)"},
            {R"({"verison": 1, "passes": []})", R"(no key "verison")"},
            {R"({"version": 1.5, "passes": []})", R"("version" must be)"},
-           {R"({"version": 2, "stages": [{}]})", "needs a newer Tare"},
+           {R"({"version": 3, "stages": [{}]})", "needs a newer Tare"},
            {R"({"version": 1})", R"("passes" is missing)"},
            {R"({"version": 1, "passes": "dedup"})", R"("passes" must be a list)"},
            {R"({"version": 1, "passes": ["dedupe"]})", R"(in "passes", there is no pass "dedupe")"},

@@ -3,6 +3,7 @@
 
 #include "core/io/write/writer.h"
 #include "core/ir/queries.h"
+#include "core/pipeline/recipe_file.h"
 #include "core/pipeline/registry.h"
 #include "core/pipeline/verify.h"
 #include "core/tensor/numbers.h"
@@ -48,11 +49,68 @@ class Quantize : public ::testing::TestWithParam<Form> {
   }
 };
 
-INSTANTIATE_TEST_SUITE_P(
-    , Quantize,
-    ::testing::Values(Form{"int8", "dequantize", 0.9999}, Form{"int8", "dynamic", 0.9995},
-                      Form{"int4", "dequantize", 0.98}, Form{"int4", "nbits", 0.98}),
-    [](const auto& each) { return fmt::format("{}_{}", each.param.pass, each.param.form); });
+INSTANTIATE_TEST_SUITE_P(, Quantize,
+                         ::testing::Values(Form{"int8", "dequantize", 0.9999},
+                                           Form{"int8", "dynamic", 0.9995},
+                                           Form{"int4", "dequantize", 0.98},
+                                           Form{"int4", "nbits", 0.98}, Form{"int4", "auto", 0.98}),
+                         [](const auto& each) {
+                           return fmt::format("{}_{}", each.param.pass, each.param.form);
+                         });
+
+/// With a tied table, and a cache that makes it run token by token.
+constexpr const char* small_decoder =
+    R"(g (int64[b,s] input_ids, float[b,p,96] past_key) => (float[b,s,256] logits, float[b,t,96] present_key)
+    <float[256,96] table = {1}, float[96,96] mixing = {2}, float tenth = {0.1}> {
+      words = Gather(table, input_ids)
+      present_key = Concat<axis = 1>(past_key, words)
+      mixed = MatMul(words, mixing)
+      small = Mul(mixed, tenth)
+      head = Transpose(table)
+      logits = MatMul(small, head)
+    })";
+
+std::string forms_after(const char* pass, const std::string& text,
+                        const char* target = "onnxruntime") {
+  return operators(*run_verified(parse(text), pass, {.target = &find_target(target)}).model);
+}
+
+TEST(DefaultForms, ADecoderMultipliesInBlocksAndStoresATiedTableOnce) {
+  for (const char* pass : {"int8", "int4"}) {
+    EXPECT_EQ(forms_after(pass, small_decoder),
+              "Cast Reshape GatherBlockQuantized Concat Cast MatMulNBits Mul Cast MatMulNBits");
+    EXPECT_LT(total_weight_bytes(*run_passes(parse(small_decoder), pass).model),
+              (256 + 96) * 96 * 11 / 10);
+  }
+}
+
+TEST(DefaultForms, TheStandardTargetGetsNoOtherOperator) {
+  EXPECT_EQ(forms_after("int8", small_decoder, "standard"),
+            "Cast Mul Cast Mul Gather Concat MatMul Mul Transpose MatMul");
+  EXPECT_THAT(forms_after("int4", small_decoder, "standard"),
+              ::testing::StartsWith("DequantizeLinear DequantizeLinear Gather "));
+}
+
+TEST(DefaultForms, ElsewhereEightBitsAreWidenedOnLoadingOrRowByRow) {
+  EXPECT_EQ(
+      forms_after(
+          "int8",
+          R"(g (int64[n] ids) => (float[n,64] y) <float[100,64] table = {1}, float[64,64] w = {2}> {
+      words = Gather(table, ids)
+      y = MatMul(words, w)
+    })"),
+      "Cast Mul Gather Cast Sub Gather Unsqueeze Mul MatMul");
+}
+
+TEST(DefaultForms, ARecipeOfVersionOneKeepsTheFormThatItGave) {
+  const Recipe old = parse_recipe(R"({"version": 1, "passes": ["int8"]})");
+  EXPECT_EQ(old.options, (OptionValues{{"int8.form", "dequantize"}}));
+  EXPECT_EQ(parse_recipe(recipe_json(old, Model())).options, old.options);
+  const Recipe recent = parse_recipe(
+      recipe_json({.passes = old.passes, .target = &find_target("standard")}, Model()));
+  EXPECT_THAT(recent.options, ::testing::IsEmpty());
+  EXPECT_EQ(recent.target->name, "standard");
+}
 
 TEST(DynamicInt8, MultipliesByUnsignedWeightsWhichSaturateOnNoProcessor) {
   const Snapshot model =
