@@ -18,8 +18,7 @@ using ::testing::Pair;
 
 /// Users have files like this one. It must stay readable, and mean the same.
 constexpr std::string_view version_1_recipe = R"({
-  "version": 2,
-  "target": "onnxruntime",
+  "version": 1,
   "passes": [
     "prune",
     "opset",
@@ -41,7 +40,9 @@ TEST(RecipeFile, VersionOneIsReadAndWritten) {
               ElementsAre(&find_pass("prune"), &find_pass("opset"), &find_pass("dedup")));
   EXPECT_THAT(recipe.options, ElementsAre(Pair("opset.version", "21")));
   EXPECT_THAT(recipe.keep.globs, ElementsAre("lm_head.*", "a\\,b"));
-  EXPECT_EQ(recipe_json(recipe, Model()), version_1_recipe);
+  std::string version_2_recipe(version_1_recipe);
+  version_2_recipe.replace(version_2_recipe.find("1,"), 2, "2,\n  \"target\": \"onnxruntime\",");
+  EXPECT_EQ(recipe_json(recipe, Model()), version_2_recipe);
   EXPECT_TRUE(parse_recipe("\xEF\xBB\xBF{\"passes\": [],\r\n\"version\": 1}").passes.empty());
 }
 
