@@ -37,11 +37,12 @@ struct Grids {
 
 class GridSearch {
  public:
-  GridSearch(const Tensor& matrix, Grouping grouping, int bits, ElementType scale_type)
+  GridSearch(const Tensor& matrix, Grouping grouping, BlockLevels kind, ElementType scale_type)
       : matrix_(matrix),
         block_(grouping.block),
         stride_(grouping.axis == 0 ? matrix.dims[1] : 1),
-        has_zeros_(bits == 4),
+        kind_(kind),
+        has_zeros_(kind == BlockLevels::four_bits_with_zero_point),
         scale_type_(scale_type),
         dims_(grouping.scale_dims(matrix.dims)),
         count_(matrix.count() / block_),
@@ -125,7 +126,7 @@ class GridSearch {
       }
     }
     Grid best;
-    if (!has_zeros_) {
+    if (kind_ == BlockLevels::eight_bits) {
       for (size_t i = 0; i < side_by_side; ++i)
         best.scales[i] = std::max(-low[i], high[i]) / int8_levels.most;
       make_storable(best.scales);
@@ -137,9 +138,11 @@ class GridSearch {
     for (int step = 0; step <= 10; ++step) {
       Grid grid;
       const float share = 1.06F - 0.03F * static_cast<float>(step);
-      for (size_t i = 0; i < side_by_side; ++i) grid.scales[i] = (high[i] - low[i]) * (share / 15);
-      make_storable(grid.scales);
       for (size_t i = 0; i < side_by_side; ++i)
+        grid.scales[i] =
+            share * (has_zeros_ ? (high[i] - low[i]) / 15 : std::max(-low[i] / 8, high[i] / 7));
+      make_storable(grid.scales);
+      for (size_t i = 0; has_zeros_ && i < side_by_side; ++i)
         grid.zeros[i] = nearest_level(-0.5F - (low[i] + high[i]) / 2 / grid.scales[i], -8, 7);
       const PerBlock errors = errors_of(values, grid, low, high);
       for (size_t i = 0; i < side_by_side; ++i) {
@@ -176,6 +179,7 @@ class GridSearch {
   uint64_t block_;
   /// From one value of a block to the next.
   uint64_t stride_;
+  BlockLevels kind_;
   bool has_zeros_;
   ElementType scale_type_;
   Dims dims_;
@@ -189,23 +193,25 @@ class GridSearch {
 
 }  // namespace
 
-std::optional<Quantized> quantized_by_search(const TensorPtr& matrix, Grouping grouping, int bits,
-                                             Progress& progress) {
-  const std::string name =
-      fmt::format("{} bits by search, axis {}, block {}", bits, grouping.axis, grouping.block);
+std::optional<Quantized> quantized_by_search(const TensorPtr& matrix, Grouping grouping,
+                                             BlockLevels kind, Progress& progress) {
+  const std::string name = fmt::format("searched levels {}, axis {}, block {}",
+                                       static_cast<int>(kind), grouping.axis, grouping.block);
   const Grids grids = remembered(*matrix, name, [&] {
-    GridSearch search(*matrix, grouping, bits, ElementType::float16);
+    GridSearch search(*matrix, grouping, kind, ElementType::float16);
     Grids found = search.run(progress);
     if (!found.scales || search.suits_half() || matrix->type == ElementType::float16) return found;
-    return GridSearch(*matrix, grouping, bits, ElementType::float32).run(progress);
+    return GridSearch(*matrix, grouping, kind, ElementType::float32).run(progress);
   });
   if (!grids.scales) return std::nullopt;
-  const auto apply = [grids, layout = ScaleLayout(matrix->dims, grouping)](
+  const auto apply = [grids, kind, layout = ScaleLayout(matrix->dims, grouping)](
                          uint64_t first, std::span<const float> values, std::span<std::byte> stored,
                          std::span<float> seen) {
     const std::span levels = elements_of<int8_t>(stored);
     layout.spread(*grids.scales, first, seen);
-    if (!grids.zero_points) return kernels().quantize(values, seen, int8_levels, levels, seen);
+    if (!grids.zero_points)
+      return kernels().quantize(
+          values, seen, kind == BlockLevels::eight_bits ? int8_levels : int4_levels, levels, seen);
     const Buffer<float> zeros(values.size());
     layout.spread(*grids.zero_points, first, zeros.span());
     for (size_t i = 0; i < values.size(); ++i) {

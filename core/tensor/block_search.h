@@ -7,11 +7,13 @@
 
 namespace tare {
 
-/// `bits` is 4 or 8, and the grouping's block divides the length of its axis. At 8 bits a search
-/// gains next to nothing, so those blocks are symmetric. The scales are float16, unless that cannot
+/// At 8 bits, a search or a zero point would gain next to nothing.
+enum class BlockLevels : uint8_t { four_bits_with_zero_point, four_bits, eight_bits };
+
+/// The grouping's block divides the length of its axis. The scales are float16, unless that cannot
 /// hold them. Reads the matrix once, and remembers the answer. Nothing if it holds a NaN or an
 /// infinity.
-std::optional<Quantized> quantized_by_search(const TensorPtr& matrix, Grouping grouping, int bits,
-                                             Progress& progress);
+std::optional<Quantized> quantized_by_search(const TensorPtr& matrix, Grouping grouping,
+                                             BlockLevels kind, Progress& progress);
 
 }  // namespace tare

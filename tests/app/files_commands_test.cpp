@@ -76,7 +76,7 @@ TEST_F(FilesCommands, PassesShowsChoicesAndWhatEachPresetBuildsOn) {
   const std::string text = run_tare({"passes"}).out;
   for (const char* part :
        {"lossless, and constants", "simplify, and fp16\n", "simplify, and int4\n",
-        "simplify, and int8\n", "--set int4.form=dequantize|nbits"})
+        "simplify, and int8\n", "--set int4.form=auto|dequantize|nbits"})
     EXPECT_THAT(text, HasSubstr(part));
 }
 

@@ -33,6 +33,27 @@ struct Canvas {
   }
 };
 
+/// Adds smooth noise whose features are `cell` pixels wide, and mostly of brightness.
+void add_texture(Canvas& canvas, size_t cell, std::mt19937_64& random) {
+  const size_t columns = canvas.width / cell + 2;
+  std::vector<Colour> corners((canvas.height / cell + 2) * columns);
+  for (Colour& corner : corners) {
+    const double brightness = random_between(random, -0.48, 0.48);
+    corner = random_colour(random, brightness - 0.24, brightness + 0.24);
+  }
+  for (size_t at = 0; at < canvas.pixels.size(); ++at) {
+    const size_t y = at / 3 / canvas.width;
+    const size_t x = at / 3 % canvas.width;
+    const auto along_row = [&](size_t row) {
+      const Colour* left = &corners[row * columns + x / cell];
+      return std::lerp(left[0][at % 3], left[1][at % 3],
+                       static_cast<float>(x % cell) / static_cast<float>(cell));
+    };
+    canvas.pixels[at] += std::lerp(along_row(y / cell), along_row(y / cell + 1),
+                                   static_cast<float>(y % cell) / static_cast<float>(cell));
+  }
+}
+
 /// Dark digits of seven segments, on a light label.
 void print_line(Canvas& canvas, size_t top, std::mt19937_64& random) {
   constexpr std::array<unsigned, 9> digits{0x3F, 0x5B, 0x4F, 0x66, 0x6D, 0x7D, 0x07, 0x7F, 0x6F};
@@ -63,17 +84,21 @@ void print_line(Canvas& canvas, size_t top, std::mt19937_64& random) {
 
 std::vector<float> made_up_picture(size_t height, size_t width, std::mt19937_64& random) {
   Canvas canvas{height, width};
-  canvas.fill(0, 0, height, width, random_colour(random, -0.5, 0.5));
   for (size_t patch = 0; patch < 48; ++patch) {
     const size_t top = random() % height;
     const size_t left = random() % width;
     const size_t shrink = 2 + patch / 6;
     canvas.fill(top, left, 1 + height / shrink, 1 + width / shrink,
-                random_colour(random, -0.9, 0.9));
+                random_colour(random, -0.25, 0.25));
   }
+  // A photograph has about as much detail at every scale. On flat colours or on white noise,
+  // rounding a classifier's weights costs ten times what it does on real pictures.
+  for (size_t cell = 2; cell <= 128; cell *= 2) add_texture(canvas, cell, random);
   for (size_t top = random() % 16; top + 26 <= height; top += 64 + random() % 32)
     print_line(canvas, top, random);
-  for (float& level : canvas.pixels) level += static_cast<float>(random_between(random, -0.1, 0.1));
+  for (float& level : canvas.pixels)
+    level =
+        std::clamp(level + static_cast<float>(random_between(random, -0.03, 0.03)), -1.0F, 1.0F);
   return std::move(canvas.pixels);
 }
 

@@ -13,7 +13,7 @@ inline double random_fraction(std::mt19937_64& random) {
   return static_cast<double>(random() >> 11) * 0x1p-53;
 }
 
-/// Rows of RGB pixels from -1 to 1: grainy patches of colour, and lines of marks like print.
+/// Rows of RGB pixels from -1 to 1: textured patches of colour, and lines of marks like print.
 std::vector<float> made_up_picture(size_t height, size_t width, std::mt19937_64& random);
 
 /// From -1 to 1, and like a voice at 16 kHz: syllables of a gliding pitch, in faint noise.

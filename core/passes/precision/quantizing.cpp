@@ -51,6 +51,17 @@ std::optional<size_t> block_axis(const WeightRole& role) {
                                                      : std::nullopt;
 }
 
+/// ONNX Runtime 1.24 multiplies in integers as if there were no zero points when those lie in an
+/// outer graph, which is where the weights of branches are merged.
+BlockLevels block_levels(const Model& model, const WeightRole& role, ElementType type) {
+  if (type == ElementType::int8) return BlockLevels::eight_bits;
+  const auto is_nested = [&](const WeightReader& reader) {
+    return model.node(reader.node).graph != main_graph;
+  };
+  return std::ranges::any_of(role.readers, is_nested) ? BlockLevels::four_bits
+                                                      : BlockLevels::four_bits_with_zero_point;
+}
+
 class Quantizer {
  public:
   Quantizer(const PassContext& context, const QuantizationScheme& scheme)
@@ -139,7 +150,7 @@ class Quantizer {
     }
     Progress& progress = converter_.context.progress;
     const auto data =
-        searches ? quantized_by_search(tensor, grouping, bit_width(type), progress)
+        searches ? quantized_by_search(tensor, grouping, block_levels(model_, role, type), progress)
                  : quantized(tensor, grouping, summed ? int4_levels : int8_levels, progress);
     if (!data) {
       converter_.editor.skip(role.weight.value, "it holds a NaN or an infinity");

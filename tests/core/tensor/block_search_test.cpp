@@ -40,17 +40,29 @@ TEST(BlockSearch, BeatsTheRangeOfEachBlockAlongEitherAxisAndAtAnySize) {
   for (const float size : {1e-12F, 0.02F, 1e12F}) {
     for (const size_t axis : {0, 1}) {
       const TensorPtr matrix = bell_shaped(axis == 0 ? Dims{96, 1501} : Dims{1501, 96}, size, 0.5);
-      const Quantized searched = quantized_by_search(matrix, {axis, 32}, 4, progress).value();
+      const Quantized searched =
+          quantized_by_search(matrix, {axis, 32}, BlockLevels::four_bits_with_zero_point, progress)
+              .value();
       const double error = relative_error(*matrix, searched, axis);
       EXPECT_LT(
           error,
           0.85 * relative_error(
                      *matrix, quantized(matrix, {axis, 32}, int4_levels, progress).value(), axis));
+      EXPECT_LT(
+          relative_error(
+              *matrix,
+              quantized_by_search(matrix, {axis, 32}, BlockLevels::four_bits, progress).value(),
+              axis),
+          relative_error(*matrix, quantized(matrix, {axis, 32}, int4_levels, progress).value(),
+                         axis));
       EXPECT_NEAR(searched.levels.loss->measure(progress).relative_error, error, 1e-4);
       EXPECT_EQ(searched.scales->type == ElementType::float16, size == 0.02F);
-      EXPECT_LT(relative_error(*matrix,
-                               quantized_by_search(matrix, {axis, 32}, 8, progress).value(), axis),
-                0.006);
+      EXPECT_LT(
+          relative_error(
+              *matrix,
+              quantized_by_search(matrix, {axis, 32}, BlockLevels::eight_bits, progress).value(),
+              axis),
+          0.006);
     }
   }
 }
@@ -60,11 +72,15 @@ TEST(BlockSearch, KeepsZerosExactAndRefusesWhatIsNotFinite) {
   std::vector<float> values(64);
   values[40] = 3;
   const TensorPtr sparse = make_tensor(ElementType::float32, {2, 32}, values);
-  EXPECT_LT(relative_error(*sparse, quantized_by_search(sparse, {1, 32}, 4, progress).value(), 1),
+  EXPECT_LT(relative_error(*sparse,
+                           quantized_by_search(sparse, {1, 32},
+                                               BlockLevels::four_bits_with_zero_point, progress)
+                               .value(),
+                           1),
             1e-3);
   values[1] = INFINITY;
-  EXPECT_FALSE(quantized_by_search(make_tensor(ElementType::float32, {2, 32}, values), {1, 32}, 4,
-                                   progress));
+  EXPECT_FALSE(quantized_by_search(make_tensor(ElementType::float32, {2, 32}, values), {1, 32},
+                                   BlockLevels::four_bits_with_zero_point, progress));
 }
 
 }  // namespace

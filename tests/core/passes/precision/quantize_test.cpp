@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
+#include <older_runtime.h>
 
 #include "core/io/write/writer.h"
 #include "core/ir/queries.h"
@@ -82,6 +83,20 @@ TEST(DefaultForms, ADecoderMultipliesInBlocksAndStoresATiedTableOnce) {
     EXPECT_LT(total_weight_bytes(*run_passes(parse(small_decoder), pass).model),
               (256 + 96) * 96 * 11 / 10);
   }
+}
+
+TEST(DefaultForms, AreRightInAnOlderRuntimeAlsoWhereABranchReadsAnOuterWeight) {
+  const Snapshot model = parse(
+      R"(g (float[4,128] x, bool c) => (float[4,128] y) <float[128,128] w = {1}, float[128,128] v = {2}> {
+      h = MatMul(x, v)
+      y = If(c) <
+        then_branch = t () => (float[4,128] a) { a = MatMul(h, w) },
+        else_branch = e () => (float[4,128] b) { b = MatMul(x, w) }>
+    })");
+  Progress progress;
+  const Verification found = verify(model, run_passes(model, "int4"),
+                                    {{.runtime = TARE_OLDER_RUNTIME}, {}, 0.02}, progress);
+  EXPECT_EQ(found.verdict, Verification::Verdict::passed) << found.reason;
 }
 
 TEST(DefaultForms, TheStandardTargetGetsNoOtherOperator) {
@@ -252,7 +267,7 @@ TEST(Quantizing, AnOpsetThatCannotRiseGetsEightBitsBehindACast) {
   const Outcome outcome =
       run_passes(parse(opset(18, 8) + R"(g (float[1,4,64] x) => (float[1,4,64] y)
       <float[64,64] w = {1}, float[2] s = {2}> { n = GroupNormalization<num_groups = 2>(x, s, s)  y = MatMul(n, w) })"),
-                 "int4");
+                 "int4", {.target = &find_target("standard")});
   EXPECT_EQ(opset_version(*outcome.model, main_graph), 18);
   EXPECT_EQ(operators(*outcome.model), "Cast Mul GroupNormalization MatMul");
 }
