@@ -256,11 +256,11 @@ void Editor::remove_weight(ValueId weight, std::string reason) {
 }
 
 void Editor::add_successors(NodeId node, const Shared<Successors>& successors) {
-  edit().edit(node).successors = joined(model().node(node).successors, successors);
+  edit().set_successors(node, joined(model().successors(node), successors));
 }
 
 void Editor::add_successors(ValueId value, const Shared<Successors>& successors) {
-  edit().edit(value).successors = joined(model().value(value).successors, successors);
+  edit().set_successors(value, joined(model().successors(value), successors));
 }
 
 void Editor::move_constant_to_front(ValueId weight) {

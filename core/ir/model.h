@@ -45,7 +45,6 @@ struct Node {
   uint8_t stated = 0;
   /// For each input, its position in that value's uses, so that detaching needs no search.
   std::vector<uint32_t> use_slots;
-  Shared<Successors> successors;
 
   bool is_standard() const { return is_standard_domain(domain); }
   /// Whether this is that operator of the standard domain.
@@ -78,7 +77,6 @@ struct Value {
   /// Something other than a node refers to it by name (a quantization annotation, a training
   /// graph, a device configuration), so it must stay as it is.
   bool pinned = false;
-  Shared<Successors> successors;
 
   bool is_output() const { return output_count > 0; }
   bool is_initializer() const { return initializer || sparse_initializer; }
@@ -197,6 +195,10 @@ class Model {
   const Value& value(ValueId id) const { return values_[id.index]; }
   const Graph& graph(GraphId id) const { return graphs_[id.index]; }
 
+  /// What took the place of one that was replaced; see replacements.h.
+  const Shared<Successors>& successors(NodeId id) const { return node_successors_[id.index]; }
+  const Shared<Successors>& successors(ValueId id) const { return value_successors_[id.index]; }
+
   /// False for an empty id, for what was removed, and for what only a later snapshot has.
   bool contains(NodeId id) const {
     return id.index < node_limit() && node_links_[id.index].present;
@@ -248,6 +250,10 @@ class Model {
   RecordTable<Graph> graphs_;
   Links node_links_;
   Links value_links_;
+  /// Apart from the records, which would otherwise be copied just as they are removed.
+  using SuccessorTable = Table<Shared<Successors>, 256>;
+  SuccessorTable node_successors_;
+  SuccessorTable value_successors_;
   Table<Members, 256> members_;
   size_t node_count_ = 0;
   bool as_read_ = true;

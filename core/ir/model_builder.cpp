@@ -13,6 +13,8 @@ void ModelBuilder::begin(EditListener& listener) {
 void ModelBuilder::commit() {
   listener_ = nullptr;
   undo_.clear();
+  old_links_.clear();
+  old_members_.clear();
 }
 
 void ModelBuilder::roll_back() {
@@ -62,13 +64,36 @@ void ModelBuilder::change(NodeId id, const std::function<void(Node&)>& step) {
   if (listener_) listener_->entered(id);
 }
 
+void ModelBuilder::set_successors(NodeId id, Shared<Successors> successors) {
+  set_successors(model_.node_successors_, id.index, std::move(successors));
+}
+
+void ModelBuilder::set_successors(ValueId id, Shared<Successors> successors) {
+  set_successors(model_.value_successors_, id.index, std::move(successors));
+}
+
+void ModelBuilder::set_successors(Model::SuccessorTable& table, uint32_t item,
+                                  Shared<Successors> successors) {
+  remember([&table, item, old = table[item]] { table.edit(item) = old; });
+  table.edit(item) = std::move(successors);
+}
+
 Model::Link& ModelBuilder::edit_link(Model::Links& links, uint32_t item) {
-  remember([&links, item, old = links[item]] { links.edit(item) = old; });
+  if (listener_) old_links_.emplace_back(&links, item, links[item]);
+  remember([this] {
+    const auto [table, index, old] = old_links_.back();
+    table->edit(index) = old;
+    old_links_.pop_back();
+  });
   return links.edit(item);
 }
 
 Model::Members& ModelBuilder::edit_members(GraphId graph) {
-  remember([this, graph, old = model_.members_[graph.index]] { edit_members(graph) = old; });
+  if (listener_) old_members_.emplace_back(graph, model_.members_[graph.index]);
+  remember([this] {
+    model_.members_.edit(old_members_.back().first.index) = old_members_.back().second;
+    old_members_.pop_back();
+  });
   return model_.members_.edit(graph.index);
 }
 
@@ -107,6 +132,7 @@ ValueId ModelBuilder::add_value(Value value) {
   if (is_initializer)
     link(model_.value_links_, edit_members(value.graph).initializers, id.index, ValueId::none);
   model_.values_.add(std::move(value));
+  model_.value_successors_.add({});
   if (is_initializer && listener_) listener_->entered(id);
   return id;
 }
@@ -120,7 +146,7 @@ NodeId ModelBuilder::add_node(Node node, NodeId before) {
   for (const GraphId subgraph : node.subgraphs()) edit(subgraph).owner = id;
   const size_t inputs = node.inputs.size();
   node.use_slots.assign(inputs, 0);
-  node.successors = {};
+  model_.node_successors_.add({});
   model_.nodes_.add(std::move(node));
   for (size_t index = 0; index < inputs; ++index) attach(id, index);
   ++model_.node_count_;

@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "core/ir/model.h"
@@ -51,6 +52,9 @@ class ModelBuilder {
   /// As edit(), for a change that a listener should hear of.
   void change(NodeId id, const std::function<void(Node&)>& step);
 
+  void set_successors(NodeId id, Shared<Successors> successors);
+  void set_successors(ValueId id, Shared<Successors> successors);
+
   GraphId add_graph(Graph::Kind kind, GraphId parent = {});
   /// A value that has an initializer joins the end of its graph's initializers.
   ValueId add_value(Value value);
@@ -77,6 +81,7 @@ class ModelBuilder {
   void remember(Undo undo) {
     if (listener_) undo_.emplace_back(std::move(undo));
   }
+  void set_successors(Model::SuccessorTable& table, uint32_t item, Shared<Successors> successors);
   Model::Link& edit_link(Model::Links& links, uint32_t item);
   Model::Members& edit_members(GraphId graph);
   uint32_t add_link(Model::Links& links);
@@ -88,6 +93,10 @@ class ModelBuilder {
   Model model_;
   EditListener* listener_ = nullptr;
   std::vector<std::function<void()>> undo_;
+  /// What the commonest steps of `undo_` restore. In the steps themselves it would cost an
+  /// allocation each.
+  std::vector<std::tuple<Model::Links*, uint32_t, Model::Link>> old_links_;
+  std::vector<std::pair<GraphId, Model::Members>> old_members_;
 };
 
 }  // namespace tare

@@ -28,12 +28,12 @@ Successors follow_replacements(const Model& model, Successors earlier) {
     for (const NodeId node : std::exchange(earlier.nodes, {})) {
       if (node.index >= model.node_limit() || !seen_nodes.insert(node).second) continue;
       if (model.contains(node)) found.nodes.push_back(node);
-      go_on(model.node(node).successors);
+      go_on(model.successors(node));
     }
     for (const ValueId value : std::exchange(earlier.values, {})) {
       if (value.index >= model.value_limit() || !seen_values.insert(value).second) continue;
       if (model.contains(value)) found.values.push_back(value);
-      go_on(model.value(value).successors);
+      go_on(model.successors(value));
     }
   }
   return found;

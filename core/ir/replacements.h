@@ -1,5 +1,5 @@
-// The record of what replaced what. The Editor writes it on the old node or value, which later
-// snapshots still hold under its id. So an id of any earlier snapshot can be followed to today's:
+// The record of what replaced what. The Editor files it under the id of the old node or value,
+// where later snapshots still have it. So an id of any earlier snapshot can be followed to today's:
 //
 //   MatMul, Add   -> Gemm          fused
 //   second        -> first         merged with its twin

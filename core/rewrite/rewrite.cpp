@@ -346,13 +346,13 @@ void Rewrite::record_successors() {
   std::vector<ValueId> old_weights = log_.touched_weights;
   if (reason_.empty()) log_.touched_nodes.resize(replaced_count_);
   for (const NodeId node : without_repeats(log_.touched_nodes)) {
-    if (model_.contains(node) || model_.node(node).successors) continue;
+    if (model_.contains(node) || model_.successors(node)) continue;
     if (model_.node(node).is("Constant")) old_weights.push_back(model_.node(node).output(0));
     note(node, model_.node(node).is("Constant") ? made_weights : made_nodes);
   }
   for (const ValueId weight : without_repeats(std::move(old_weights))) {
     const bool is_gone = weight && !(model_.contains(weight) && is_weight(model_, weight));
-    if (is_gone && !model_.value(weight).successors) note(weight, made_weights);
+    if (is_gone && !model_.successors(weight)) note(weight, made_weights);
   }
 }
 
