@@ -71,6 +71,7 @@ struct OptimizeArguments {
   RecipeArguments recipe;
   OutputArguments output;
   std::optional<std::string> save_recipe;
+  std::optional<std::string> html;
 };
 
 struct MergeArguments {

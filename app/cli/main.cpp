@@ -52,44 +52,37 @@ void add_json(CLI::App* command, bool& json) {
   command->add_flag("--json", json, "Print one JSON object and nothing else");
 }
 
-/// Returns the options that say what to run the model on.
-std::vector<CLI::Option*> add_trial(CLI::App* command, TrialArguments& trial) {
+void add_trial(CLI::App* command, TrialArguments& trial) {
   command->add_option("--runtime", trial.runtime, "Another ONNX Runtime library to run models with")
       ->type_name("PATH");
-  return {
-      command
-          ->add_option("--inputs", trial.input_files,
-                       "A file, INPUT=FILE, or a folder with a sample in each file; other inputs "
-                       "are generated")
-          ->allow_extra_args(false)
-          ->type_name("PATH"),
-      command
-          ->add_option("--image", trial.images,
-                       "How pixels become numbers: unit (default), imagenet, clip, signed or raw")
-          ->type_name("SPEC"),
-      add_list(command, "--dim", trial.dims, "NAME=N",
-               "The size of a dimension of generated inputs")};
+  command
+      ->add_option("--inputs", trial.input_files,
+                   "A file, INPUT=FILE, or a folder with a sample in each file; other inputs are "
+                   "generated")
+      ->allow_extra_args(false)
+      ->type_name("PATH");
+  command
+      ->add_option("--image", trial.images,
+                   "How pixels become numbers: unit (default), imagenet, clip, signed or raw")
+      ->type_name("SPEC");
+  add_list(command, "--dim", trial.dims, "NAME=N", "The size of a dimension of generated inputs");
 }
 
-std::vector<CLI::Option*> add_verification(CLI::App* command, TrialArguments& trial) {
-  std::vector<CLI::Option*> options = add_trial(command, trial);
-  options.insert(options.end(),
-                 {command
-                      ->add_option("--max-error", trial.max_error,
-                                   "The error to allow: 0.01 is hard to notice, and 0.1 shows")
-                      ->type_name("X"),
-                  command
-                      ->add_option("--tolerance", trial.tolerance,
-                                   "The difference to allow in each element, absolute and relative")
-                      ->type_name("X"),
-                  command
-                      ->add_option("--measure", trial.measures,
-                                   "Take an output's error as scores, noise or labels")
-                      ->allow_extra_args(false)
-                      ->type_name("OUTPUT=KIND"),
-                  command->add_flag("--by-node", trial.by_node,
-                                    "Rank the nodes by the error that arises there")});
-  return options;
+void add_verification(CLI::App* command, TrialArguments& trial) {
+  add_trial(command, trial);
+  command
+      ->add_option("--max-error", trial.max_error,
+                   "The error to allow: 0.01 is hard to notice, and 0.1 shows")
+      ->type_name("X");
+  command
+      ->add_option("--tolerance", trial.tolerance,
+                   "The difference to allow in each element, absolute and relative")
+      ->type_name("X");
+  command
+      ->add_option("--measure", trial.measures, "Take an output's error as scores, noise or labels")
+      ->allow_extra_args(false)
+      ->type_name("OUTPUT=KIND");
+  command->add_flag("--by-node", trial.by_node, "Rank the nodes by the error that arises there");
 }
 
 void declare_verify(CLI::App& app, Command& chosen) {
@@ -169,7 +162,9 @@ void add_output(CLI::App* command, OutputArguments& given, const char* name, con
           "--verify", given.verify,
           "Run the original and the result, and write nothing if they differ (default if lossy)")
       ->excludes(no_verify);
-  for (CLI::Option* option : add_verification(command, given.trial)) option->excludes(no_verify);
+  add_verification(command, given.trial);
+  for (const char* flag : {"--tolerance", "--by-node"})
+    command->get_option(flag)->excludes(no_verify);
   command->add_flag("--overwrite", given.overwrite, "Let a lossy result replace its source");
   command->add_flag("--dry-run", given.dry_run, "Report the exact result, and write no model");
   add_json(command, given.json);
@@ -180,6 +175,13 @@ void declare_optimize(CLI::App& app, Command& chosen) {
       app, chosen, "optimize", "Write a smaller model that computes the same", run_optimize);
   add_model(command, given->model);
   add_recipe(command, given->recipe);
+  command
+      ->add_option("--max-size", given->recipe.max_size,
+                   "Give the best model of at most this size, such as 100MB or 25%")
+      ->type_name("SIZE");
+  command
+      ->add_option("--html", given->html, "Also write a page with the curve of size against error")
+      ->type_name("FILE");
   command->add_option("--save-recipe", given->save_recipe, "Also write these choices as a recipe")
       ->type_name("FILE");
   add_storage(command, given->output);

@@ -5,7 +5,10 @@
 #include "app/cli/commands.h"
 #include "app/cli/values.h"
 #include "core/base/error.h"
+#include "core/io/write/destination_rules.h"
+#include "core/io/write/report_file.h"
 #include "core/report/combine_report.h"
+#include "core/report/inspect_page.h"
 #include "core/report/optimize_report.h"
 
 namespace tare::cli {
@@ -36,6 +39,31 @@ void show(const auto& result, bool json, Console& console) {
   throw Error(save.failure);
 }
 
+void check_page_target(const std::filesystem::path& page, const OptimizeArguments& arguments,
+                       const Model& model, const Job& job, Progress& progress) {
+  check_report_target(page, model.origin(), progress);
+  require_unread(page, job.save.all_files_read());
+  for (const std::string& other : {arguments.output.path, arguments.save_recipe.value_or("")}) {
+    if (!other.empty() && same_entry(page, other))
+      fail<UsageError>("--html names {}, which the command writes already", other);
+  }
+}
+
+/// The model may be saved by now, so a failure is only a warning.
+void write_page(const std::filesystem::path& page, const commands::OptimizeResult& result,
+                Console& console) {
+  const Snapshot& source = result.history.opened();
+  try {
+    const commands::InspectResult inspected =
+        run(commands::InspectRequest{source}, console.progress());
+    write_report(page, to_html(inspected, &result), source->origin(), console.progress());
+    console.note_saved();
+  } catch (const Error& error) {
+    if (!console.has_saved()) throw;
+    console.warn(fmt::format("the result is saved, but not the page: {}", error.what()));
+  }
+}
+
 ExitStatus combine(Combination::Kind kind, const std::vector<Snapshot>& models, Job job,
                    const OutputArguments& output, Console& console) {
   job.save.verification = verify_options(output.trial, models);
@@ -50,9 +78,13 @@ ExitStatus combine(Combination::Kind kind, const std::vector<Snapshot>& models, 
 
 ExitStatus run_optimize(const OptimizeArguments& arguments, Console& console) {
   const OutputArguments& output = arguments.output;
-  Job job = prepare(arguments.recipe, output);
+  RecipeArguments choices = arguments.recipe;
+  choices.max_error = output.trial.max_error;
+  Job job = prepare(choices, output);
   const Snapshot model = console.open(arguments.model);
   job.save.verification = verify_options(output.trial, {&model, 1});
+  if (arguments.html)
+    check_page_target(*arguments.html, arguments, *model, job, console.progress());
   commands::OptimizeResult result =
       run(commands::OptimizeRequest{.history = History(model),
                                     .recipe = job.recipe,
@@ -61,11 +93,14 @@ ExitStatus run_optimize(const OptimizeArguments& arguments, Console& console) {
                                                        : std::filesystem::path(output.path),
                                     .storage = job.storage,
                                     .save = job.save,
-                                    .recipe_file = arguments.save_recipe},
+                                    .recipe_file = arguments.save_recipe,
+                                    .calibrates_on_all = output.no_verify},
           console.progress());
   if (arguments.save_recipe && result.save.failure.empty()) console.note_saved();
   if (!result.recipe_failure.empty())
     console.warn("the model is saved, but not the recipe: " + result.recipe_failure);
+  if (result.save.saved()) console.note_saved();
+  if (arguments.html && result.save.failure.empty()) write_page(*arguments.html, result, console);
   show(result, output.json, console);
   leave_unfreed(model, std::move(result));
   return done;

@@ -51,12 +51,13 @@ Job prepare(RecipeArguments recipe, const OutputArguments& output) {
   Job job{commands::make_recipe(recipe), {.storage = parse_storage(output.storage)}};
   if (output.data_file_size) job.storage.data_file_bytes = parse_size(*output.data_file_size);
   require_consistent(job.storage);
-  job.save = {.dry_run = output.dry_run,
-              .overwrite = static_cast<commands::Overwrite>(output.overwrite),
-              .verify = output.no_verify ? commands::Verify::never
-                        : output.verify || output.trial.asks_for_runs()
-                            ? commands::Verify::always
-                            : commands::Verify::if_lossy};
+  job.save = {
+      .dry_run = output.dry_run,
+      .overwrite = static_cast<commands::Overwrite>(output.overwrite),
+      .verify = output.no_verify ? commands::Verify::never
+                : output.verify || output.trial.asks_for_runs() || job.recipe.budget.is_set()
+                    ? commands::Verify::always
+                    : commands::Verify::if_lossy};
   if (recipe.file) job.save.files_read.push_back(*recipe.file);
   return job;
 }

@@ -1,5 +1,8 @@
 #include "core/commands/choices.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "core/pipeline/options.h"
 #include "core/pipeline/recipe_file.h"
 
@@ -14,6 +17,15 @@ Recipe make_recipe(const RecipeChoices& choices) {
     passes.preset = "none";
     for (const Pass* pass : recipe.passes) passes.with.emplace_back(pass->name);
   }
+  if (choices.max_size) recipe.budget.size = SizeLimit::parse(*choices.max_size);
+  if (choices.max_error) recipe.budget.error = choices.max_error;
+  if (recipe.budget.error && !(*recipe.budget.error >= 0 && std::isfinite(*recipe.budget.error)))
+    fail<UsageError>("--max-error takes a number from 0");
+  if ((choices.max_size || choices.max_error) &&
+      std::ranges::count(choose_passes(passes), Fidelity::lossy, &Pass::fidelity) == 0)
+    passes.with.emplace_back("fit");
+  if (passes.preset.empty() && recipe.budget.is_set() && std::ranges::count(passes.with, "fit") > 0)
+    passes.preset = "simplify";
   recipe.passes = choose_passes(passes);
   const OptionValues given = parse_options(choices.options, recipe.passes);
   for (const auto& [key, value] : given) recipe.options[key] = value;

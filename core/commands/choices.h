@@ -18,6 +18,9 @@ struct RecipeChoices {
   /// Takes the place of the preset. The other choices adjust it.
   std::optional<std::filesystem::path> file;
   std::optional<std::string> target;
+  /// Unless a lossy pass is chosen, either of these adds `fit`, and makes simplify the default.
+  std::optional<std::string> max_size;
+  std::optional<double> max_error;
 };
 
 /// Throws a UsageError that names the choice which is unknown, or would have no effect.

@@ -17,6 +17,10 @@ struct OptimizeRequest {
   std::vector<SavedModel> on_disk;
   /// Where to write the recipe as well, also in a dry run.
   std::optional<std::filesystem::path> recipe_file;
+  /// Of an earlier outcome, so that another budget need not measure again.
+  std::shared_ptr<const Study> study;
+  /// The result will never be verified, so no given sample need be held out.
+  bool calibrates_on_all = false;
 };
 
 struct OptimizeResult {
@@ -31,6 +35,8 @@ struct OptimizeResult {
   std::string recipe_failure;
 };
 
+/// A lossy result that misses its bound is made again with more bits where they help. If that does
+/// not help, the result is the first refusal.
 OptimizeResult run(const OptimizeRequest& request, Progress& progress);
 
 /// The part of the main graph between named values. An empty list stands for the model's own.

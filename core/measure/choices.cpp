@@ -166,6 +166,24 @@ class ChoiceFinder {
 
 }  // namespace
 
+ChoiceMeters::ChoiceMeters(const Choices& choices) : choices_(choices) {
+  for (const bool picks_best : choices.picks_best)
+    meters.emplace_back(ScoreHint{.may_be_scores = picks_best, .axis = -1, .is_chosen_from = true});
+}
+
+void ChoiceMeters::add(const RunResult& reference, const RunResult& found, Progress& progress) {
+  for (size_t tap = 0; tap < meters.size(); ++tap) {
+    // The choice itself is bound to be the original's.
+    if (!choices_.in_original[tap].reader && !choices_.picks_best[tap]) continue;
+    const std::vector<TensorPtr>& ours = reference.taps[tap].values;
+    const std::vector<TensorPtr>& theirs = found.taps[tap].values;
+    for (size_t hit = 0; hit < std::min(ours.size(), theirs.size()); ++hit) {
+      if (ours[hit]->dims == theirs[hit]->dims && is_floating(ours[hit]->type))
+        meters[tap].add(*ours[hit], *theirs[hit], progress);
+    }
+  }
+}
+
 Choices find_choices(const Pairing& pairing, Progress& progress) {
   return ChoiceFinder(pairing, progress).choices;
 }

@@ -7,6 +7,7 @@
 //          ^ measured, then replaced by the original's scores
 #pragma once
 
+#include "core/measure/error_meter.h"
 #include "core/measure/pairing.h"
 #include "core/measure/trial.h"
 
@@ -20,6 +21,21 @@ struct Choices {
   std::vector<bool> picks_best;
 
   bool empty() const { return in_original.empty(); }
+};
+
+/// The error of the values before each choice, over all samples.
+class ChoiceMeters {
+ public:
+  explicit ChoiceMeters(const Choices& choices);
+
+  /// The first taps of both runs are the choices'.
+  void add(const RunResult& reference, const RunResult& found, Progress& progress);
+
+  /// One for each tap.
+  std::vector<ErrorMeter> meters;
+
+ private:
+  const Choices& choices_;
 };
 
 /// Those that a change reaches, and that decide a length or lead straight to an output.

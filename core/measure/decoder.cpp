@@ -15,7 +15,6 @@
 namespace tare {
 namespace {
 
-constexpr int64_t texts_at_once = 6;
 constexpr int64_t tokens_with_cache = 128;
 /// Without one, each token costs a run over all before it.
 constexpr int64_t tokens_without_cache = 24;
@@ -73,6 +72,8 @@ std::optional<Decoder> Decoder::find(const Snapshot& model) {
       const auto axis = std::find_if(shape.rbegin(), shape.rend() - 1, is_open);
       if (axis != shape.rend() - 1)
         pasts[cache_name(name)] = {name, static_cast<size_t>(shape.rend() - axis - 1)};
+    } else if (is_floating(type.element)) {
+      found.stands_alone_ = false;
     }
   }
   for (const ValueInfo& output : *model->graph(main_graph).outputs) {
@@ -152,13 +153,29 @@ NamedArrays Decoder::next_step(const NamedArrays& inputs, const NamedArrays& out
   return step_after(inputs, outputs, tokens);
 }
 
-std::optional<Sample> Decoder::own_text(Backend& backend, const InputSizes& sizes, uint32_t seed,
-                                        Progress& progress) const {
+int64_t Decoder::token_count(const NamedArrays& inputs) const {
+  return static_cast<int64_t>(array_named(inputs, ids_)->count());
+}
+
+NamedArrays Decoder::shortened(const NamedArrays& inputs, int64_t count) const {
+  const TensorPtr ids = array_named(inputs, ids_);
+  const TensorPtr mask = mask_.empty() ? nullptr : array_named(inputs, mask_);
+  if (token_count(inputs) <= count || (mask && std::ranges::count(read_numbers(*mask), 0) > 0))
+    return inputs;
+  const std::vector<double> all = read_numbers(*ids);
+  Tokens tokens{std::min(ids->dims[1], std::max<int64_t>(16, count / ids->dims[0]))};
+  for (auto row = all.begin(); row != all.end(); row += ids->dims[1])
+    tokens.ids.insert(tokens.ids.end(), row, row + tokens.count);
+  return prompt(inputs, tokens);
+}
+
+std::optional<Sample> Decoder::own_text(Backend& backend, const InputSizes& sizes,
+                                        TextOptions options, Progress& progress) const {
   InputSizes batched = sizes;
   for (const ValueInfo& input : *model_->graph(main_graph).inputs) {
     const std::optional<Shape>& shape = input.type->shape;
     if (shape && shape->size() >= 2 && is_open(shape->front()))
-      batched[dimension_key(model_->value(input.value).name, 0, shape->front())] = texts_at_once;
+      batched[dimension_key(model_->value(input.value).name, 0, shape->front())] = options.texts;
   }
   const NamedArrays others = complete_samples(*model_, batched, {}).at(0).arrays;
   const int64_t batch = array_named(others, ids_)->dims[0];
@@ -167,7 +184,7 @@ std::optional<Sample> Decoder::own_text(Backend& backend, const InputSizes& size
   const auto session =
       backend.open(model_, {.optimizing = false, .memory_budget = UINT64_MAX}, progress);
   progress.begin("Sampling the model's own text", length);
-  std::mt19937 random(seed);
+  std::mt19937 random(options.seed);
   // Which token begins a text is not in the file, so each begins as if in the middle of one.
   std::vector<std::vector<double>> texts(batch);
   for (auto& text : texts) text = {static_cast<double>(random() % least_vocabulary)};

@@ -22,10 +22,23 @@ class Decoder {
   /// The inputs of the step that follows a run. Its tokens are the first `count` of that run again.
   NamedArrays next_step(const NamedArrays& inputs, const NamedArrays& outputs, int64_t count) const;
 
+  struct TextOptions {
+    uint32_t seed = 1;
+    /// If the batch is open.
+    int64_t texts = 6;
+  };
+
   /// Several texts in one batch, sampled from the model's own scores, as a prompt without past.
   /// Nothing if the model does not run that way.
-  std::optional<Sample> own_text(Backend& backend, const InputSizes& sizes, uint32_t seed,
+  std::optional<Sample> own_text(Backend& backend, const InputSizes& sizes, TextOptions options,
                                  Progress& progress) const;
+  /// Whether its text depends on no other input, as it would on an encoder's states.
+  bool stands_alone() const { return stands_alone_; }
+
+  int64_t token_count(const NamedArrays& inputs) const;
+  /// A prompt of at most about `count` tokens from the beginnings of these texts. Inputs with
+  /// padding stay as they are.
+  NamedArrays shortened(const NamedArrays& inputs, int64_t count) const;
 
  private:
   struct Cache {
@@ -52,6 +65,7 @@ class Decoder {
   std::string cache_switch_;
   /// By output.
   std::map<std::string, Cache> caches_;
+  bool stands_alone_ = true;
 };
 
 }  // namespace tare

@@ -45,14 +45,18 @@ double typical_seconds(std::span<const TimedRun> runs) {
 
 }  // namespace
 
-Trial::Trial(Snapshot original, const TrialOptions& options, Progress& progress)
+Trial::Trial(Snapshot original, const TrialOptions& options, Progress& progress, SampleUse use)
     : original_(std::move(original)),
       progress_(progress),
       worker_({.runtime = options.runtime, .interrupted = options.skipped}),
       backend_(options.backend != nullptr ? *options.backend : worker_),
+      use_(use),
       given_(read_samples(*original_, options.inputs, progress)),
       sizes_(options.inputs.sizes),
-      decoder_(Decoder::find(original_)) {}
+      decoder_(Decoder::find(original_)) {
+  if (use != SampleUse::all) given_ = with_lone_batch_split(*original_, std::move(given_));
+  if (use == SampleUse::held_out_only) given_ = samples_where(given_, true);
+}
 
 Recording Trial::start(const RunPlan& plan, bool wants_own_text) {
   std::optional<std::string> first_rejection;
@@ -96,7 +100,7 @@ void Trial::drop_refused_samples(const RunPlan& plan) {
 }
 
 void Trial::add_own_text(const RunPlan& plan, Recording& recording) {
-  const std::optional<Sample> text = decoder_->own_text(backend_, sizes_, 1, progress_);
+  const std::optional<Sample> text = decoder_->own_text(backend_, sizes_, {}, progress_);
   if (!text) return;
   progress_.begin("Running the original");
   samples_.push_back(*text);

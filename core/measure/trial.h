@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "core/measure/decoder.h"
+#include "core/measure/inputs/held_out.h"
 #include "core/runtime/worker_backend.h"
 
 namespace tare {
@@ -20,6 +21,10 @@ struct TrialOptions {
   /// Once it returns true, the runs end as by a cancel. It is called from the working thread.
   std::function<bool()> skipped;
 };
+
+/// Which of the given samples judge a result. If some have served to calibrate it, its error on
+/// those would flatter it; see held_out.h.
+enum class SampleUse : uint8_t { all, held_out_for_error, held_out_only };
 
 struct RunMeasures {
   double load_seconds = 0;
@@ -57,7 +62,8 @@ struct RunPlan {
 class Trial {
  public:
   /// Reads the given inputs, and throws an Error if they do not fit.
-  Trial(Snapshot original, const TrialOptions& options, Progress& progress);
+  Trial(Snapshot original, const TrialOptions& options, Progress& progress,
+        SampleUse use = SampleUse::all);
 
   /// Settles the samples by running the original, at other sizes if it refuses the first. Throws
   /// LoadRejected, or the first ModelRejected if none will do.
@@ -76,6 +82,8 @@ class Trial {
   bool has_own_text() const { return has_own_text_; }
   /// Beside a decoder's own text, random ids only show whether anything is broken.
   bool counts_for_error(size_t sample) const {
+    if (use_ == SampleUse::held_out_for_error && !given_.empty())
+      return is_held_out(sample % given_.size(), given_.size());
     return !has_own_text_ || sample + 1 == samples_.size();
   }
   const InputSizes& sizes() const { return sizes_; }
@@ -95,6 +103,7 @@ class Trial {
   Progress& progress_;
   WorkerBackend worker_;
   Backend& backend_;
+  SampleUse use_;
   std::vector<Sample> given_;
   InputSizes sizes_;
   std::optional<Decoder> decoder_;

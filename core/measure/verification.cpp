@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include <fmt/ranges.h>
 
@@ -15,9 +16,11 @@ using Verdict = Verification::Verdict;
 std::string summarize_error(const Verification& verification) {
   constexpr std::array inputs{"generated inputs", "the model's own text", "the given inputs"};
   std::string text =
-      fmt::format("Verified as lossy: the error is {:.2g} on {}, and {:g} is allowed.",
-                  verification.error.value_or(0), inputs[static_cast<size_t>(verification.inputs)],
-                  verification.max_error.value_or(0));
+      fmt::format("Verified as lossy: the error is {:.2g} on {}{}", verification.error.value_or(0),
+                  inputs[static_cast<size_t>(verification.inputs)],
+                  verification.held_out_runs > 0 ? " that were held out" : "");
+  const double bound = verification.max_error.value_or(0);
+  text += std::isfinite(bound) ? fmt::format(", and {:g} is allowed.", bound) : ".";
   if (!verification.before_choices.empty())
     text += " Some of its choices differ, so that is with the original's imposed.";
   for (const OutputComparison& output : verification.outputs) {
@@ -83,6 +86,11 @@ bool Verification::is_slower() const {
 std::string_view verdict_name(Verdict verdict) {
   constexpr std::array names{"passed", "different", "not verified"};
   return names[static_cast<size_t>(verdict)];
+}
+
+std::string_view inputs_name(Verification::Inputs inputs) {
+  constexpr std::array names{"generated", "own text", "given"};
+  return names[static_cast<size_t>(inputs)];
 }
 
 std::string summarize(const Verification& verification) {

@@ -34,6 +34,8 @@ struct Verification {
   Inputs inputs = Inputs::generated;
   InputSizes sizes;
   size_t runs = 0;
+  /// If the others served to calibrate the result: on how many of them the error was taken.
+  size_t held_out_runs = 0;
   /// Errors are with the runtime's optimizations on. So are the other figures of a lossy result.
   /// Otherwise those are with them off, unless the outputs differ only with them on.
   std::vector<OutputComparison> outputs;
@@ -70,6 +72,9 @@ struct Verification {
 
 /// "passed", "different", "not verified".
 std::string_view verdict_name(Verification::Verdict verdict);
+/// "generated", "own text", "given".
+std::string_view inputs_name(Verification::Inputs inputs);
+
 /// A few sentences that give the verdict and its reason.
 std::string summarize(const Verification& verification);
 

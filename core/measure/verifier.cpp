@@ -1,6 +1,7 @@
 #include "core/measure/verifier.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/base/text.h"
 #include "core/measure/evidence.h"
@@ -40,7 +41,7 @@ Verifier::Verifier(Snapshot original, ResultToVerify result, const VerifyOptions
       result_(std::move(result)),
       options_(options),
       progress_(progress),
-      trial_(original_, options, progress) {
+      trial_(original_, options, progress, result_.sample_use) {
   require_outputs(*original_, options.measures);
   if (options.tolerance) {
     found_.tolerance = {.share = *options.tolerance, .least_scale = 1};
@@ -111,8 +112,7 @@ SampleRun Verifier::without_other_outputs(SampleRun run) const {
   return run;
 }
 
-void Verifier::judge() {
-  found_.tolerance ? judge_elements() : judge_error();
+void Verifier::take_largest_error() {
   for (const auto* list : {&found_.outputs, &found_.before_choices}) {
     for (const OutputComparison& output : *list) {
       // Labels that shifted are reported, but what counts is the error before them.
@@ -120,6 +120,23 @@ void Verifier::judge() {
         found_.error = std::max(found_.error, output.error);
     }
   }
+}
+
+double Verifier::error_of(const Snapshot& candidate) {
+  result_.model = candidate;
+  pairing_.reset();
+  found_ = {.max_error = found_.max_error};
+  judge_error();
+  if (!optimized_ && !plain_) throw ModelRejected(found_.reason);
+  take_largest_error();
+  const bool is_broken =
+      found_.verdict == Verification::Verdict::different && !(found_.error > found_.max_error);
+  return is_broken ? INFINITY : found_.error.value_or(0);
+}
+
+void Verifier::judge() {
+  found_.tolerance ? judge_elements() : judge_error();
+  take_largest_error();
   if (found_.verdict == Verification::Verdict::different || !found_.result) return;
   if (options_.by_node) {
     refusal_.optimizing = optimized_.has_value();
@@ -160,6 +177,8 @@ bool Verifier::run_original(bool optimizing) {
   found_.sizes =
       trial_.has_own_text() ? sizes_of(*original_, trial_.samples().back()) : trial_.sizes();
   found_.runs = trial_.samples().size();
+  for (size_t sample = 0; result_.sample_use != SampleUse::all && sample < found_.runs; ++sample)
+    found_.held_out_runs += trial_.counts_for_error(sample) ? 1 : 0;
   found_.original = reference(optimizing)->measures;
   return true;
 }

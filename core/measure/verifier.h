@@ -28,6 +28,7 @@ struct ResultToVerify {
   std::set<std::string> other_outputs;
   /// Replaces calls by their functions' bodies, where taps can impose values.
   std::function<Snapshot(const Snapshot&, Progress&)> inline_calls;
+  SampleUse sample_use = SampleUse::all;
 };
 
 class Verifier {
@@ -40,6 +41,9 @@ class Verifier {
   /// "Different" if only the original loads. Otherwise "not verified", which has a reason only if
   /// the runtime could not be asked.
   Verification load() &&;
+  /// For a search among lossy results: the error of one, against runs of the original that all
+  /// share. Infinite if it is wrong in another way. Throws if the original does not run.
+  double error_of(const Snapshot& candidate);
 
  private:
   /// How one model did in one mode.
@@ -62,6 +66,7 @@ class Verifier {
   std::optional<Recording>& reference(bool optimizing) { return optimizing ? optimized_ : plain_; }
 
   void judge();
+  void take_largest_error();
   bool run_original(bool optimizing);
   void require_that_result_runs(bool optimizing);
   void refuse(const std::string& reason, bool optimizing, const Score* score = nullptr);

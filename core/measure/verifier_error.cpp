@@ -27,11 +27,11 @@ uint64_t length_of(const NamedArrays& outputs, const std::string& name) {
 }  // namespace
 
 void Verifier::judge_error() {
-  const bool optimizing = run_original(true);
-  if (!optimizing) {
+  if (!optimized_ && !plain_ && !run_original(true)) {
     found_.reason.clear();
     if (!run_original(false)) return;
   }
+  const bool optimizing = optimized_.has_value();
   progress_.begin("Running the result");
   Score score = score_error(to_run(), optimizing);
   result_was_tried_ = true;
@@ -65,20 +65,24 @@ Verifier::Score Verifier::score_error(const Snapshot& model, bool optimizing,
   Score score;
   ElementTally elements;
   ErrorTally errors(*original_, options_.measures, trial_.decoder());
+  ErrorTally seen_errors(*original_, options_.measures, trial_.decoder());
   std::map<std::string, std::pair<uint64_t, uint64_t>> lengths;
   double worst = 0;
   RunPlan plan = plan_for(model, optimizing);
   plan.sample = sample;
-  plan.is_timed = !sample && optimizing;
+  plan.is_timed = !sample && optimizing && result_.sample_use != SampleUse::held_out_only;
   const auto add = [&](size_t index, const SampleRun& done) {
     const SampleRun run = without_other_outputs(done);
     ElementTally own;
     own.add(
         expected.runs[index].outputs, run.outputs, [](const auto&) { return any_distance; },
         progress_);
-    double badness = sample || trial_.counts_for_error(index)
-                         ? errors.add(expected.runs[index], run, progress_)
-                         : 0;
+    double badness = 0;
+    if (sample || trial_.counts_for_error(index)) {
+      badness = errors.add(expected.runs[index], run, progress_);
+    } else if (trial_.has_given_inputs()) {
+      badness = seen_errors.add(expected.runs[index], run, progress_);
+    }
     for (OutputComparison& output : own.outputs) {
       const TensorPtr ours = array_named(expected.runs[index].outputs, output.name);
       const TensorPtr theirs = array_named(run.outputs, output.name);
@@ -97,6 +101,9 @@ Verifier::Score Verifier::score_error(const Snapshot& model, bool optimizing,
   score.outputs = std::move(elements.outputs);
   for (OutputComparison& output : score.outputs) {
     errors.report(output);
+    // Holding samples out must not hide what is wrong on the others.
+    if (seen_errors.error_of(output.name) > std::max(found_.max_error, output.error))
+      seen_errors.report(output);
     if (output.measure != Measure::labels && output.error > found_.max_error) output.close = false;
     if (!output.mismatch.empty()) output.length_change = lengths[output.name];
   }
@@ -129,11 +136,9 @@ void Verifier::impose_choices(Score& score, bool optimizing, const Snapshot& ori
 
   ElementTally elements;
   ErrorTally errors(*original_, options_.measures, trial_.decoder());
-  std::vector<ErrorMeter> meters;
-  meters.reserve(choices.picks_best.size());
+  ChoiceMeters before_choices(choices);
+  const std::vector<ErrorMeter>& meters = before_choices.meters;
   ElementTally before;
-  for (const bool picks_best : choices.picks_best)
-    meters.emplace_back(ScoreHint{.may_be_scores = picks_best, .axis = -1, .is_chosen_from = true});
   const auto name_of = [&](size_t tap) {
     return original->value(choices.in_original[tap].value).name;
   };
@@ -143,17 +148,7 @@ void Verifier::impose_choices(Score& score, bool optimizing, const Snapshot& ori
         expected.runs[index].outputs, run.outputs, [](const auto&) { return any_distance; },
         progress_);
     if (trial_.counts_for_error(index)) errors.add(expected.runs[index], run, progress_);
-    for (size_t tap = 0; tap < run.taps.size(); ++tap) {
-      // The choice itself is bound to be the original's.
-      const Tap& place = choices.in_original[tap];
-      if (!place.reader && !choices.picks_best[tap]) continue;
-      const std::vector<TensorPtr>& ours = expected.runs[index].taps[tap].values;
-      const std::vector<TensorPtr>& theirs = run.taps[tap].values;
-      for (size_t hit = 0; hit < std::min(ours.size(), theirs.size()); ++hit) {
-        if (ours[hit]->dims != theirs[hit]->dims || !is_floating(ours[hit]->type)) continue;
-        meters[tap].add(*ours[hit], *theirs[hit], progress_);
-      }
-    }
+    before_choices.add(expected.runs[index], run, progress_);
   };
   if (fault_in([&] { trial_.run(result, plan, add); })) return forget_lengths();
 

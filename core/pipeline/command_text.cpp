@@ -65,7 +65,7 @@ std::string names_beyond(const std::vector<const Pass*>& passes,
 }
 
 /// The shortest way to ask for these passes.
-Words pass_words(const std::vector<const Pass*>& passes) {
+Words pass_words(const std::vector<const Pass*>& passes, std::string_view unsaid_preset) {
   std::vector<Words> ways;
   if (!passes.empty()) ways.push_back({"--only", names_beyond(passes, {})});
   for (const Preset& preset : all_presets()) {
@@ -73,7 +73,7 @@ Words pass_words(const std::vector<const Pass*>& passes) {
     const auto add = [&](const char* flag, const std::string& value) {
       if (!value.empty()) words.insert(words.end(), {flag, value});
     };
-    if (preset.name != default_preset) add("--preset", std::string(preset.name));
+    if (preset.name != unsaid_preset) add("--preset", std::string(preset.name));
     add("--with", names_beyond(passes, preset.passes));
     add("--skip", names_beyond(preset.passes, passes));
   }
@@ -87,7 +87,16 @@ Words pass_words(const std::vector<const Pass*>& passes) {
 std::string command_text(const Recipe& recipe, const Model& model,
                          const std::filesystem::path& target, const WriteOptions& options) {
   Words words{"tare", "optimize", path_word(model.origin().path), "-o", path_word(target)};
-  std::ranges::copy(pass_words(recipe.passes), std::back_inserter(words));
+  std::vector<const Pass*> passes = recipe.passes;
+  // A budget brings that pass itself, on top of simplify.
+  const bool is_budget = recipe.budget.is_set() && std::erase(passes, &find_pass("fit")) > 0;
+  std::ranges::copy(pass_words(passes, is_budget ? "simplify" : default_preset),
+                    std::back_inserter(words));
+  if (is_budget && std::ranges::count(passes, Fidelity::lossy, &Pass::fidelity) > 0)
+    words.insert(words.end(), {"--with", "fit"});
+  if (recipe.budget.size) words.insert(words.end(), {"--max-size", recipe.budget.size->text()});
+  if (recipe.budget.error)
+    words.insert(words.end(), {"--max-error", fmt::to_string(*recipe.budget.error)});
   for (const Pass* pass : recipe.passes) {
     for (const PassOption& option : pass->options) {
       const auto chosen = recipe.options.find(option_key(*pass, option.name));

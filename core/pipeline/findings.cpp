@@ -73,25 +73,19 @@ class Pricer {
   std::vector<Finding> findings_;
 };
 
-/// Whether the fixes leave a model that is nearly as large, and is mostly float32 weights.
-bool only_precision_is_left(const Ledger& ledger, const std::vector<Finding>& findings) {
-  if (ledger.model->origin().data_missing) return false;
-  uint64_t savings = 0;
-  for (const Finding& finding : findings) savings += finding.saving_bytes;
-  uint64_t floats = 0;
-  for (const LedgerRow& row : ledger.rows) {
-    if (row.kind == ByteKind::needed_weights && row.type == ElementType::float32) {
-      floats += row.bytes;
-    }
-  }
-  return savings < ledger.total_bytes() / 20 && floats > ledger.total_bytes() / 4 * 3;
-}
-
 }  // namespace
 
-std::string headline(const Ledger& ledger, const std::vector<Finding>& findings) {
-  if (only_precision_is_left(ledger, findings)) {
-    return headline(ledger) + " Only a lossy preset, such as int8, makes it much smaller.";
+std::string headline(const SizeReport& report) {
+  const Ledger& ledger = report.ledger;
+  const std::vector<Finding>& findings = report.findings;
+  uint64_t savings = 0;
+  for (const Finding& finding : findings) savings += finding.saving_bytes;
+  for (const std::string_view preset : {"int8", "int4", "fp16"}) {
+    const auto choice = std::ranges::find(report.lossy, preset, &LossyChoice::preset);
+    if (savings < ledger.total_bytes() / 20 && choice != report.lossy.end() && choice->is_advised) {
+      return fmt::format("{} Only a lossy preset, such as {}, makes it much smaller.",
+                         headline(ledger), preset);
+    }
   }
   // The ledger counts a weight as needed whatever its type.
   const auto wide = std::ranges::find(findings, "wide-types", &Finding::kind);
@@ -127,7 +121,8 @@ SizeReport explain_size(Ledger ledger, Progress& progress) {
   // Even with no pass to run, the result is what saving would write, without stale bytes.
   Snapshot fixed = pricer.run(model, passes).model;
   if (fixed == model && !findings.empty()) fixed = ModelBuilder(*model).snapshot();
-  return {std::move(ledger), std::move(findings), std::move(passes), make_ledger(fixed, progress)};
+  return {std::move(ledger), std::move(findings), std::move(passes), make_ledger(fixed, progress),
+          price_lossy_presets(fixed, progress)};
 }
 
 }  // namespace tare

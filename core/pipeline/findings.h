@@ -7,6 +7,7 @@
 
 #include "core/analysis/cost/cost.h"
 #include "core/analysis/size/ledger.h"
+#include "core/pipeline/lossy_choices.h"
 #include "core/pipeline/optimize.h"
 
 namespace tare {
@@ -39,10 +40,12 @@ struct SizeReport {
   /// them.
   std::vector<const Pass*> all_passes;
   Ledger after;
+  /// On top of those.
+  std::vector<LossyChoice> lossy;
 };
 
 /// The ledger's headline, and what only pricing shows.
-std::string headline(const Ledger& ledger, const std::vector<Finding>& findings);
+std::string headline(const SizeReport& report);
 
 /// Prices every registered pass that is not lossy.
 SizeReport explain_size(Ledger ledger, Progress& progress);

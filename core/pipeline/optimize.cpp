@@ -1,6 +1,7 @@
 #include "core/pipeline/optimize.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include <fmt/format.h>
@@ -8,6 +9,8 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/pipeline/pass_runner.h"
+#include "core/pipeline/precision_search.h"
+#include "core/pipeline/registry.h"
 #include "core/tensor/loss.h"
 
 namespace tare {
@@ -27,7 +30,34 @@ void measure_losses(const Outcome& outcome, Progress& progress) {
   for (const Change* change : lossy) change->loss->measure(progress);
 }
 
+bool has_fit(const Recipe& recipe) {
+  return std::ranges::count(recipe.passes, &find_pass("fit")) > 0;
+}
+
+std::string describe_excess(const Outcome& outcome, const Recipe& recipe) {
+  const uint64_t bytes = outcome.after.file_bytes;
+  const uint64_t limit =
+      recipe.budget.size ? recipe.budget.size->of(outcome.before.file_bytes) : bytes;
+  if (bytes <= limit) return "";
+  const std::string size = fmt::format("{} ({} bytes)", format_bytes(bytes), format_count(bytes));
+  if (!has_fit(recipe)) {
+    return fmt::format(
+        "these passes give {}, which is more than {}. Without a lossy preset, Tare "
+        "chooses the precisions that fit",
+        size, format_bytes(limit));
+  }
+  return fmt::format(
+      "no result fits in {}. The smallest{} has {}", format_bytes(limit),
+      recipe.budget.error ? fmt::format(" with an error under {:g}", *recipe.budget.error) : "",
+      size);
+}
+
 }  // namespace
+
+double bound_of(const Pass& pass, const Budget& budget) {
+  if (budget.error) return *budget.error;
+  return budget.size && &pass == &find_pass("fit") ? INFINITY : pass.max_error;
+}
 
 Outcome optimize(const Snapshot& model, const Recipe& recipe, const std::filesystem::path& target,
                  Progress& progress, const WriteOptions& options) {
@@ -40,9 +70,20 @@ Outcome optimize(const Snapshot& model, const Recipe& recipe, const std::filesys
     outcome.before.file_bytes = model->origin().file_bytes();
   for (const Pass* pass : recipe.passes) outcome.passes.push_back({pass});
 
-  PassRunner(outcome, recipe, options, progress).run_all();
+  Recipe complete = recipe;
+  if (!recipe.search && has_fit(recipe))
+    complete.search = {.options = {{.runtime = recipe.runtime, .backend = recipe.backend}}};
+  if (searched_pass(complete) != nullptr) {
+    outcome = search_precisions(std::move(outcome), complete, options, progress);
+  } else {
+    PassRunner(outcome, recipe, options, progress).run_all();
+  }
+  for (Step& step : outcome.steps) {
+    if (recipe.budget.is_set()) step.max_error = bound_of(*step.pass, recipe.budget);
+  }
   if (recipe.measures_loss) measure_losses(outcome, progress);
   outcome.after = measure(outcome.plan);
+  outcome.excess = describe_excess(outcome, recipe);
   return outcome;
 }
 

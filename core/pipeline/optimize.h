@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/io/write/write_plan.h"
+#include "core/pipeline/budget.h"
 #include "core/pipeline/totals.h"
 #include "core/rewrite/pass.h"
 
@@ -16,6 +17,21 @@ namespace tare {
 struct Pricing {
   /// What was inferred of the input, which runs on the same snapshot share.
   std::shared_ptr<const Facts> facts;
+};
+
+struct Study;
+
+/// Lets a quantizing pass run the model: to calibrate, and to choose forms and bits by their error.
+struct Search {
+  VerifyOptions options;
+  /// Leaves some of the given samples to the verification that follows.
+  bool holds_out = true;
+  /// Gives a preset's worst weights more bits, until the error is within its bound.
+  bool raises = false;
+  /// The share of that bound, or of a budget's error, to aim for.
+  double aim = 1;
+  /// That of an earlier outcome. It is used if it still holds.
+  std::shared_ptr<const Study> study;
 };
 
 /// What to do to a model.
@@ -33,7 +49,13 @@ struct Recipe {
   /// Where it was read from, if it was.
   std::filesystem::path file;
   const Target* target = &default_target();
+  Budget budget;
+  /// `fit` cannot do without one, and takes the defaults.
+  std::optional<Search> search;
 };
+
+/// The error that a lossy pass is allowed under this budget. Infinite for a size alone.
+double bound_of(const Pass& pass, const Budget& budget);
 
 struct PassReport {
   const Pass* pass = nullptr;
@@ -49,6 +71,10 @@ struct PassReport {
 struct Step {
   const Pass* pass = nullptr;
   Snapshot model;
+  /// In place of the pass's own bound.
+  std::optional<double> max_error;
+  /// It was calibrated on those of the given samples that are not held out.
+  bool holds_out = false;
 };
 
 struct Outcome {
@@ -61,6 +87,11 @@ struct Outcome {
   std::vector<PassReport> passes;
   /// In order, so that a wrong result can be traced to its pass.
   std::vector<Step> steps;
+  /// If there was a search.
+  std::optional<PrecisionReport> precision;
+  std::shared_ptr<const Study> study;
+  /// Why it is larger than the budget allows, or "". It is then the nearest that was found.
+  std::string excess;
 };
 
 /// Runs the passes in order, stage by stage, and plans the result for `target`.

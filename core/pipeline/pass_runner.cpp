@@ -8,6 +8,7 @@
 
 #include "core/base/error.h"
 #include "core/ir/validate.h"
+#include "core/passes/precision/quantizing.h"
 #include "core/pipeline/options.h"
 #include "core/rewrite/declarations.h"
 #include "core/rewrite/rewrite.h"
@@ -25,6 +26,7 @@ void file_changes(Edit& edit, PassReport& report) {
   }
   // Skips are found again on every run, and only the last run's still hold.
   report.skips.clear();
+  report.changes.reserve(report.changes.size() + edit.changes.size());
   for (Change& change : edit.changes) {
     (change.action == Change::Action::skipped ? report.skips : report.changes)
         .push_back(std::move(change));
@@ -61,19 +63,42 @@ PassRunner::Reports PassRunner::reports_where(const std::function<bool(const Pas
   return reports;
 }
 
+PassRunner::Reports PassRunner::reports_of(Stage stage) const {
+  return reports_where([&](const Pass& pass) { return pass.stage == stage; });
+}
+
 void PassRunner::run_all() {
-  const auto of_stage = [&](Stage stage) {
-    return reports_where([&](const Pass& pass) { return pass.stage == stage; });
-  };
-  run_to_fixed_point(of_stage(Stage::graph));
+  run_before(nullptr);
+  run_from(nullptr, nullptr);
+}
 
-  bool lost_precision = false;
-  for (PassReport* report : of_stage(Stage::precision))
-    lost_precision |= run(*report) && report->pass->fidelity == Fidelity::lossy;
+void PassRunner::run_before(const Pass* pass) {
+  run_to_fixed_point(reports_of(Stage::graph));
+  for (PassReport* report : reports_of(Stage::precision)) {
+    if (report->pass == pass) break;
+    run(*report);
+  }
+}
 
+PrecisionSurvey PassRunner::survey(const Pass& pass) {
+  PrecisionSurvey found;
+  apply(pass, &found);
+  return found;
+}
+
+void PassRunner::run_from(const Pass* pass, const PrecisionPlan* plan) {
+  const Reports precision = reports_of(Stage::precision);
+  for (auto next = std::ranges::find(precision, pass, &PassReport::pass); next != precision.end();
+       ++next) {
+    precisions_ = (*next)->pass == pass ? plan : nullptr;
+    run(**next);
+  }
+  precisions_ = nullptr;
+  const bool lost_precision = std::ranges::any_of(
+      outcome_.steps, [](const Step& step) { return step.pass->fidelity == Fidelity::lossy; });
   // Shorter names let passes go on that stopped because the file would grow. After a lossy pass,
   // only merging and pruning run again: the others would read every converted weight once more.
-  Reports last = of_stage(Stage::finish);
+  Reports last = reports_of(Stage::finish);
   const Reports again = reports_where([&](const Pass& pass) {
     return pass.stage == Stage::graph && (lost_precision ? pass.tidies : !last.empty());
   });
@@ -146,7 +171,7 @@ PassRunner::FactsPtr PassRunner::proofs_of(const Model& model) const {
   return std::make_shared<const Facts>(infer_facts(model, {Trust::proof}, progress_));
 }
 
-Edit PassRunner::apply(const Pass& pass) {
+Edit PassRunner::apply(const Pass& pass, PrecisionSurvey* survey) {
   const Model& model = *outcome_.model;
   facts_used_ = nullptr;
   progress_.begin(fmt::format("Running {}", pass.name));
@@ -174,7 +199,9 @@ Edit PassRunner::apply(const Pass& pass) {
             .backend = recipe_.backend ? recipe_.backend : &worker_,
             .facts = facts,
             .pricing_only = recipe_.pricing != nullptr,
-            .previewing = recipe_.measures_loss});
+            .previewing = recipe_.measures_loss,
+            .precisions = precisions_,
+            .survey = survey});
   return target_.finish(std::move(editor));
 }
 

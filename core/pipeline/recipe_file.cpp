@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <optional>
 #include <set>
 
@@ -133,6 +134,23 @@ const Target& target_in(const ReadJson& json) {
   }
 }
 
+Budget budget_in(const ReadJson& json) {
+  Budget budget;
+  try {
+    if (json.contains("max_size"))
+      budget.size = SizeLimit::parse(scalar_text(json["max_size"]).value_or(""));
+  } catch (const UsageError& error) {
+    fail("in \"max_size\", {}", error.what());
+  }
+  if (!json.contains("max_error")) return budget;
+  const std::string text = scalar_text(json["max_error"]).value_or("");
+  const char* end = text.data() + text.size();
+  double& error = budget.error.emplace(-1);
+  if (std::from_chars(text.data(), end, error).ptr != end || !(error >= 0 && error < INFINITY))
+    fail("\"max_error\" must be a number from 0");
+  return budget;
+}
+
 /// In version 1, a quantizing pass without a form put every weight behind DequantizeLinear.
 void state_forms_of_version_one(Recipe& recipe) {
   for (const Pass* pass : recipe.passes) {
@@ -167,12 +185,14 @@ std::string recipe_json(const Recipe& recipe, const Model& model) {
         options[chosen->first] = option_json(option, chosen->second);
     }
   }
-  return dump_with_stars({{"version", recipe_version},
-                          {"target", recipe.target->name},
-                          {"passes", passes},
-                          {"options", options},
-                          {"keep", kept_names(recipe.keep, model)}}) +
-         "\n";
+  WrittenJson json{{"version", recipe_version},
+                   {"target", recipe.target->name},
+                   {"passes", passes},
+                   {"options", options},
+                   {"keep", kept_names(recipe.keep, model)}};
+  if (recipe.budget.size) json["max_size"] = recipe.budget.size->text();
+  if (recipe.budget.error) json["max_error"] = *recipe.budget.error;
+  return dump_with_stars(json) + "\n";
 }
 
 Recipe parse_recipe(std::string_view json) {
@@ -180,16 +200,18 @@ Recipe parse_recipe(std::string_view json) {
   if (!root.is_object()) fail(R"(it must be a JSON object with "version" and "passes")");
   // A newer recipe may have keys of its own, which is then not the thing to tell.
   if (root.contains("version")) check_version(root);
+  constexpr std::array<std::string_view, 7> keys{"version", "target",   "passes",   "options",
+                                                 "keep",    "max_size", "max_error"};
   for (const auto& entry : root.get_ref<const ReadJson::object_t&>()) {
-    const std::string& key = entry.first;
-    if (key != "version" && key != "target" && key != "passes" && key != "options" && key != "keep")
-      fail("there is no key \"{}\"; choose from version, target, passes, options, keep", key);
+    if (std::ranges::count(keys, entry.first) == 0)
+      fail("there is no key \"{}\"; choose from {}", entry.first, fmt::join(keys, ", "));
   }
   const int64_t version = check_version(root);
   Recipe recipe{passes_in(root), {.globs = strings_under(root, "keep")}};
   recipe.options = options_in(root, recipe.passes);
   require_in_effect(recipe.options, recipe.options, recipe.passes);
   recipe.target = &target_in(root);
+  recipe.budget = budget_in(root);
   if (version == 1) state_forms_of_version_one(recipe);
   refuse_repeated_keys(json);
   return recipe;

@@ -35,6 +35,7 @@
   PASS(repack, smallest)            \
   PASS(fp16_clip, on_request)       \
   PASS(sparsify, on_request)        \
+  PASS(fit, on_request)             \
   PASS(int4, on_request)            \
   PASS(int8, on_request)            \
   PASS(fp16, on_request)            \
@@ -115,7 +116,8 @@ const Preset& find_preset(std::string_view name) {
 }
 
 std::vector<const Pass*> choose_passes(const PassChoice& choice) {
-  std::vector<const Pass*> wanted = find_preset(choice.preset).passes;
+  std::vector<const Pass*> wanted =
+      find_preset(choice.preset.empty() ? default_preset : choice.preset).passes;
   if (!choice.only.empty()) wanted.clear();
   for (const std::string& name : choice.only) wanted.push_back(&find_pass(name));
   for (const std::string& name : choice.with) wanted.push_back(&find_pass(name));

@@ -30,7 +30,8 @@ const Preset& find_preset(std::string_view name);
 std::vector<const Pass*> in_running_order(const std::vector<const Pass*>& wanted);
 
 struct PassChoice {
-  std::string preset{default_preset};
+  /// If it is empty, the default.
+  std::string preset;
   /// Replaces the preset's passes if it is not empty.
   std::vector<std::string> only;
   std::vector<std::string> with;

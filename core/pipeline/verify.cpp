@@ -96,10 +96,13 @@ ResultToVerify result_to_verify(const History& history) {
   ResultToVerify result{.model = history.model(),
                         .is_exact = history.fidelity() == Fidelity::exact,
                         .inline_calls = with_calls_inlined};
-  for (const Pass* pass : history.lossy_passes())
-    result.max_error = std::max(result.max_error.value_or(0), pass->max_error);
-  for (const Step& step : history.steps())
+  for (const Step& step : history.steps()) {
     result.steps.emplace_back(step.pass != nullptr ? step.pass->name : "", step.model);
+    if (step.holds_out) result.sample_use = SampleUse::held_out_for_error;
+    if (step.pass == nullptr || step.pass->fidelity != Fidelity::lossy) continue;
+    result.max_error =
+        std::max(result.max_error.value_or(0), step.max_error.value_or(step.pass->max_error));
+  }
   return result;
 }
 

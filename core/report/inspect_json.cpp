@@ -87,6 +87,16 @@ Json pass_names_json(const std::vector<const Pass*>& passes) {
   return names;
 }
 
+Json lossy_json(const std::vector<LossyChoice>& choices) {
+  Json list = Json::array();
+  for (const LossyChoice& choice : choices) {
+    list.push_back({{"preset", choice.preset},
+                    {"file_bytes", choice.file_bytes},
+                    {"advised", choice.is_advised}});
+  }
+  return list;
+}
+
 std::string to_json(const commands::InspectResult& report) {
   const Ledger& ledger = report.size.ledger;
   Json rollups = Json::object();
@@ -99,7 +109,7 @@ std::string to_json(const commands::InspectResult& report) {
     }
   }
   return json_text({{"file_bytes", ledger.total_bytes()},
-                    {"headline", headline(ledger, report.size.findings)},
+                    {"headline", headline(report.size)},
                     {"bytes_by_kind", kinds_json(ledger)},
                     {"findings", findings_json(report.size.findings)},
                     {"optimized",
@@ -107,6 +117,7 @@ std::string to_json(const commands::InspectResult& report) {
                       {"passes", pass_names_json(report.size.all_passes)},
                       {"bytes_by_kind", kinds_json(report.size.after)},
                       {"estimate", estimate_json(report.cost_after)}}},
+                    {"lossy", lossy_json(report.size.lossy)},
                     {"estimate", estimate_json(report.cost)},
                     {"model", model_json(*ledger.model)},
                     {"warnings", ledger.model->origin().warnings},

@@ -8,6 +8,7 @@
 #include "core/base/version.h"
 #include "core/ir/queries.h"
 #include "core/report/json.h"
+#include "core/report/precision_report.h"
 #include "core/report/size_charts.h"
 
 namespace tare {
@@ -139,6 +140,21 @@ Json page_layer_costs(const Layers& layers, const CostEstimate& estimate) {
   return rows;
 }
 
+Json page_result(const commands::OptimizeResult& result) {
+  const Outcome& outcome = result.outcome;
+  PrecisionReport report = outcome.precision.value_or(PrecisionReport());
+  for (WeightPrecision& weight : report.weights) {
+    weight.name = printable(weight.name);
+    weight.layer = printable(weight.layer);
+  }
+  Json data = precision_json(report);
+  data["bytes"] = outcome.after.file_bytes;
+  const Verification* verification = result.save.verification();
+  data["verdict"] = verification != nullptr ? printable(summarize(*verification)) : "Not verified.";
+  data["needs"] = printable(needs_text(*outcome.model));
+  return data;
+}
+
 Json page_data(const commands::InspectResult& report) {
   const Ledger& ledger = report.size.ledger;
   const Model& model = *ledger.model;
@@ -154,9 +170,10 @@ Json page_data(const commands::InspectResult& report) {
           {"producer", printable(model.header().producer_name.value_or("") + ' ' +
                                  model.header().producer_version.value_or(""))},
           {"nodes", counted(model.node_count(), "node")},
-          {"headline", headline(ledger, report.size.findings)},
+          {"headline", headline(report.size)},
           {"kinds", page_kinds(ledger)},
           {"findings", page_findings(report.size)},
+          {"lossy", lossy_json(report.size.lossy)},
           {"allPasses", pass_names_json(report.size.all_passes)},
           {"tree", page_tree(tree, tile_threshold(tree))},
           {"rollups", page_rollups(report.size)},
@@ -169,10 +186,13 @@ Json page_data(const commands::InspectResult& report) {
 
 }  // namespace
 
-std::string to_html(const commands::InspectResult& report) {
+std::string to_html(const commands::InspectResult& report,
+                    const commands::OptimizeResult* optimized) {
+  Json data = page_data(report);
+  if (optimized != nullptr) data["result"] = page_result(*optimized);
   std::string page(page_before_data);
   // Only a "<" can end a script element, and JSON has it only inside strings.
-  for (const char letter : page_data(report).dump(-1, ' ', true, Json::error_handler_t::replace)) {
+  for (const char letter : data.dump(-1, ' ', true, Json::error_handler_t::replace)) {
     if (letter == '<') {
       page += "\\u003c";
     } else {

@@ -108,6 +108,17 @@ std::string findings_section(const SizeReport& size) {
                     pass_list(size.all_passes));
 }
 
+std::string lossy_section(const SizeReport& size) {
+  if (size.lossy.empty()) return "";
+  TextTable table("lrrl");
+  for (const LossyChoice& choice : size.lossy) {
+    table.add({fmt::format("--preset {}", choice.preset), format_bytes(choice.file_bytes),
+               format_change(size.ledger.total_bytes(), choice.file_bytes),
+               choice.is_advised ? "" : "gains little here"});
+  }
+  return "\nWith fewer bits (lossy; --max-size gives any size between)\n" + table.render();
+}
+
 std::string memory_section(const commands::InspectResult& report) {
   std::vector<std::string> sizes;
   for (const auto& [name, size] : report.cost.sizes)
@@ -137,9 +148,10 @@ std::string memory_section(const commands::InspectResult& report) {
 
 std::string to_text(const commands::InspectResult& report) {
   const Ledger& ledger = report.size.ledger;
-  std::string text = fmt::format(
-      "{}\n{}\n\n{}\n{}", printable(ledger.files[0].name), headline(ledger, report.size.findings),
-      findings_section(report.size), model_section(*ledger.model, report.cost));
+  std::string text =
+      fmt::format("{}\n{}\n\n{}\n{}", printable(ledger.files[0].name), headline(report.size),
+                  findings_section(report.size) + lossy_section(report.size),
+                  model_section(*ledger.model, report.cost));
   text += shares_section(ledger, RollupBy::kind, byte_kind_count);
   for (const RollupBy by :
        {RollupBy::layer, RollupBy::op, RollupBy::element_type, RollupBy::graph, RollupBy::file}) {

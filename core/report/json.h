@@ -15,14 +15,20 @@ inline std::string json_text(const Json& json) {
   return json.dump(2, ' ', true, Json::error_handler_t::replace) + "\n";
 }
 
+class Model;
+struct LossyChoice;
 struct Outcome;
 struct Pass;
+struct PrecisionReport;
 struct Totals;
 struct Verification;
 
 Json pass_names_json(const std::vector<const Pass*>& passes);
 /// What each pass changed and skipped.
 Json passes_json(const Outcome& outcome);
+Json precision_json(const PrecisionReport& report);
+Json needs_json(const Model& model);
+Json lossy_json(const std::vector<LossyChoice>& choices);
 Json totals_json(const Totals& totals);
 Json verification_json(const Verification& verification);
 

@@ -7,7 +7,9 @@
 #include "core/base/text.h"
 #include "core/base/text_table.h"
 #include "core/ir/queries.h"
+#include "core/pipeline/verify.h"
 #include "core/report/json.h"
+#include "core/report/precision_report.h"
 #include "core/report/verify_report.h"
 #include "core/tensor/loss.h"
 
@@ -166,7 +168,12 @@ std::string to_text(const commands::OptimizeResult& report) {
   const Outcome& outcome = report.outcome;
   std::string text;
   if (!outcome.passes.empty()) text += passes_table(outcome) + "\n";
-  for (const PassReport& pass : outcome.passes) text += losses_table(pass);
+  // Shares of the outputs' error say more than the weights' own errors do.
+  const bool has_shares = outcome.precision && outcome.precision->predicted_error;
+  for (const PassReport& pass : outcome.passes) {
+    if (!has_shares || !pass.pass->takes_precision_plan) text += losses_table(pass);
+  }
+  if (outcome.precision) text += to_text(*outcome.precision);
   if (const std::string skips = skips_table(outcome); !skips.empty())
     text += "Left alone\n" + skips + "\n";
   text += totals_table(outcome.before, outcome.after) + "\n";
@@ -176,6 +183,7 @@ std::string to_text(const commands::OptimizeResult& report) {
     for (const std::string& note : pass.notes) text += "Note: " + printable(note) + "\n";
   }
   for (const std::string& note : report.save.notes) text += "Note: " + printable(note) + "\n";
+  if (fidelity_of(outcome) == Fidelity::lossy) text += printable(needs_text(*outcome.model)) + "\n";
   text +=
       fmt::format("{} {} ({})",
                   report.save.saved()           ? "Wrote"
@@ -214,6 +222,8 @@ std::string to_json(const commands::OptimizeResult& report) {
        {"notes", report.save.notes},
        {"verification",
         report.save.verification() ? verification_json(*report.save.verification()) : Json()},
+       {"precision", outcome.precision ? precision_json(*outcome.precision) : Json()},
+       {"needs", needs_json(*outcome.model)},
        {"passes", passes_json(outcome)}});
 }
 

@@ -140,7 +140,12 @@ std::string conditions_text(const Verification& verification) {
           ? "the model's own text"
           : counted(verification.runs,
                     verification.inputs == Inputs::given ? "given sample" : "generated sample");
-  return fmt::format("On {}{}.", inputs, sizes_text(verification.sizes));
+  const std::string held_out =
+      verification.held_out_runs > 0
+          ? fmt::format(" Errors are from the {} that calibration did not see.",
+                        verification.held_out_runs)
+          : "";
+  return fmt::format("On {}{}.{}", inputs, sizes_text(verification.sizes), held_out);
 }
 
 std::string to_text(const Verification& verification) {
@@ -169,15 +174,15 @@ Json verification_json(const Verification& verification) {
                       {"op", cause.op_type},
                       {"error", cause.error},
                       {"shared", cause.is_shared}});
-  constexpr std::array inputs{"generated", "own text", "given"};
   return {{"verdict", verdict_name(verification.verdict)},
           {"reason", verification.reason},
           {"error", or_null(verification.error)},
           {"max_error", or_null(verification.max_error)},
           {"tolerance", verification.tolerance.value_or(Tolerance()).share},
-          {"inputs", inputs[static_cast<size_t>(verification.inputs)]},
+          {"inputs", inputs_name(verification.inputs)},
           {"sizes", verification.sizes},
           {"runs", verification.runs},
+          {"held_out_runs", verification.held_out_runs},
           {"outputs", outputs},
           {"before_choices", before_choices},
           {"causes", causes},

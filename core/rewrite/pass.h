@@ -36,6 +36,8 @@ enum class LossKind : uint8_t { rounds_all, clips_extremes, zeroes_smallest };
 class Backend;
 struct Facts;
 struct Pass;
+struct PrecisionPlan;
+struct PrecisionSurvey;
 
 struct PassContext {
   const Pass& pass;
@@ -58,6 +60,10 @@ struct PassContext {
   bool pricing_only = false;
   /// The result is shown before it is saved, so weights may be read to say what will change.
   bool previewing = false;
+  /// For a pass that takes a precision plan: the plan, or else where to list what the plan could
+  /// hold, in place of changing anything. See passes/precision/quantizing.h.
+  const PrecisionPlan* precisions = nullptr;
+  PrecisionSurvey* survey = nullptr;
 
   // Each of the following takes a node or a value.
 
@@ -114,6 +120,7 @@ struct Pass {
   /// For a lossy pass: a larger error than this fails verification; see measure/error_meter.h.
   double max_error = 0.5;
   LossKind loss_kind = LossKind::rounds_all;
+  bool takes_precision_plan = false;
 };
 
 }  // namespace tare

@@ -90,6 +90,8 @@ class Rewrite {
   void explain(NodeId node, std::string reason) { reasons_[node] = std::move(reason); }
   /// Why commit() would fail, or "". No edit may follow.
   const std::string& objection(Growth allowed);
+  /// By how many bytes the file would grow, once objection() has been asked.
+  int64_t growth() const { return log_.growth; }
   /// Returns whether the change was made.
   bool commit(Growth allowed = Growth::within_savings);
 

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "core/base/error.h"
+#include "core/base/os/spill.h"
 #include "core/tensor/floats.h"
 #include "core/tensor/numbers.h"
 
@@ -59,6 +60,14 @@ PayloadPtr generated_payload(uint64_t size, size_t unit_bytes, size_t block_byte
   PayloadPtr data =
       std::make_shared<GeneratedPayload>(size, unit_bytes, block_bytes, std::move(source));
   return size <= small_tensor_bytes ? memory_payload(data->read_all()) : data;
+}
+
+TensorPtr spilled_tensor(ElementType type, Dims dims, std::shared_ptr<const Spill> bytes) {
+  const uint64_t size = packed_bytes(type, element_count(dims).value_or(0));
+  const auto read = [bytes = std::move(bytes)](uint64_t offset, std::span<std::byte> out) {
+    bytes->read(offset, out);
+  };
+  return make_tensor(type, std::move(dims), generated_payload(size, 1, chunk_bytes, read));
 }
 
 TensorPtr computed(ElementType type, Dims dims, ElementSource source) {

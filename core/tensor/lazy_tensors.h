@@ -9,6 +9,8 @@
 
 namespace tare {
 
+class Spill;
+
 /// Fills `out`, which is aligned for any element, with the bytes from `offset` on. It may be called
 /// from several threads.
 using ByteSource = std::function<void(uint64_t offset, std::span<std::byte> out)>;
@@ -17,6 +19,9 @@ using ByteSource = std::function<void(uint64_t offset, std::span<std::byte> out)
 /// enough to stay inline is computed at once.
 PayloadPtr generated_payload(uint64_t size, size_t unit_bytes, size_t block_bytes,
                              ByteSource source);
+
+/// What has been written to `bytes`.
+TensorPtr spilled_tensor(ElementType type, Dims dims, std::shared_ptr<const Spill> bytes);
 
 /// Fills `out` with the elements from index `first` on.
 using ElementSource = std::function<void(uint64_t first, std::span<double> out)>;

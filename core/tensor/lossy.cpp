@@ -59,22 +59,11 @@ class Tally {
 
   void merge(uint64_t count, const Deviation& part) {
     const std::lock_guard lock(mutex_);
-    total_.changed += part.changed;
-    total_.least = std::min(total_.least, part.least);
-    total_.most = std::max(total_.most, part.most);
-    total_.squared_size += part.squared_size;
-    total_.squared_error += part.squared_error;
-    total_.largest_error = std::max(total_.largest_error, part.largest_error);
+    add_to(total_, part);
     counted_ += count;
     if (counted_ < source_->count()) return;
-    const bool any = total_.changed > 0;
-    figures_ = {counted_,
-                total_.changed,
-                any ? total_.least : 0,
-                any ? total_.most : 0,
-                total_.squared_size > 0 ? std::sqrt(total_.squared_error / total_.squared_size) : 0,
-                total_.largest_error,
-                threshold_};
+    figures_ = loss_figures(total_, counted_);
+    figures_->threshold = threshold_;
     remember(*source_, question_, *figures_);
   }
 
@@ -122,6 +111,25 @@ class TalliedLoss final : public Loss {
 };
 
 }  // namespace
+
+void add_to(Deviation& total, const Deviation& part) {
+  total.changed += part.changed;
+  total.least = std::min(total.least, part.least);
+  total.most = std::max(total.most, part.most);
+  total.squared_size += part.squared_size;
+  total.squared_error += part.squared_error;
+  total.largest_error = std::max(total.largest_error, part.largest_error);
+}
+
+LossFigures loss_figures(const Deviation& total, uint64_t count) {
+  const bool any = total.changed > 0;
+  return {count,
+          total.changed,
+          any ? total.least : 0,
+          any ? total.most : 0,
+          total.squared_size > 0 ? std::sqrt(total.squared_error / total.squared_size) : 0,
+          total.largest_error};
+}
 
 LossyTensor rounded(const TensorPtr& source, Rounding rounding) {
   const size_t width = bit_width(rounding.type) / 8;

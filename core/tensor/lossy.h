@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 
+#include "core/tensor/kernels.h"
 #include "core/tensor/loss.h"
 #include "core/tensor/tensor.h"
 
@@ -16,6 +17,9 @@ struct LossyTensor {
   TensorPtr tensor;
   LossPtr loss;
 };
+
+void add_to(Deviation& total, const Deviation& part);
+LossFigures loss_figures(const Deviation& total, uint64_t count);
 
 struct Rounding {
   /// Tells it from every other rounding of the same tensor, whose figures are remembered too.

@@ -39,11 +39,7 @@ class ScaleFinder {
     });
     if (!finite_) return nullptr;
     if (!layout_.is_local()) store(0, channels_);
-    const auto read = [found = found_](uint64_t offset, std::span<std::byte> out) {
-      found->read(offset, out);
-    };
-    return make_tensor(source_.type, dims_,
-                       generated_payload(count_ * width_, 1, chunk_bytes, read));
+    return spilled_tensor(source_.type, dims_, found_);
   }
 
  private:
@@ -124,6 +120,26 @@ std::optional<Quantized> quantized(const TensorPtr& source, Grouping grouping, L
     kernels().quantize(values, seen, levels, elements_of<int8_t>(stored), seen);
   };
   return Quantized{rounded(source, {name, ElementType::int8, apply}), scales};
+}
+
+TensorPtr restored(const Quantized& data, Grouping grouping, ElementType type) {
+  const TensorPtr& levels = data.levels.tensor;
+  const size_t width = bit_width(type) / 8;
+  const auto fill = [data, type, width, layout = ScaleLayout(levels->dims, grouping)](
+                        uint64_t offset, std::span<std::byte> out) {
+    const uint64_t first = offset / width;
+    const Buffer<int8_t> own(out.size() / width);
+    const Buffer<float> values(own.span().size());
+    std::vector<float> zeros(own.span().size());
+    data.levels.tensor->data->read(first, std::as_writable_bytes(own.span()));
+    layout.spread(*data.scales, first, values.span());
+    if (data.zero_points) layout.spread(*data.zero_points, first, zeros);
+    for (size_t i = 0; i < zeros.size(); ++i)
+      values.span()[i] *= static_cast<float>(own.span()[i]) - zeros[i];
+    store_floats(values.span(), type, out);
+  };
+  return make_tensor(type, levels->dims,
+                     generated_payload(levels->count() * width, width, chunk_bytes, fill));
 }
 
 TensorPtr unsigned_levels(const TensorPtr& levels) {

@@ -36,6 +36,9 @@ struct Quantized {
 std::optional<Quantized> quantized(const TensorPtr& source, Grouping grouping, Levels levels,
                                    Progress& progress);
 
+/// The floats that a runtime makes of it.
+TensorPtr restored(const Quantized& data, Grouping grouping, ElementType type);
+
 inline constexpr uint8_t unsigned_zero = 128;
 /// int8 levels as uint8, with `unsigned_zero` added to each.
 TensorPtr unsigned_levels(const TensorPtr& levels);

@@ -1,4 +1,4 @@
-// The bar charts of the roll-ups, and the chart of live memory.
+// The bar charts of the roll-ups, the chart of live memory, and the curve of size against error.
 function barChart(bars) {
   const most = Math.max(1, ...bars.map((bar) => Math.max(bar.bytes, bar.after ?? 0)));
   const chart = make("div", "bars");
@@ -65,5 +65,35 @@ function memoryChart(now, after) {
     const at = new DOMPoint(event.clientX, event.clientY).matrixTransform(svg.getScreenCTM().inverse());
     const [, bytes, label] = now.steps.find(([index]) => x(now, index + 1) >= at.x) ?? now.steps.at(-1);
     return `${label}\n${sizeText(bytes)} live (${exactText(bytes)})`;
+  });
+}
+
+// Errors span several decades, of which the top four are drawn.
+function curveChart(curve, chosen) {
+  const [left, right, top, bottom] = [66, 1016, 14, 234];
+  const highest = Math.ceil(Math.log10(curve[0].error));
+  const lowest = Math.min(highest - 4, Math.floor(Math.log10(chosen.error || Infinity)));
+  const points = curve.filter((point, index) => index < 2 || curve[index - 1].error > 10 ** lowest);
+  const [least, most] = [points[0].bytes, Math.max(points.at(-1).bytes, chosen.bytes)];
+  const x = (bytes) => left + ((right - left) * (bytes - least)) / (most - least || 1);
+  const y = (error) => top + ((bottom - top) * (highest - Math.max(lowest, Math.log10(error)))) / (highest - lowest);
+
+  const svg = makeSvg();
+  svg.setAttribute("viewBox", "0 0 1050 258");
+  for (let decade = lowest; decade <= highest; ++decade) {
+    const level = y(10 ** decade);
+    addShape(svg, "line", { x1: left, x2: right, y1: level, y2: level });
+    addShape(svg, "text", { x: left - 6, y: level + 4, "text-anchor": "end" }, `${Number(`1e${decade}`)}`);
+  }
+  const step = roundStep(most - least);
+  for (let bytes = Math.ceil(least / step) * step; bytes <= most; bytes += step) {
+    addShape(svg, "text", { x: x(bytes), y: 252, "text-anchor": "middle" }, sizeText(bytes));
+  }
+  addShape(svg, "path", { class: "curve", d: `M${points.map((at) => `${x(at.bytes)} ${y(at.error)}`).join("L")}` });
+  addShape(svg, "circle", { class: "chosen", cx: x(chosen.bytes), cy: y(chosen.error), r: 5 });
+  return withTip(svg, (event) => {
+    const at = new DOMPoint(event.clientX, event.clientY).matrixTransform(svg.getScreenCTM().inverse());
+    const point = points.findLast(({ bytes }) => x(bytes) <= at.x) ?? points[0];
+    return `${sizeText(point.bytes)}: an error of about ${point.error.toPrecision(2)}`;
   });
 }

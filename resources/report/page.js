@@ -86,6 +86,28 @@ function showCost() {
   }
 }
 
+function showLossy() {
+  byId("fewer-bits").hidden = data.lossy.length === 0;
+  for (const choice of data.lossy) {
+    byId("lossy").append(
+      tableRow("td", "", make("code", "", `--preset ${choice.preset}`), sizeElement(choice.file_bytes),
+        make("span", choice.advised ? "good" : "muted", changeText(data.now.fileBytes, choice.file_bytes))));
+  }
+}
+
+function showResult({ bytes, verdict, needs, curve, weights, predicted_error: error }) {
+  byId("result").hidden = false;
+  byId("verdict").append(sizeElement(data.now.fileBytes), " → ", sizeElement(bytes, "good"), `. ${verdict} ${needs}`);
+  if (curve.some((point) => point.error > 0)) byId("curve").append(curveChart(curve, { bytes, error }));
+  byId("precisions").parentElement.hidden = weights.length === 0;
+  byId("precisions").append(tableRow("th", "", "Layer", "Weight", "Bits", "Form", "Share of the error"));
+  for (const weight of weights) {
+    const form = weight.block > 0 ? `${weight.form}, blocks of ${weight.block}` : weight.form;
+    const share = weight.error_share === null ? "" : percentText(weight.error_share);
+    byId("precisions").append(tableRow("td", "", weight.layer, weight.name, `${weight.bits}`, form, share));
+  }
+}
+
 function followTheme() {
   const classes = document.documentElement.classList;
   const system = matchMedia("(prefers-color-scheme: dark)");
@@ -96,7 +118,9 @@ function followTheme() {
 
 followTheme();
 showHeader();
+if (data.result) showResult(data.result);
 showFindings();
+showLossy();
 showRollups();
 showMemory();
 showCost();

@@ -144,6 +144,15 @@ class SampleCompleter {
 
 }  // namespace
 
+std::vector<Sample> other_generated_samples(const Model& model, const InputSizes& sizes,
+                                            size_t count) {
+  SampleCompleter completer(model, sizes, {});
+  std::vector<Sample> samples(count);
+  for (size_t index = 0; index < count; ++index)
+    samples[index] = completer.complete(most_branch_samples + index);
+  return samples;
+}
+
 std::vector<Sample> complete_samples(const Model& model, const InputSizes& sizes,
                                      std::span<const Sample> given) {
   SampleCompleter completer(model, sizes, given);

@@ -125,11 +125,7 @@ TensorPtr spilled_array(const TensorPtr& array) {
   if (bytes == nullptr || bytes->size() < chunk_bytes / 4) return array;
   const auto spill = std::make_shared<Spill>(bytes->size());
   spill->write(0, std::as_bytes(std::span(*bytes)));
-  const auto read = [spill](uint64_t offset, std::span<std::byte> out) {
-    spill->read(offset, out);
-  };
-  return make_tensor(array->type, array->dims,
-                     generated_payload(bytes->size(), 1, chunk_bytes, read));
+  return spilled_tensor(array->type, array->dims, spill);
 }
 
 }  // namespace tare

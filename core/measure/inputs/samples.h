@@ -53,6 +53,7 @@ struct InputOptions {
 
   /// Whether there are sources or arrays.
   bool is_given() const;
+  bool operator==(const InputOptions&) const = default;
 };
 
 /// The inputs of one run.
@@ -84,6 +85,10 @@ std::vector<InputSizes> sizes_to_try(const Model& model, const InputSizes& chose
 /// is too large.
 std::vector<Sample> complete_samples(const Model& model, const InputSizes& sizes,
                                      std::span<const Sample> given);
+
+/// Generated samples that complete_samples() never gives, so that a search does not see those.
+std::vector<Sample> other_generated_samples(const Model& model, const InputSizes& sizes,
+                                            size_t count);
 
 /// The open dimensions that a sample's arrays settle.
 InputSizes sizes_of(const Model& model, const Sample& sample);

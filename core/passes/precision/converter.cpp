@@ -83,16 +83,29 @@ bool Converter::can_cast(ValueId weight, ElementType from) const {
 
 void Converter::record(const StoredWeight& weight, std::string reason, uint64_t bytes,
                        LossPtr loss) const {
+  Change change = change_of(weight);
+  change.reason = std::move(reason);
+  change.saved_bytes = static_cast<int64_t>(weight.tensor->stored_bytes() - bytes);
+  change.loss = std::move(loss);
+  editor.record(std::move(change));
+}
+
+Change Converter::change_of(const StoredWeight& weight) const {
   const Value& value = model.value(weight.value);
-  editor.record({.subject = Change::Subject::weight,
-                 .node = value.producer,
-                 .value = weight.value,
-                 .graph = value.graph,
-                 .name = value.name,
-                 .reason = std::move(reason),
-                 .bytes = weight.tensor->bytes(),
-                 .saved_bytes = static_cast<int64_t>(weight.tensor->stored_bytes() - bytes),
-                 .loss = std::move(loss)});
+  return {.subject = Change::Subject::weight,
+          .node = value.producer,
+          .value = weight.value,
+          .graph = value.graph,
+          .name = value.name,
+          .bytes = weight.tensor->bytes()};
+}
+
+ValueId Converter::zeros(Rewrite& rewrite, ValueId weight, int64_t count) {
+  ValueId& shared = zeros_[{model.value(weight).graph, count}];
+  if (!model.contains(shared))
+    shared = rewrite.constant(make_tensor(ElementType::int8, {count}, std::vector<int8_t>(count)),
+                              fmt::format("zeros_{}", count));
+  return shared;
 }
 
 ValueId Converter::add_beside(Rewrite& rewrite, const StoredWeight& weight, std::string_view suffix,

@@ -42,7 +42,10 @@ class Converter {
 
   /// Records that the weight now takes `bytes`. Call it before the weight is replaced.
   void record(const StoredWeight& weight, std::string reason, uint64_t bytes, LossPtr loss) const;
-
+  /// The beginning of such a record.
+  Change change_of(const StoredWeight& weight) const;
+  /// As many int8 zeros, which all weights of one graph share.
+  ValueId zeros(Rewrite& rewrite, ValueId weight, int64_t count);
   /// Adds a constant that is named after the weight: "fc.weight_scale" for the suffix "scale".
   ValueId add_beside(Rewrite& rewrite, const StoredWeight& weight, std::string_view suffix,
                      TensorPtr tensor) const;
@@ -61,6 +64,7 @@ class Converter {
   /// What the pass's own options name.
   Kept kept_;
   FunctionIndex functions_;
+  std::map<std::pair<GraphId, int64_t>, ValueId> zeros_;
 };
 
 /// Whether `test` holds for some reader of a value, directly or through layout operators and casts.

@@ -46,6 +46,8 @@ std::map<ValueId, const char*> find_out_of_range(const PassContext& context) {
     const SparseTensorPtr sparse = stored_sparse_tensor(context.model, weight);
     TensorPtr tensor = sparse ? sparse->values : stored_tensor(context.model, weight);
     if (!tensor || tensor->opaque || tensor->type != ElementType::float32) continue;
+    // A price takes a learned matrix to fit, as nearly all do.
+    if (context.pricing_only && tensor->bytes() > chunk_bytes) continue;
     bytes += tensor->bytes();
     floats.push_back({weight, std::move(tensor)});
   }

@@ -1,10 +1,6 @@
 // Before: y = MatMul(x, w)
-// After:  y = com.microsoft.MatMulNBits(x, w_int4, w_scale, w_zero); or, in standard ONNX,
-//         y = MatMul(x, DequantizeLinear<block_size = 32>(w_int4, w_scale))
-
-#include <array>
-
-#include "core/passes/precision/nbits.h"
+// After:  y = com.microsoft.MatMulNBits(x, w_int4, w_scale, w_zero), or another form; see forms.h
+#include "core/passes/precision/quantizing.h"
 
 namespace tare {
 namespace {
@@ -19,22 +15,17 @@ constexpr Option<uint64_t> int4_block{
 constexpr Option<Int4Form> int4_form{
     {.name = "form",
      .summary =
-         "\"auto\" takes the fastest that the target has. \"dequantize\" is standard ONNX, and "
-         "saves "
-         "file size only; \"nbits\" uses ONNX Runtime's MatMulNBits, and multiplies in floats",
+         "\"auto\" chooses for each weight, and calibrates. \"dequantize\" is standard ONNX, "
+         "and saves file size only; \"nbits\" uses MatMulNBits, and multiplies in floats",
      .default_value = "auto",
      .choices = "auto,dequantize,nbits"}};
 constexpr std::array<PassOption, 3> int4_options{int4_block, int4_form, keep_option};
 
 void run_int4(const PassContext& context) {
-  QuantizationScheme scheme{ElementType::int4, context.options[int4_block]};
-  const Int4Form form = context.options[int4_form];
-  scheme.folds = form == Int4Form::automatic;
-  if (form != Int4Form::dequantize && context.target.has_runtime_operators) {
-    if (form == Int4Form::automatic) scheme.direct.push_back(fast_nbits_form());
-    scheme.direct.push_back(plain_nbits_form());
-  }
-  quantize_weights(context, scheme);
+  SchemeRules rules{.bits = 4, .block = context.options[int4_block]};
+  if (context.options[int4_form] == Int4Form::dequantize) rules.form = Scheme::Form::dequantized;
+  if (context.options[int4_form] == Int4Form::nbits) rules.form = Scheme::Form::plain_nbits;
+  quantize_weights(context, rules);
 }
 
 }  // namespace
@@ -47,6 +38,7 @@ extern const Pass int4_pass{
     .options = int4_options,
     .may_grow = true,
     .stage = Stage::precision,
+    .takes_precision_plan = true,
 };
 
 }  // namespace tare

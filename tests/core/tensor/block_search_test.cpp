@@ -41,7 +41,7 @@ TEST(BlockSearch, BeatsTheRangeOfEachBlockAlongEitherAxisAndAtAnySize) {
     for (const size_t axis : {0, 1}) {
       const TensorPtr matrix = bell_shaped(axis == 0 ? Dims{96, 1501} : Dims{1501, 96}, size, 0.5);
       const Quantized searched =
-          quantized_by_search(matrix, {axis, 32}, BlockLevels::four_bits_with_zero_point, progress)
+          quantized_by_search(matrix, {axis, 32}, GridKind::four_bits_with_zero_point, progress)
               .value();
       const double error = relative_error(*matrix, searched, axis);
       EXPECT_LT(
@@ -51,18 +51,16 @@ TEST(BlockSearch, BeatsTheRangeOfEachBlockAlongEitherAxisAndAtAnySize) {
       EXPECT_LT(
           relative_error(
               *matrix,
-              quantized_by_search(matrix, {axis, 32}, BlockLevels::four_bits, progress).value(),
-              axis),
+              quantized_by_search(matrix, {axis, 32}, GridKind::four_bits, progress).value(), axis),
           relative_error(*matrix, quantized(matrix, {axis, 32}, int4_levels, progress).value(),
                          axis));
       EXPECT_NEAR(searched.levels.loss->measure(progress).relative_error, error, 1e-4);
       EXPECT_EQ(searched.scales->type == ElementType::float16, size == 0.02F);
-      EXPECT_LT(
-          relative_error(
-              *matrix,
-              quantized_by_search(matrix, {axis, 32}, BlockLevels::eight_bits, progress).value(),
-              axis),
-          0.006);
+      EXPECT_LT(relative_error(
+                    *matrix,
+                    quantized_by_search(matrix, {axis, 32}, GridKind::eight_bits, progress).value(),
+                    axis),
+                0.006);
     }
   }
 }
@@ -72,15 +70,15 @@ TEST(BlockSearch, KeepsZerosExactAndRefusesWhatIsNotFinite) {
   std::vector<float> values(64);
   values[40] = 3;
   const TensorPtr sparse = make_tensor(ElementType::float32, {2, 32}, values);
-  EXPECT_LT(relative_error(*sparse,
-                           quantized_by_search(sparse, {1, 32},
-                                               BlockLevels::four_bits_with_zero_point, progress)
-                               .value(),
-                           1),
+  EXPECT_LT(relative_error(
+                *sparse,
+                quantized_by_search(sparse, {1, 32}, GridKind::four_bits_with_zero_point, progress)
+                    .value(),
+                1),
             1e-3);
   values[1] = INFINITY;
   EXPECT_FALSE(quantized_by_search(make_tensor(ElementType::float32, {2, 32}, values), {1, 32},
-                                   BlockLevels::four_bits_with_zero_point, progress));
+                                   GridKind::four_bits_with_zero_point, progress));
 }
 
 }  // namespace

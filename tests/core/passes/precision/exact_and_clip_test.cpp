@@ -43,7 +43,7 @@ TEST(Narrow, StoresEachWeightInTheNarrowestTypeAndKeepsEveryBit) {
   const auto finding = std::ranges::find(report.findings, "wide-types", &Finding::kind);
   ASSERT_NE(finding, report.findings.end());
   EXPECT_TRUE(finding->file_size_only);
-  EXPECT_THAT(headline(report.ledger, report.findings), HasSubstr("Narrower types would hold"));
+  EXPECT_THAT(headline(report), HasSubstr("Narrower types would hold"));
 }
 
 TEST(Narrow, TheHeadlineNamesLossyPresetsOnlyWhereNothingElseHelps) {
@@ -52,7 +52,7 @@ TEST(Narrow, TheHeadlineNamesLossyPresetsOnlyWhereNothingElseHelps) {
     const Snapshot model = parse(fmt::format(
         "g ({0}[6000] x) => ({0}[6000] y) <{0}[6000] w = {1}> {{ y = Add(x, w) }}", type, values));
     const SizeReport report = explain_size(make_ledger(model, progress), progress);
-    return headline(report.ledger, report.findings);
+    return headline(report);
   };
   const auto names_lossy = HasSubstr("Only a lossy preset");
   EXPECT_THAT(headline_of("float", listed(6000, "0.3", "0.1")), names_lossy);

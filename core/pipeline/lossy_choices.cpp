@@ -1,0 +1,37 @@
+#include "core/pipeline/lossy_choices.h"
+
+#include <algorithm>
+
+#include "core/ir/queries.h"
+#include "core/pipeline/optimize.h"
+#include "core/pipeline/registry.h"
+#include "core/tensor/numbers.h"
+
+namespace tare {
+
+std::vector<LossyChoice> price_lossy_presets(const Snapshot& model, Progress& progress) {
+  const auto is_large_float = [&](ValueId weight) {
+    const TensorPtr tensor = stored_tensor(*model, weight);
+    return tensor && is_floating(tensor->type) && tensor->bytes() > small_tensor_bytes;
+  };
+  std::vector<LossyChoice> choices;
+  if (model->origin().data_missing || std::ranges::none_of(weights(*model), is_large_float))
+    return choices;
+  const std::filesystem::path target =
+      model->origin().path.empty() ? "model.onnx" : model->origin().path;
+  Pricing pricing;
+  // Each with the share of the size that it may leave at most, to be worth advising.
+  for (const auto& [preset, share] : {std::pair("fp16", 0.65), {"int8", 0.5}, {"int4", 0.35}}) {
+    const Outcome outcome =
+        optimize(model, {.passes = {&find_pass(preset)}, .pricing = &pricing}, target, progress);
+    const uint64_t bytes = outcome.after.file_bytes;
+    if (outcome.steps.empty() || bytes >= outcome.before.file_bytes) continue;
+    const bool adds_to_last = choices.empty() || bytes < choices.back().file_bytes / 10 * 9;
+    const bool delivers =
+        static_cast<double>(bytes) <= share * static_cast<double>(outcome.before.file_bytes);
+    choices.push_back({preset, bytes, adds_to_last && delivers});
+  }
+  return choices;
+}
+
+}  // namespace tare
