@@ -37,6 +37,7 @@ struct WeightPrecision {
   std::string layer;
   /// In the model before the quantizing pass.
   std::vector<NodeId> readers;
+  uint64_t values = 0;
   int bits = 0;
   uint64_t block = 0;
   std::string_view form;

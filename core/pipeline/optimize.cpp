@@ -8,6 +8,9 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/ir/operator_traits.h"
+#include "core/ir/queries.h"
+#include "core/ir/replacements.h"
 #include "core/pipeline/pass_runner.h"
 #include "core/pipeline/precision_search.h"
 #include "core/pipeline/registry.h"
@@ -85,6 +88,25 @@ Outcome optimize(const Snapshot& model, const Recipe& recipe, const std::filesys
   outcome.after = measure(outcome.plan);
   outcome.excess = describe_excess(outcome, recipe);
   return outcome;
+}
+
+std::vector<const WeightPrecision*> precision_by_node(const Model& source, const Outcome& outcome) {
+  std::vector<const WeightPrecision*> by_node(source.node_limit());
+  if (!outcome.precision) return by_node;
+  // Passes may have fused a reader first, so both sides are followed to the result.
+  std::map<NodeId, const WeightPrecision*> in_result;
+  for (const WeightPrecision& weight : outcome.precision->weights) {
+    for (const NodeId reader : weight.readers)
+      in_result[successor_of(*outcome.model, reader)] = &weight;
+  }
+  in_result.erase(NodeId());
+  for (const NodeId node : editable_nodes(source)) {
+    const auto found = in_result.find(successor_of(*outcome.model, node));
+    const bool only_joined_it =
+        has_trait(source.node(node), Trait::elementwise | Trait::layout | Trait::normalization);
+    if (found != in_result.end() && !only_joined_it) by_node[node.index] = found->second;
+  }
+  return by_node;
 }
 
 std::string summarize(const std::vector<Change>& changes) {

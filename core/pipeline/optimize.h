@@ -99,6 +99,10 @@ struct Outcome {
 Outcome optimize(const Snapshot& model, const Recipe& recipe, const std::filesystem::path& target,
                  Progress& progress, const WriteOptions& options = {});
 
+/// By the id of a node of `source`, which the outcome was made from: the precision of the weight
+/// that it reads, or null. They point into the outcome.
+std::vector<const WeightPrecision*> precision_by_node(const Model& source, const Outcome& outcome);
+
 /// "removed 12 nodes and 3 weights, added 1 node", or "" for no changes.
 std::string summarize(const std::vector<Change>& changes);
 

@@ -22,7 +22,7 @@ using Assignment = std::vector<const StudiedOffer*>;
 
 /// How much of a preset's bound its fast forms may use. Convolutions get more, because they gain
 /// only if nearly all of them stay in 8 bits.
-constexpr double bound_for_products = 0.16;
+constexpr double bound_for_products = 0.12;
 constexpr double bound_for_convolutions = 0.5;
 /// In a budget, how much of the whole error they may be.
 constexpr double error_for_speed = 0.2;
@@ -299,6 +299,7 @@ class Chooser {
       WeightPrecision& row =
           report.weights.emplace_back(model.value(weight.role.weight.value).name,
                                       layers.path(layers.of(weight.role.readers[0].node)));
+      row.values = weight.role.weight.tensor->count();
       for (const WeightReader& reader : weight.role.readers) row.readers.push_back(reader.node);
       std::tie(row.bits, row.block, row.form) =
           std::tuple(scheme.bits, scheme.block, form_name(scheme.form));

@@ -391,7 +391,10 @@ class Learner {
       if (stand_ins[index] == index) {
         for (StudiedOffer& offer : weight.fast)
           offer.error = fast_error(prober, weight, offer, taps, taps_of[index], seen);
-        weight.fast = {std::ranges::min(weight.fast, {}, &StudiedOffer::error)};
+        // Other inputs may pass a static range, so it has to win clearly.
+        weight.fast = {std::ranges::min(weight.fast, {}, [](const StudiedOffer& offer) {
+          return offer.error.value() * (is_static(offer) ? 1.5 : 1);
+        })};
       } else {
         const StudiedOffer& model = study_.weights[stand_ins[index]].fast[0];
         std::erase_if(weight.fast,

@@ -79,6 +79,7 @@ Json precision_json(const PrecisionReport& report) {
   for (const WeightPrecision& weight : report.weights) {
     weights.push_back({{"name", weight.name},
                        {"layer", weight.layer},
+                       {"values", weight.values},
                        {"bits", weight.bits},
                        {"block", weight.block},
                        {"form", weight.form},

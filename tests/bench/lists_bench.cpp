@@ -32,7 +32,8 @@ Snapshot model_of_pairs() {
 struct Lists {
   Document document;
   DuplicateScan scan{document};
-  Optimizer optimizer{document, scan};
+  RunInputs inputs{document};
+  Optimizer optimizer{document, scan, inputs};
   DuplicatesPage duplicates{document, scan, optimizer};
   PreviewPane preview{document, optimizer};
 

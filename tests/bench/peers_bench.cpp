@@ -24,10 +24,10 @@ const Contest onnx_ir{{"--only", "dedup,prune"},
                       "p.DeduplicateHashedInitializersPass()(m); p.RemoveUnusedNodesPass()(m); "
                       "ir.save(m, b)"};
 const Contest onnxslim{{"--preset", "simplify"}, "from onnxslim import slim; slim(a, b)"};
-const Contest ort_fp16{{"--preset", "fp16"},
+const Contest ort_fp16{{"--preset", "fp16", "--no-verify"},
                        "import onnx; from onnxruntime.transformers import float16; onnx.save("
                        "float16.convert_float_to_float16(onnx.load(a), keep_io_types=True), b)"};
-const Contest ort_int8{{"--preset", "int8"},
+const Contest ort_int8{{"--preset", "int8", "--no-verify"},
                        "from onnxruntime import quantization as q; "
                        "q.quantize_dynamic(a, b, per_channel=True)"};
 

@@ -1,6 +1,7 @@
 // Takes the pictures of the manual: drives the real window on generated models, and writes what it
 // shows into the folder that is given.
 
+#include <QAbstractButton>
 #include <QApplication>
 #include <QLabel>
 #include <QSettings>
@@ -12,9 +13,10 @@
 #include "core/base/error.h"
 #include "core/pipeline/registry.h"
 #include "tests/screenshots/speech_models.h"
+#include "tests/support/generated_models.h"
 #include "tests/support/models.h"
+#include "tests/support/outlier_model.h"
 #include "tests/support/programs.h"
-#include "tests/ui/outlier_model.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/graph/graph_canvas.h"
@@ -45,6 +47,11 @@ class Sitting {
   }
 
   const Model& model() { return *window_.document().model(); }
+
+  void press(const QString& button) {
+    find<QAbstractButton>(button).click();
+    settle();
+  }
 
   void trigger(const char* action) {
     find<QAction>(action).trigger();
@@ -121,7 +128,14 @@ void take_measure(const fs::path& model, const fs::path& file) {
   Sitting sitting(model, window_size);
   sitting.choose_preset("int8");
   sitting.trigger("colour_by_error");
-  sitting.reveal(testing::node_named(sitting.model(), outlier_node));
+  sitting.reveal(testing::node_named(sitting.model(), testing::outlier_node));
+  sitting.take(file);
+}
+
+void take_budget(const fs::path& model, const fs::path& file) {
+  Sitting sitting(model, window_size);
+  sitting.show_tab("pages", "Precision");
+  sitting.press("fit");
   sitting.take(file);
 }
 
@@ -144,8 +158,10 @@ void take_all(const fs::path& images) {
   take_preview(decoder, images / "window.png");
   take_graph(decoder, images / "graph.png");
   take_size(decoder, images / "size.png");
+  testing::write_gpt_model(folder / "gpt.onnx", {.layers = 4, .width = 256, .vocabulary = 2000});
+  take_budget(folder / "gpt.onnx", images / "budget.png");
 
-  testing::write_file(folder / "encoder.onnx", testing::encode_text(outlier_model()));
+  testing::write_file(folder / "encoder.onnx", testing::encode_text(testing::outlier_model()));
   take_measure(folder / "encoder.onnx", images / "measure.png");
 
   testing::write_speech_models(folder / "speech");

@@ -77,6 +77,10 @@ void Document::set_errors(NodeFigures errors) {
   if (std::exchange(errors_, std::move(errors)) || errors_) emit figures_changed();
 }
 
+void Document::set_bits(NodeBits bits) {
+  if (std::exchange(bits_, std::move(bits)).bits != bits_.bits) emit figures_changed();
+}
+
 void Document::show(History history, bool fresh) {
   // All state changes before the first signal, so that no view sees ids of another snapshot.
   history_ = std::move(history);
@@ -85,6 +89,7 @@ void Document::show(History history, bool fresh) {
   const bool has_moved = selection_ != selected;
   marks_ = std::make_shared<Marks>();
   times_ = errors_ = nullptr;
+  bits_ = {};
   types_ = nullptr;
 
   emit model_changed(fresh);

@@ -63,6 +63,9 @@ class Document : public QObject {
   const NodeFigures& errors() const { return errors_; }
   void set_times(NodeFigures times);
   void set_errors(NodeFigures errors);
+  /// Of the preview. Null unless it comes from a search.
+  const NodeBits& bits() const { return bits_; }
+  void set_bits(NodeBits bits);
 
   /// The inferred types of model(). Null from each change until types_changed().
   const std::shared_ptr<const Types>& types() const { return types_; }
@@ -95,6 +98,7 @@ class Document : public QObject {
   std::shared_ptr<const Marks> marks_ = std::make_shared<Marks>();
   NodeFigures times_;
   NodeFigures errors_;
+  NodeBits bits_;
   std::shared_ptr<const Types> types_;
 };
 

@@ -12,6 +12,12 @@ namespace tare::ui {
 /// By node id. Null if nothing was measured.
 using NodeFigures = std::shared_ptr<const std::vector<double>>;
 
+/// The bits that a search gave each node's weight, and how many values that has.
+struct NodeBits {
+  NodeFigures bits;
+  NodeFigures values;
+};
+
 /// 0 for a node without one.
 double figure_of(const NodeFigures& figures, NodeId node);
 

@@ -46,12 +46,16 @@ void hold(KeepList& keep, const Selection& subject) {
 
 }  // namespace
 
-Optimizer::Optimizer(Document& document, DuplicateScan& scan)
+Optimizer::Optimizer(Document& document, DuplicateScan& scan, RunInputs& inputs)
     : document_(document),
       scan_(scan),
+      inputs_(inputs),
       job_(document.jobs(), tr("Pricing the passes")),
       recipe_{find_preset(default_preset).passes} {
   connect(&document, &Document::model_changed, this, &Optimizer::follow_model);
+  connect(&inputs, &RunInputs::choice_changed, this, [this] {
+    if (quantizes()) restart();
+  });
   connect(&scan, &DuplicateScan::changed, this, &Optimizer::follow_scan);
   connect(&document, &Document::file_changed, this, [this] {
     if (document_.model() && planned_target_ != target()) restart();
@@ -64,10 +68,14 @@ bool Optimizer::runs(const Pass* pass) const {
 
 void Optimizer::set_passes(const std::vector<const Pass*>& passes) {
   passes_before_fix_.reset();
+  recipe_.budget = {};
   set_ticked(passes);
 }
 
 void Optimizer::set_ticked(const std::vector<const Pass*>& passes) {
+  const Pass* fit = &find_pass("fit");
+  if (runs(fit) != (std::ranges::count(passes, fit) > 0) || !has_lossy_pass(passes))
+    recipe_.budget = {};
   recipe_.passes = in_running_order(passes);
   restart();
 }
@@ -107,6 +115,21 @@ void Optimizer::set_recipe(Recipe recipe) {
   passes_before_fix_.reset();
   recipe_ = std::move(recipe);
   restart();
+}
+
+void Optimizer::set_budget(const Budget& budget) {
+  if (const Pass* fit = &find_pass("fit"); !runs(fit)) {
+    std::vector<const Pass*> passes = find_preset("simplify").passes;
+    passes.push_back(fit);
+    passes_before_fix_.reset();
+    recipe_.passes = in_running_order(passes);
+  }
+  recipe_.budget = budget;
+  restart();
+}
+
+bool Optimizer::quantizes() const {
+  return std::ranges::any_of(recipe_.passes, &Pass::takes_precision_plan);
 }
 
 bool Optimizer::is_lossy() const {
@@ -187,9 +210,10 @@ void Optimizer::restart() {
     failure_ = {tr("Some of the model's weights are missing, so it cannot be optimized.")};
   } else if (model && !scan_.running()) {
     job_.start_into(
-        [model, recipe = recipe_, path = target(), storage = storage_,
-         earlier = preview_](Progress& progress) {
-          return make_preview(model, recipe, path, progress, storage, earlier.get());
+        [model, recipe = recipe_, path = target(), storage = storage_, earlier = preview_,
+         inputs = quantizes() ? inputs_.choice() : InputChoice()](Progress& progress) {
+          return make_preview(model, recipe, path, progress, storage, earlier.get(),
+                              inputs.options(*model));
         },
         preview_, failure_, [this] { publish(); });
   }
@@ -203,7 +227,7 @@ void Optimizer::set_shown(bool shown) {
 }
 
 bool Optimizer::can_apply() const {
-  return preview_ && !running() && preview_->changes_anything();
+  return preview_ && !running() && preview_->changes_anything() && preview_->outcome.excess.empty();
 }
 
 void Optimizer::apply() {
@@ -256,6 +280,7 @@ void Optimizer::forget_choices_for_last_model() {
       recipe_.options.erase(option_key(*pass, option.name));
   }
   recipe_.keep = {};
+  recipe_.budget = {};
   shown_ = false;
   storage_ = {};
 }
@@ -273,6 +298,7 @@ void Optimizer::follow_scan() {
 }
 
 void Optimizer::publish() {
+  document_.set_bits(preview_ ? preview_->bits : NodeBits());
   document_.set_marks(shown_ && preview_ ? preview_->marks : nullptr);
   emit changed();
 }

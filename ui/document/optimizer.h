@@ -9,6 +9,7 @@
 #include "ui/document/document.h"
 #include "ui/document/duplicate_scan.h"
 #include "ui/document/preview.h"
+#include "ui/document/run_inputs.h"
 
 namespace tare::ui {
 
@@ -17,7 +18,7 @@ class Optimizer : public QObject {
 
  public:
   /// Waits for the scan, whose hashes the passes then reuse.
-  Optimizer(Document& document, DuplicateScan& scan);
+  Optimizer(Document& document, DuplicateScan& scan, RunInputs& inputs);
 
   const Recipe& recipe() const { return recipe_; }
   bool runs(const Pass* pass) const;
@@ -31,6 +32,10 @@ class Optimizer : public QObject {
   /// `key` is as in "opset.version". For a number, an empty value stands for the default.
   void set_option(const std::string& key, const std::string& value);
   void set_recipe(Recipe recipe);
+  /// Has `fit` choose the precisions, in place of any other lossy pass.
+  void set_budget(const Budget& budget);
+  /// What a quantizing pass calibrates on.
+  const InputChoice& inputs() const { return inputs_.choice(); }
   /// Such a recipe is dropped with the model that it was chosen for.
   bool is_lossy() const;
 
@@ -75,6 +80,7 @@ class Optimizer : public QObject {
  private:
   /// Whether a fix was being previewed.
   bool end_fix();
+  bool quantizes() const;
   void follow_model(bool fresh);
   void forget_choices_for_last_model();
   void follow_scan();
@@ -82,6 +88,7 @@ class Optimizer : public QObject {
 
   Document& document_;
   DuplicateScan& scan_;
+  RunInputs& inputs_;
   Job job_;
   Recipe recipe_;
   WriteOptions storage_;

@@ -56,6 +56,17 @@ std::shared_ptr<const Marks> marks_of(const Model& model, const Outcome& outcome
   return marks;
 }
 
+NodeBits bits_of(const Model& model, const Outcome& outcome) {
+  if (!outcome.precision) return {};
+  auto bits = std::make_shared<std::vector<double>>();
+  auto values = std::make_shared<std::vector<double>>();
+  for (const WeightPrecision* weight : precision_by_node(model, outcome)) {
+    bits->push_back(weight != nullptr ? weight->bits : 0);
+    values->push_back(weight != nullptr ? static_cast<double>(weight->values) : 0);
+  }
+  return {bits, values};
+}
+
 }  // namespace
 
 const PassReport* Preview::report_of(const Pass* pass) const {
@@ -65,16 +76,17 @@ const PassReport* Preview::report_of(const Pass* pass) const {
 
 PreviewPtr make_preview(const Snapshot& model, const Recipe& recipe,
                         const std::filesystem::path& target, Progress& progress,
-                        const WriteOptions& options, const Preview* earlier) {
+                        const WriteOptions& options, const Preview* earlier,
+                        const InputOptions& inputs) {
   auto preview = std::make_shared<Preview>();
   preview->base = model;
   preview->recipe = recipe;
   preview->kept = Kept(*model, recipe.keep);
   preview->keep_lists = pass_keep_lists(recipe);
-  preview->outcome =
-      run(commands::OptimizeRequest{History(model), recipe, target, options, {.dry_run = true}},
-          progress)
-          .outcome;
+  commands::OptimizeRequest request{History(model), recipe, target, options, {.dry_run = true}};
+  request.save.verification.inputs = inputs;
+  if (earlier != nullptr) request.study = earlier->outcome.study;
+  preview->outcome = run(request, progress).outcome;
   for (const PassReport& report : preview->outcome.passes) {
     if (report.changes.empty() && report.skips.empty()) continue;
     preview->sections.push_back(arrange(report, *preview));
@@ -85,6 +97,7 @@ PreviewPtr make_preview(const Snapshot& model, const Recipe& recipe,
   });
   preview->losses = list_losses(*preview, earlier);
   preview->marks = marks_of(*model, preview->outcome);
+  preview->bits = bits_of(*model, preview->outcome);
   return preview;
 }
 

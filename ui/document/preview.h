@@ -6,6 +6,7 @@
 
 #include "core/commands/optimize.h"
 #include "ui/document/loss_rows.h"
+#include "ui/document/node_figures.h"
 #include "ui/document/pass_keep_list.h"
 #include "ui/document/selection.h"
 
@@ -29,6 +30,7 @@ struct Preview {
   std::vector<Section> sections;
   std::vector<LossRow> losses;
   std::shared_ptr<const Marks> marks;
+  NodeBits bits;
 
   bool changes_anything() const { return outcome.model != base; }
   /// Null for a pass that did not run.
@@ -37,10 +39,12 @@ struct Preview {
 
 using PreviewPtr = std::shared_ptr<const Preview>;
 
-/// `earlier` lends its figures to the weights that have been unticked since.
+/// `earlier` lends its study, and its figures to the weights that have been unticked since. A
+/// quantizing pass calibrates on the inputs.
 PreviewPtr make_preview(const Snapshot& model, const Recipe& recipe,
                         const std::filesystem::path& target, Progress& progress,
-                        const WriteOptions& options = {}, const Preview* earlier = nullptr);
+                        const WriteOptions& options = {}, const Preview* earlier = nullptr,
+                        const InputOptions& inputs = {});
 
 /// What a change is about, if `model` has it. A weight counts as its value.
 Selection subject_of(const Model& model, const Change& change);

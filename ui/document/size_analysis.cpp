@@ -26,7 +26,7 @@ RemediesPtr find_remedies(const Ledger& ledger, Progress& progress) {
   SizeReport report =
       run(commands::InspectRequest{ledger.model, std::nullopt, &ledger}, progress).size;
   RollupBars bars = make_bars(ledger, report.findings.empty() ? nullptr : &report.after);
-  return std::make_shared<Remedies>(Remedies{std::move(report.findings),
+  return std::make_shared<Remedies>(Remedies{headline(report), std::move(report.findings),
                                              std::move(report.all_passes), report.after.model,
                                              report.after.total_bytes(), std::move(bars)});
 }

@@ -24,6 +24,7 @@ struct Accounts {
 };
 
 struct Remedies {
+  std::string headline;
   std::vector<Finding> findings;
   std::vector<const Pass*> all_passes;
   /// The model after all fixes, and its size.

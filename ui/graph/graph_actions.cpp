@@ -172,6 +172,9 @@ void GraphActions::add_colourings() {
                          tr("Co&lour by Error"),
                          tr("Verify, and colour nodes by the error that arises in them"),
                          {tr("Ctrl+E")}});
+  add(Colouring::bits,
+      {"colour_by_bits", tr("Colour by Bits in the &Preview"),
+       tr("Colour nodes by the bits that a size or an error has given their weights")});
   view_ << separator();
   if (QSettings().value(by_size_key).toBool()) session_.set_colouring(Colouring::size);
   connect(&session_, &GraphSession::colouring_changed, this, [this] {

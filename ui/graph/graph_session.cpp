@@ -208,11 +208,12 @@ void GraphSession::refresh_marks() {
 }
 
 void GraphSession::refresh_figures() {
-  const auto summed = [this](const NodeFigures& figures) {
+  const auto summed = [this](const auto& figures) {
     return is_current() ? LayerFigures(scene_->nested_graph().layers(), figures) : LayerFigures();
   };
   appearance_.times = summed(document_.times());
   appearance_.errors = summed(document_.errors());
+  appearance_.bits = summed(document_.bits());
   emit appearance_changed();
 }
 

@@ -77,7 +77,9 @@ QVariant LayerModel::data(const QModelIndex& index, int role) const {
 QVariant LayerModel::headerData(int section, Qt::Orientation, int role) const {
   if (role == Qt::TextAlignmentRole) return column_alignment(section);
   if (role != Qt::DisplayRole) return {};
-  const QString figure = look_.colouring == Colouring::time ? tr("Time") : tr("Error");
+  const QString figure = look_.colouring == Colouring::time   ? tr("Time")
+                         : look_.colouring == Colouring::bits ? tr("Bits")
+                                                              : tr("Error");
   return QStringList{tr("Layer"), tr("Nodes"), tr("Weights"), figure}.value(section);
 }
 

@@ -141,7 +141,9 @@ void OptimizePanel::follow_optimizer() {
 
   const std::optional<JobFailure>& failure = optimizer_.failure();
   totals_->setVisible(!failure);
-  problem_->setVisible(failure.has_value());
+  const std::string excess = optimizer_.preview() ? optimizer_.preview()->outcome.excess : "";
+  problem_->setVisible(failure || !excess.empty());
+  problem_->setText(sentence(display(excess)));
   if (failure) {
     problem_->setText(failure->cancelled ? tr("Cancelled. Preview runs the passes again.")
                                          : sentence(failure->message));
@@ -190,7 +192,11 @@ void OptimizePanel::show_preset() {
   const auto found = std::ranges::find_if(presets, [this](const Preset& preset) {
     return std::ranges::is_permutation(preset.passes, optimizer_.recipe().passes);
   });
-  presets_->setPlaceholderText(optimizer_.is_lossy() ? tr("custom (lossy)") : tr("custom"));
+  const std::optional<SizeLimit>& size = optimizer_.recipe().budget.size;
+  presets_->setPlaceholderText(size && size->bytes > 0
+                                   ? tr("fit in %1 (lossy)").arg(size_text(size->bytes))
+                               : optimizer_.is_lossy() ? tr("custom (lossy)")
+                                                       : tr("custom"));
   presets_->setCurrentIndex(found == presets.end() ? -1
                                                    : static_cast<int>(found - presets.begin()));
   presets_->setToolTip(presets_->currentData(Qt::ToolTipRole).toString());

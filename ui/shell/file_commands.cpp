@@ -231,8 +231,13 @@ void FileCommands::ask_where_to_optimize(const std::filesystem::path& suggestion
 }
 
 SaveJob FileCommands::request_to_optimize(const std::filesystem::path& path) const {
-  return {SaveJob::Kind::optimized, document_.history(), path, optimizer_.storage(),
-          optimizer_.recipe()};
+  return {SaveJob::Kind::optimized,
+          document_.history(),
+          path,
+          optimizer_.storage(),
+          optimizer_.recipe(),
+          optimizer_.inputs(),
+          optimizer_.preview() ? optimizer_.preview()->outcome.study : nullptr};
 }
 
 /// Before a source is replaced, having pressed Verify counts as asking for it too.

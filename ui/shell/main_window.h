@@ -65,8 +65,8 @@ class MainWindow : public QMainWindow {
 
   Document document_;
   DuplicateScan scan_{document_};
-  Optimizer optimizer_{document_, scan_};
   RunInputs inputs_{document_};
+  Optimizer optimizer_{document_, scan_, inputs_};
   VerifySession verifier_{document_, optimizer_, inputs_};
   RecentFiles recent_;
   NoticeBar* notices_ = new NoticeBar;

@@ -15,13 +15,16 @@ SaveJobResult run_save(const SaveJob& request, std::span<const SavedModel> on_di
     options.verify = optimizes ? Verify::always : Verify::if_lossy;
     options.verification.inputs = inputs->options(*model);
     options.verification.skipped = [&verifying] { return verifying.skipped->load(); };
+  } else if (std::ranges::any_of(request.recipe.passes, &Pass::takes_precision_plan)) {
+    options.verification.inputs = request.calibration.options(*model);
   }
   commands::OptimizeResult done{.history = request.history};
   const std::vector<SavedModel> states(on_disk.begin(), on_disk.end());
   if (optimizes) {
-    done = run(commands::OptimizeRequest{request.history, request.recipe, request.path,
-                                         request.storage, options, states},
-               progress);
+    done = run(
+        commands::OptimizeRequest{request.history, request.recipe, request.path, request.storage,
+                                  options, states, std::nullopt, request.study},
+        progress);
   } else {
     done.outcome.plan = plan_write(model, request.path, request.storage);
     done.save =

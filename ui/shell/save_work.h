@@ -20,6 +20,9 @@ struct SaveJob {
   std::filesystem::path path;
   WriteOptions storage;
   Recipe recipe;
+  /// What the recipe calibrates on, and what its preview has learned already.
+  InputChoice calibration;
+  std::shared_ptr<const Study> study;
   commands::Overwrite overwrite = commands::Overwrite::no;
 };
 

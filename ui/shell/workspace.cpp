@@ -121,6 +121,8 @@ void Workspace::add_precision_page(Document& document, Optimizer& optimizer,
   auto* page = new PrecisionPage(document, optimizer, verifier);
   add_page(page, tr("Pr&ecision"), tr("Show what lossy passes do to each weight"));
   connect(page, &PrecisionPage::raise_requested, page_actions_.back(), &QAction::trigger);
+  connect(page, &PrecisionPage::budget_chosen, graph_,
+          [this] { graph_->session().set_colouring(Colouring::bits); });
   // Each of these shows a lossy preview in its own way, and needs the room.
   const auto cover_preview = [this, page, &optimizer] {
     const bool lists_culprits = tabs_->currentWidget() == graph_ && optimizer.is_lossy() &&

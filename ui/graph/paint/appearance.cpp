@@ -100,6 +100,7 @@ void Appearance::select(const Scene& scene, const Subject& subject) {
 }
 
 HeatScale Appearance::scale(const Layers& layers) const {
+  if (colouring == Colouring::bits) return {colouring, bits ? 4.0 : 0.0};
   return {colouring, is_measured(colouring) ? measured().of(root_layer)
                                             : static_cast<double>(layers[root_layer].weight_bytes)};
 }

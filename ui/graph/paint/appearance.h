@@ -41,6 +41,7 @@ struct Appearance {
   Colouring colouring = Colouring::kind;
   LayerFigures times;
   LayerFigures errors;
+  LayerFigures bits;
   /// These are null if there are none.
   std::shared_ptr<const Types> types;
   std::shared_ptr<const Highlight> highlight;
@@ -57,8 +58,10 @@ struct Appearance {
 
   /// Whether colours stand for a figure. Until one is measured, all nodes are grey.
   bool is_heated() const { return colouring != Colouring::kind; }
-  /// For a colouring by time or by error.
-  const LayerFigures& measured() const { return colouring == Colouring::time ? times : errors; }
+  /// For a colouring by time, by error or by bits.
+  const LayerFigures& measured() const {
+    return colouring == Colouring::time ? times : colouring == Colouring::bits ? bits : errors;
+  }
   HeatScale scale(const Layers& layers) const;
   /// What the card's colour stands for.
   double figure(const Item& item, const Card& card) const;

@@ -189,7 +189,7 @@ void CardPainter::paint_operator_mix() const {
   if (context_.look.is_heated()) {
     surface_.box(bar, 0, ink(colours_.weightless), {});
     if (figure() == 0) return;
-    bar.setWidth(bar.width() * figure() / scale().most);
+    bar.setWidth(bar.width() * figure() / std::max(scale().most, scale().least()));
     surface_.box(bar, 0, ink(colours_.theme.text), {});
     return;
   }

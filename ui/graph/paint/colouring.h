@@ -6,12 +6,13 @@
 
 namespace tare::ui {
 
-/// The kind of operator, the bytes of its weights, its time, or the error that arises in it.
-enum class Colouring : uint8_t { kind, size, time, error };
+/// The kind of operator, the bytes of its weights, its time, the error that arises in it, or the
+/// bits that the preview gives its weight.
+enum class Colouring : uint8_t { kind, size, time, error, bits };
 
 /// Whether the model must be run for it.
 inline bool is_measured(Colouring colouring) {
-  return colouring == Colouring::time || colouring == Colouring::error;
+  return colouring != Colouring::kind && colouring != Colouring::size;
 }
 
 /// Measured figures, with their sums over each layer.
@@ -20,6 +21,8 @@ class LayerFigures {
   /// Nothing was measured, and every figure is 0.
   LayerFigures() = default;
   LayerFigures(const Layers& layers, NodeFigures by_node);
+  /// A layer has the mean over its weights' values.
+  LayerFigures(const Layers& layers, const NodeBits& bits);
 
   explicit operator bool() const { return by_node_ != nullptr; }
   double of(NodeId node) const { return figure_of(by_node_, node); }
@@ -32,7 +35,7 @@ class LayerFigures {
   std::vector<double> by_layer_;
 };
 
-/// A logarithmic scale that ends at the figure of the whole model.
+/// A logarithmic scale that ends at the figure of the whole model. Bits run from 32 down to 4.
 struct HeatScale {
   Colouring colouring = Colouring::size;
   double most = 0;

@@ -1,5 +1,7 @@
 #include "ui/panels/measure/measure_pane.h"
 
+#include <cmath>
+
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 #include "ui/graph/graph_session.h"
@@ -12,7 +14,8 @@ namespace {
 
 /// On one line where the outputs have an error and a bound; otherwise the whole verdict.
 QString short_verdict(const Verification& verification) {
-  const bool is_by_error = verification.error && verification.max_error && verification.result;
+  const bool is_by_error = verification.error && verification.result &&
+                           std::isfinite(verification.max_error.value_or(INFINITY));
   const bool is_too_large = verification.error > verification.max_error;
   if (!is_by_error || (verification.verdict != Verification::Verdict::passed && !is_too_large))
     return display(summarize(verification));
@@ -68,7 +71,7 @@ MeasurePane::MeasurePane(GraphSession& graph, Optimizer& optimizer, VerifySessio
 
 void MeasurePane::follow_colouring() {
   const Colouring colouring = graph_.appearance().colouring;
-  setVisible(is_measured(colouring));
+  setVisible(is_measured(colouring) && colouring != Colouring::bits);
   profiler_->set_wanted(colouring == Colouring::time);
   verifier_.set_continuous(colouring == Colouring::error);
   refresh();

@@ -3,12 +3,14 @@
 #include <QComboBox>
 #include <QGridLayout>
 #include <QStackedLayout>
+#include <QStackedWidget>
 
 #include "ui/common/state_stack.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 #include "ui/document/pass_text.h"
 #include "ui/panels/measure/verification_view.h"
+#include "ui/panels/precision/budget_pane.h"
 #include "ui/panels/precision/losses_view.h"
 
 namespace tare::ui {
@@ -22,12 +24,19 @@ PrecisionPage::PrecisionPage(Document& document, Optimizer& optimizer, VerifySes
       verdict_(make_paragraph()),
       notes_(make_paragraph({}, "muted")),
       losses_(new LossesView(document, optimizer)),
-      states_(new StateStack(losses_)),
+      size_(new SizeField(document, optimizer, "fit_again")),
+      budget_(new BudgetPane(document, optimizer)),
+      views_(new QStackedWidget),
+      states_(new StateStack(views_)),
       stack_(new QStackedLayout(this)) {
   fill_with_surface(this);
-  stack_->addWidget(make_introduction());
+  views_->addWidget(losses_);
+  views_->addWidget(budget_);
+  stack_->addWidget(make_introduction(document));
   stack_->addWidget(make_content());
 
+  connect(size_, &SizeField::chosen, this, &PrecisionPage::budget_chosen);
+  connect(budget_, &BudgetPane::chosen, this, &PrecisionPage::budget_chosen);
   connect(passes_, &QComboBox::activated, this, &PrecisionPage::show_pass);
   connect(verify_, &QPushButton::clicked, this, [this] {
     verifier_.running() ? verifier_.clear() : verifier_.start(VerifySession::Subject::preview);
@@ -37,13 +46,18 @@ PrecisionPage::PrecisionPage(Document& document, Optimizer& optimizer, VerifySes
   connect(&verifier, &VerifySession::changed, this, &PrecisionPage::show_verdict);
 }
 
-QWidget* PrecisionPage::make_introduction() {
+QWidget* PrecisionPage::make_introduction(Document& document) {
   QLabel* title = make_label(tr("No lossy pass is chosen"));
   scale_font(title, 1.35);
   auto* choices = new QGridLayout;
   choices->setSpacing(10);
   choices->setColumnStretch(1, 1);
-  for (int row = 0; const Preset& preset : all_presets()) {
+  auto* size = new SizeField(document, optimizer_, "fit");
+  connect(size, &SizeField::chosen, this, &PrecisionPage::budget_chosen);
+  choices->addWidget(size, 0, 0);
+  choices->addWidget(
+      make_paragraph(tr("The best model of that size, by measuring each weight."), "muted"), 0, 1);
+  for (int row = 1; const Preset& preset : all_presets()) {
     if (!has_lossy_pass(preset.passes)) continue;
     auto* button = new QPushButton(preset_label(preset));
     button->setObjectName("choose_" + display(preset.name));
@@ -57,7 +71,8 @@ QWidget* PrecisionPage::make_introduction() {
   QVBoxLayout* column = make_column(introduction, {14, 12, 14, 12}, 12);
   column->addWidget(title);
   column->addWidget(make_paragraph(
-      tr("Storing weights with less precision changes the model's outputs. Choose a preset here, "
+      tr("Storing weights with less precision changes the model's outputs. Choose a size or a "
+         "preset here, "
          "or tick a lossy pass in the Optimize panel, to see each weight's error and saving. "
          "Nothing changes until you apply or save.")));
   column->addLayout(choices);
@@ -87,6 +102,7 @@ QWidget* PrecisionPage::make_content() {
   top->addWidget(verdict_);
   top->addWidget(notes_);
   row->addWidget(headline_, 1);
+  row->addWidget(size_);
   row->addWidget(passes_);
   row->addWidget(verify_);
   return content;
@@ -125,7 +141,11 @@ void PrecisionPage::show_pass() {
   const Pass* pass = shown_pass();
   const PreviewPtr& preview = optimizer_.preview();
   const PassReport* report = pass && preview ? preview->report_of(pass) : nullptr;
-  losses_->show_losses(report && isVisible() ? preview : nullptr, pass);
+  const bool is_budget = pass == &find_pass("fit");
+  losses_->show_losses(report && isVisible() && !is_budget ? preview : nullptr, pass);
+  budget_->show_preview(report && is_budget ? preview : nullptr);
+  views_->setCurrentWidget(is_budget ? static_cast<QWidget*>(budget_) : losses_);
+  size_->setVisible(is_budget);
   stack_->setCurrentIndex(pass ? 1 : 0);
   if (!pass) return;
 
@@ -138,6 +158,7 @@ void PrecisionPage::show_pass() {
     states_->show_message(tr("Measuring the error…"));
   } else {
     show_report(*preview, *report);
+    if (is_budget) show_budget(*preview);
   }
 }
 
@@ -173,6 +194,17 @@ void PrecisionPage::show_report(const Preview& preview, const PassReport& report
     states_->show_message(tr("No weight changes"),
                           sentence(tr("%1: %2").arg(display(skip.name), display(skip.reason))));
   }
+}
+
+void PrecisionPage::show_budget(const Preview& preview) {
+  const Outcome& outcome = preview.outcome;
+  if (!outcome.precision || outcome.precision->weights.empty()) return;
+  const QString size = size_text(outcome.after.file_bytes);
+  const std::optional<double>& error = outcome.precision->predicted_error;
+  headline_->setText(!outcome.excess.empty() ? tr("It does not fit: the smallest has %1").arg(size)
+                     : error ? tr("%1, error about %2").arg(size, error_text(*error))
+                             : size);
+  states_->show_content();
 }
 
 void PrecisionPage::show_verdict() {

@@ -9,10 +9,13 @@ class QComboBox;
 class QLabel;
 class QPushButton;
 class QStackedLayout;
+class QStackedWidget;
 
 namespace tare::ui {
 
+class BudgetPane;
 class LossesView;
+class SizeField;
 class StateStack;
 
 class PrecisionPage : public QWidget {
@@ -24,18 +27,21 @@ class PrecisionPage : public QWidget {
  signals:
   /// The user asked for the preview of a lossy recipe.
   void raise_requested();
+  /// The user gave a size, or picked one on the curve.
+  void budget_chosen();
 
  protected:
   void showEvent(QShowEvent* event) override;
 
  private:
-  QWidget* make_introduction();
+  QWidget* make_introduction(Document& document);
   QWidget* make_content();
   void follow_optimizer();
   void list_passes();
   const Pass* shown_pass() const;
   void show_pass();
   void show_report(const Preview& preview, const PassReport& report);
+  void show_budget(const Preview& preview);
   void show_verdict();
 
   Optimizer& optimizer_;
@@ -48,6 +54,9 @@ class PrecisionPage : public QWidget {
   QLabel* verdict_;
   QLabel* notes_;
   LossesView* losses_;
+  SizeField* size_;
+  BudgetPane* budget_;
+  QStackedWidget* views_;
   StateStack* states_;
   QStackedLayout* stack_;
 };

@@ -34,6 +34,7 @@ class SizeChart : public Chart {
   /// The same on a logarithmic scale, between two powers of ten.
   static void show_size_decades(QCPAxis* axis, double least, double most);
 
+  void pick(size_t item);
   QString tooltip_at(double x, double y) const override;
   bool eventFilter(QObject* watched, QEvent* event) override;
   void keyPressEvent(QKeyEvent* event) override;
@@ -41,9 +42,6 @@ class SizeChart : public Chart {
   void focusInEvent(QFocusEvent* event) override;
 
   std::optional<size_t> current_;
-
- private:
-  void pick(size_t item);
 };
 
 }  // namespace tare::ui

@@ -114,7 +114,7 @@ void SizePage::show_accounts(const AccountsPtr& accounts) {
   // A line should not break between a number and its unit.
   static const QRegularExpression before_unit(R"((?<=\d) (?=\w?B\b))");
   const RemediesPtr& priced = analysis_.remedies();
-  headline_->setText(display(priced ? headline(*priced) : accounts->headline)
+  headline_->setText(display(priced ? priced->headline : accounts->headline)
                          .replace(before_unit, QChar(QChar::Nbsp)));
   headline_->setToolTip(exact_size_text(accounts->ledger.total_bytes()));
   bar_->set_amounts(accounts->by_kind);

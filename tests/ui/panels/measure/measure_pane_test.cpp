@@ -9,7 +9,7 @@
 
 #include "core/ir/queries.h"
 #include "core/pipeline/registry.h"
-#include "tests/ui/outlier_model.h"
+#include "tests/support/outlier_model.h"
 #include "tests/ui/window_fixture.h"
 #include "ui/graph/graph_page.h"
 #include "ui/graph/graph_session.h"
@@ -32,7 +32,7 @@ class MeasurePaneTest : public WindowFixture {
  protected:
   void SetUp() override {
     WindowFixture::SetUp();
-    open_model(outlier_model());
+    open_model(testing::outlier_model());
   }
 
   void choose_int8() {
@@ -59,7 +59,7 @@ class MeasurePaneTest : public WindowFixture {
 
   std::string status() { return find<QLabel>("measure_status").text().toStdString(); }
   const Appearance& look() { return find<GraphPage>().session().appearance(); }
-  NodeId planted() { return testing::node_named(model(), outlier_node); }
+  NodeId planted() { return testing::node_named(model(), testing::outlier_node); }
   double layer_figure(const QString& name) {
     return look().measured().of(LayerModel::layer(row_with(find<QTreeView>("layer_tree"), name)));
   }
@@ -76,7 +76,7 @@ TEST_F(MeasurePaneTest, ColoursByTimeAndMeasuresAgainAfterAnEdit) {
   EXPECT_EQ(text_of(row_with(tree, "Model"), LayerModel::figure_column),
             seconds_text(layer_figure("Model")).toStdString());
   EXPECT_GT(layer_figure("Model"), 0);
-  select_node(outlier_node);
+  select_node(testing::outlier_node);
   EXPECT_TRUE(row_with(find<QTreeView>("details"), "Time").isValid());
 
   choose_int8();
@@ -84,7 +84,7 @@ TEST_F(MeasurePaneTest, ColoursByTimeAndMeasuresAgainAfterAnEdit) {
   ASSERT_TRUE(document().times());
   EXPECT_EQ(document().times()->size(), model().node_limit());
   trigger("undo");
-  open_model(outlier_model());
+  open_model(testing::outlier_model());
   EXPECT_EQ(look().colouring, Colouring::kind);
   EXPECT_FALSE(document().times());
 }
@@ -124,7 +124,7 @@ TEST_F(MeasurePaneTest, ColoursByErrorAndOneClickSparesTheCulprit) {
   push(first_button(list));
   EXPECT_THAT(status(), HasSubstr("is within the 0.1 allowed"));
   EXPECT_EQ(look().errors.of(planted()), 0);
-  EXPECT_EQ(text_of(row_with(list, outlier_node), CulpritsModel::share_field), "spared");
+  EXPECT_EQ(text_of(row_with(list, testing::outlier_node), CulpritsModel::share_field), "spared");
   push(first_button(list));
   EXPECT_THAT(status(), HasSubstr("is above"));
 }
@@ -141,7 +141,7 @@ TEST_F(MeasurePaneTest, AnAppliedStepShowsItsErrorOnTheOpenModel) {
 TEST_F(MeasurePaneTest, ARefusedSaveLeadsToTheCulpritAndSavesOnceItIsSpared) {
   choose_int8();
   trigger("optimize_and_save");
-  EXPECT_THAT(notice(), AllOf(HasSubstr("was not saved"), HasSubstr(outlier_node)));
+  EXPECT_THAT(notice(), AllOf(HasSubstr("was not saved"), HasSubstr(testing::outlier_node)));
   push(*find<NoticeBar>().findChild<QPushButton*>("notice_offer"));
   ASSERT_TRUE(dialog());
   push(first_button(culprits<VerifyDialog>()));
@@ -157,7 +157,7 @@ TEST_F(MeasurePaneTest, ARefusedSaveLeadsToTheCulpritAndSavesOnceItIsSpared) {
     if (tensor->type == ElementType::float32 && tensor->count() == 64 * 64)
       floats.push_back(model().value(weight).name);
   }
-  EXPECT_THAT(floats, ::testing::ElementsAre(outlier_weight));
+  EXPECT_THAT(floats, ::testing::ElementsAre(testing::outlier_weight));
 }
 
 TEST_F(MeasurePaneTest, SaveAsVerifiesALossyModelUnlessTurnedOff) {
@@ -184,7 +184,8 @@ TEST_F(MeasurePaneTest, CompareVerifiesTheTwoModelsThatItShows) {
     CulpritList& list = culprits<ComparePage>();
     click(list, list.model()->index(0, 0));
     const Document& left = find<LinkedGraphs>().session(0).document();
-    EXPECT_EQ(left.selection(), Selection(testing::node_named(*left.model(), outlier_node)));
+    EXPECT_EQ(left.selection(),
+              Selection(testing::node_named(*left.model(), testing::outlier_node)));
   };
   choose_int8();
   trigger("apply");

@@ -7,7 +7,7 @@
 #include "core/edits/hand_edits.h"
 #include "core/ir/queries.h"
 #include "core/pipeline/registry.h"
-#include "tests/ui/outlier_model.h"
+#include "tests/support/outlier_model.h"
 #include "tests/ui/window_fixture.h"
 #include "ui/common/text.h"
 #include "ui/models/outputs_model.h"
@@ -104,7 +104,7 @@ TEST_F(VerifyWindowTest, OptimizeAndSaveVerifiesUnlessTurnedOff) {
 }
 
 TEST_F(VerifyWindowTest, AResultThatFailsIsNotSavedOrApplied) {
-  open_model(outlier_model());
+  open_model(testing::outlier_model());
   window_->optimizer().set_passes(find_preset("int8").passes);
   trigger("optimize_and_save");
   EXPECT_THAT(notice(), HasSubstr("was not saved"));

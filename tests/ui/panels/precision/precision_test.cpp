@@ -1,5 +1,6 @@
 #include <QAbstractItemModelTester>
 #include <QComboBox>
+#include <QDoubleSpinBox>
 #include <QLabel>
 #include <QLineEdit>
 #include <QPushButton>
@@ -12,6 +13,7 @@
 #include "core/pipeline/registry.h"
 #include "tests/ui/window_fixture.h"
 #include "ui/models/losses_model.h"
+#include "ui/panels/precision/curve_chart.h"
 #include "ui/panels/precision/error_chart.h"
 #include "ui/panels/precision/precision_page.h"
 
@@ -300,6 +302,46 @@ TEST_F(PrecisionTest, ACancelledMeasurementLeavesNoFiguresOfTheRecipeBefore) {
   EXPECT_TRUE(listed().empty());
   EXPECT_FALSE(find<QAction>("apply").isEnabled());
   EXPECT_THAT(label("precision_headline"), EndsWith("int4 (lossy)"));
+}
+
+TEST_F(PrecisionTest, ASizeGivesACurveAndDraggingAlongItUpdatesThePreviewAndTheGraph) {
+  find<QDoubleSpinBox>("fit_size").setValue(0.06);
+  push("fit");
+  const auto bytes = [&] { return window_->optimizer().preview()->outcome.after.file_bytes; };
+  const auto bits_of_last = [&] {
+    return figure_of(document().bits().bits,
+                     model().value(testing::value_named(model(), "y")).producer);
+  };
+  EXPECT_LE(bytes(), 60'000);
+  EXPECT_THAT(label("precision_headline"), HasSubstr("error about"));
+  EXPECT_EQ(find<QTreeView>("precisions").model()->rowCount(), 3);
+  EXPECT_TRUE(find<QAction>("colour_by_bits").isChecked());
+  EXPECT_EQ(bits_of_last(), 4);
+
+  auto& chart = find<CurveChart>();
+  auto* plot = chart.findChild<QWidget*>();
+  const size_t last = chart.item_count() - 1;
+  const uint64_t wanted = chart.bytes_at(last);
+  QTest::mousePress(plot, Qt::LeftButton, {}, chart.point_of(0));
+  QTest::mouseMove(plot, chart.point_of(last));
+  settle();
+  EXPECT_NEAR(static_cast<double>(bytes()), static_cast<double>(wanted), 2000);
+  EXPECT_GT(bits_of_last(), 4);
+  QTest::mouseRelease(plot, Qt::LeftButton, {}, chart.point_of(last));
+
+  trigger("optimize_and_save");
+  settle();
+  EXPECT_THAT(notice(), HasSubstr("Verified as lossy"));
+  EXPECT_LE(file_size(folder_ / "model.optimized.onnx"), wanted + 1000);
+}
+
+TEST_F(PrecisionTest, ASizeThatCannotBeMetSaysSoAndCannotBeApplied) {
+  find<QDoubleSpinBox>("fit_size").setValue(0.001);
+  push("fit");
+  EXPECT_THAT(label("precision_headline"), StartsWith("It does not fit"));
+  EXPECT_FALSE(window_->optimizer().can_apply());
+  run_only("int8");
+  EXPECT_TRUE(window_->optimizer().can_apply());
 }
 
 }  // namespace

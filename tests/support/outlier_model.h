@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-namespace tare::ui {
+namespace tare::testing {
 
 inline constexpr const char* outlier_node = "/blocks.1/down/MatMul";
 inline constexpr const char* outlier_weight = "blocks.1.down.weight";
@@ -49,4 +49,4 @@ inline std::string outlier_model() {
                      weights, nodes);
 }
 
-}  // namespace tare::ui
+}  // namespace tare::testing
