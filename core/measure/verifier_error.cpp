@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 #include "core/ir/queries.h"
+#include "core/ir/replacements.h"
 #include "core/measure/choices.h"
 #include "core/measure/half_overflow.h"
 #include "core/measure/verifier.h"
@@ -187,8 +188,13 @@ void Verifier::refuse_half_overflow() {
                                                    : "more than 65504"),
          false);
   refusal_.is_traced = true;
-  if (original_->contains(overflow->node) && pairing().is_recorded())
-    found_.causes = {{overflow->node, name, original_->node(overflow->node).op_type, "", 1}};
+  if (!pairing().is_recorded()) return;
+  for (const NodeId node : editable_nodes(*original_)) {
+    const Successors became = follow_replacements(*result_.model, {{node}});
+    if (std::ranges::count(became.nodes, overflow->node) > 0)
+      found_.causes.push_back(
+          {node, node_label(*original_, node), original_->node(node).op_type, "", 1});
+  }
 }
 
 }  // namespace tare

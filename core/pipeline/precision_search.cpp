@@ -22,7 +22,7 @@ using Assignment = std::vector<const StudiedOffer*>;
 
 /// How much of a preset's bound its fast forms may use. Convolutions get more, because they gain
 /// only if nearly all of them stay in 8 bits.
-constexpr double bound_for_products = 0.12;
+constexpr double bound_for_products = 0.09;
 constexpr double bound_for_convolutions = 0.5;
 /// In a budget, how much of the whole error they may be.
 constexpr double error_for_speed = 0.2;

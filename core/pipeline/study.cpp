@@ -21,6 +21,9 @@ constexpr double work_for_a_bound = 1.5e12;
 constexpr double work_for_a_budget = 4.5e12;
 /// Reading a weight from memory takes about as long as multiplying this many rows by it.
 constexpr double rows_of_overhead = 30;
+/// What a run costs beside its products, in the same unit.
+constexpr double work_of_a_request = 2e8;
+constexpr double work_of_a_node = 5e5;
 constexpr size_t most_probe_samples = 8;
 /// An error of 1 is another model, so larger ones say no more than "very large".
 constexpr double ruinous_error = 100;
@@ -128,15 +131,36 @@ class Learner {
 
   void set_work(const Sample& sample) {
     const CostEstimate cost = estimate_cost(model_, sizes_of(model_, sample), progress_);
-    for (StudiedWeight& weight : study_.weights) {
+    // Where sizes depend on the data, only a run tells them.
+    std::set<ValueId> unknown;
+    for (const StudiedWeight& weight : study_.weights) {
       for (const WeightReader& reader : weight.role.readers) {
-        // Where the shapes are unknown, a few dozen rows are as good a guess as any.
-        const Cost& own = cost.nodes[reader.node.index];
-        const uint64_t guess =
-            own.lacks_multiply_adds ? 64 * weight.role.weight.tensor->count() : 0;
-        weight.work += static_cast<double>(std::max(own.multiply_adds, guess));
+        if (cost.nodes[reader.node.index].lacks_multiply_adds)
+          unknown.insert(other_operand(reader));
       }
     }
+    Activations seen;
+    if (!unknown.empty())
+      seen = observe(snapshot_, std::vector(unknown.begin(), unknown.end()), {&sample, 1}, backend_,
+                     progress_)[0];
+    for (StudiedWeight& weight : study_.weights) {
+      for (const WeightReader& reader : weight.role.readers) {
+        double from_run = 0;
+        for (const TensorPtr& input : seen[other_operand(reader)]) {
+          if (input->dims.size() < 2 || input->count() == 0) continue;
+          const bool is_convolution = reader.kind == WeightReader::Kind::convolution;
+          const uint64_t rows =
+              input->count() / (is_convolution ? input->dims[1] : input->dims.back());
+          from_run += static_cast<double>(rows * weight.role.weight.tensor->count());
+        }
+        weight.work +=
+            std::max(from_run, static_cast<double>(cost.nodes[reader.node.index].multiply_adds));
+      }
+    }
+  }
+
+  ValueId other_operand(const WeightReader& reader) const {
+    return model_.node(reader.node).input(reader.input == 0 ? 1 : 0);
   }
 
   double read_elements() const {
@@ -149,7 +173,8 @@ class Learner {
   }
 
   double work_of_a_run() const {
-    double work = rows_of_overhead * read_elements();
+    double work = work_of_a_request + work_of_a_node * static_cast<double>(model_.node_count()) +
+                  rows_of_overhead * read_elements();
     for (const StudiedWeight& weight : study_.weights) work += weight.work;
     return work;
   }

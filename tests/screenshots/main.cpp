@@ -49,7 +49,7 @@ class Sitting {
   const Model& model() { return *window_.document().model(); }
 
   void press(const QString& button) {
-    find<QAbstractButton>(button).click();
+    find<QAbstractButton>(qPrintable(button)).click();
     settle();
   }
 

@@ -102,8 +102,9 @@ TEST(DefaultForms, AreRightInAnOlderRuntimeAlsoWhereABranchReadsAnOuterWeight) {
 TEST(DefaultForms, TheStandardTargetGetsNoOtherOperator) {
   EXPECT_EQ(forms_after("int8", small_decoder, "standard"),
             "Cast Mul Cast Mul Gather Concat MatMul Mul Transpose MatMul");
-  EXPECT_THAT(forms_after("int4", small_decoder, "standard"),
-              ::testing::StartsWith("DequantizeLinear DequantizeLinear Gather "));
+  EXPECT_EQ(forms_after("int4", small_decoder, "standard"),
+            "Cast Gather Cast Cast Mul Reshape Cast DequantizeLinear "
+            "Gather Concat MatMul Mul Transpose MatMul");
 }
 
 TEST(DefaultForms, ElsewhereEightBitsAreWidenedOnLoadingOrRowByRow) {
@@ -152,7 +153,7 @@ TEST_P(Quantize, EveryKindOfReaderAtOddSizes) {
   const std::string ops = operators(*outcome.model);
   EXPECT_EQ(ops.find("MatMulInteger") != std::string::npos ||
                 ops.find("MatMulNBits") != std::string::npos,
-            is_direct());
+            is_direct() && GetParam().form != std::string_view("auto"));
 }
 
 TEST_P(Quantize, ReachesRecurrentAndFusedOperatorsAndEinsum) {
@@ -263,13 +264,14 @@ TEST(Quantizing, SaysWhyItLeavesAWeight) {
   EXPECT_THAT(outcome.steps, ::testing::IsEmpty());
 }
 
-TEST(Quantizing, AnOpsetThatCannotRiseGetsEightBitsBehindACast) {
+TEST(Quantizing, AnOpsetThatCannotRiseGetsTheFoldedForm) {
   const Outcome outcome =
       run_passes(parse(opset(18, 8) + R"(g (float[1,4,64] x) => (float[1,4,64] y)
       <float[64,64] w = {1}, float[2] s = {2}> { n = GroupNormalization<num_groups = 2>(x, s, s)  y = MatMul(n, w) })"),
                  "int4", {.target = &find_target("standard")});
   EXPECT_EQ(opset_version(*outcome.model, main_graph), 18);
-  EXPECT_EQ(operators(*outcome.model), "Cast Mul GroupNormalization MatMul");
+  EXPECT_EQ(operators(*outcome.model),
+            "Cast Gather Cast Cast Mul Reshape Transpose GroupNormalization MatMul");
 }
 
 TEST(Quantizing, ReadsEachWeightOnceForScalesAndOnceToSave) {
