@@ -68,8 +68,7 @@ TEST_F(Installed, ALimitOnFileSizeIsAnErrorInTheWindowsProgramToo) {
 
 TEST_F(Installed, BundledLibrariesHaveTheirLicences) {
   if (!fs::exists(root() / "lib/tare/libonnx.so")) GTEST_SKIP() << "libonnx is the system's";
-  for (const char* package :
-       {"libonnx", "onnxruntime-cpp", "libprotobuf", "libabseil", "libstdcxx"})
+  for (const char* package : {"libonnx", "onnxruntime", "libprotobuf", "libabseil", "libstdcxx"})
     EXPECT_FALSE(fs::is_empty(root() / "share/doc/tare/bundled" / package)) << package;
 }
 

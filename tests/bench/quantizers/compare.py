@@ -3,7 +3,6 @@
 Usage: compare.py TARE MODELS [NAME...]
 """
 
-import subprocess
 import sys
 import tempfile
 import time

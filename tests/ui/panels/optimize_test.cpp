@@ -182,6 +182,7 @@ TEST_F(OptimizeTest, TheNotesOfPassesAreShown) {
     g (float[1,64] x) => (float[1,64] y) <float[64,64] w = {1}> { y = MatMul(x, w) })");
   EXPECT_FALSE(find<QLabel>("pass_notes").isVisible());
   window_->optimizer().set_passes(find_preset("int4").passes);
+  window_->optimizer().set_option("int4.form", "dequantize");
   settle();
   EXPECT_TRUE(find<QLabel>("pass_notes").isVisible());
   EXPECT_THAT(find<QLabel>("pass_notes").text().toStdString(), HasSubstr("opset"));

@@ -8,9 +8,9 @@
 
 #include "core/ir/queries.h"
 #include "core/pipeline/registry.h"
+#include "tests/support/passes.h"
 #include "tests/support/stored_models.h"
 #include "tests/ui/wasteful_model.h"
-#include "tests/support/passes.h"
 #include "tests/ui/window_fixture.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"

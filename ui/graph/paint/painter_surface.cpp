@@ -1,9 +1,9 @@
 #include "ui/graph/paint/painter_surface.h"
 
-#include <QVarLengthArray>
 #include <QFontMetricsF>
 #include <QPaintEngine>
 #include <QPainterPath>
+#include <QVarLengthArray>
 
 namespace tare::ui {
 namespace {

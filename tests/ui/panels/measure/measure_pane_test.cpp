@@ -138,17 +138,27 @@ TEST_F(MeasurePaneTest, AnAppliedStepShowsItsErrorOnTheOpenModel) {
   EXPECT_TRUE(culprits<MeasurePane>().isColumnHidden(CulpritsModel::button_field));
 }
 
-TEST_F(MeasurePaneTest, ARefusedSaveLeadsToTheCulpritAndSavesOnceItIsSpared) {
+TEST_F(MeasurePaneTest, ASaveGivesTheCulpritMoreBitsAndSaysSo) {
   choose_int8();
+  trigger("optimize_and_save");
+  EXPECT_THAT(notice(), AllOf(HasSubstr("Saved"), HasSubstr("has more bits"),
+                              HasSubstr(testing::outlier_weight)));
+}
+
+TEST_F(MeasurePaneTest, ARefusedSaveLeadsToTheCulpritAndSavesOnceItIsSpared) {
+  // No rounding meets this bound.
+  window_->optimizer().set_recipe({.passes = find_preset("int8").passes, .budget = {.error = 0}});
   trigger("optimize_and_save");
   EXPECT_THAT(notice(), AllOf(HasSubstr("was not saved"), HasSubstr(testing::outlier_node)));
   push(*find<NoticeBar>().findChild<QPushButton*>("notice_offer"));
   ASSERT_TRUE(dialog());
   push(first_button(culprits<VerifyDialog>()));
-  EXPECT_THAT(verdict<VerifyDialog>(), HasSubstr("Verified as lossy"));
   answer("Show in the Graph");
   EXPECT_EQ(look().colouring, Colouring::error);
 
+  Recipe recipe = window_->optimizer().recipe();
+  recipe.budget = {};
+  window_->optimizer().set_recipe(recipe);
   trigger("optimize_and_save");
   EXPECT_THAT(notice(), AllOf(HasSubstr("Saved"), HasSubstr("the error is"), HasSubstr("Time ")));
   std::vector<std::string> floats;

@@ -105,7 +105,7 @@ TEST_F(VerifyWindowTest, OptimizeAndSaveVerifiesUnlessTurnedOff) {
 
 TEST_F(VerifyWindowTest, AResultThatFailsIsNotSavedOrApplied) {
   open_model(testing::outlier_model());
-  window_->optimizer().set_passes(find_preset("int8").passes);
+  window_->optimizer().set_recipe({.passes = find_preset("int8").passes, .budget = {.error = 0}});
   trigger("optimize_and_save");
   EXPECT_THAT(notice(), HasSubstr("was not saved"));
   EXPECT_THAT(notice(), HasSubstr("has an error of"));
