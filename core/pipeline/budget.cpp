@@ -11,9 +11,9 @@ namespace tare {
 SizeLimit SizeLimit::parse(std::string_view text) {
   if (!text.ends_with('%')) return {.bytes = parse_size(text)};
   const std::string_view number = text.substr(0, text.find_last_not_of(' ', text.size() - 2) + 1);
-  const char* end = number.data() + number.size();
   double percent = 0;
-  if (std::from_chars(number.data(), end, percent, std::chars_format::fixed).ptr != end ||
+  if (std::from_chars(number.begin(), number.end(), percent, std::chars_format::fixed).ptr !=
+          number.end() ||
       !(percent > 0 && percent <= 100))
     fail<UsageError>("\"{}\" is not a percentage above 0 and up to 100", text);
   return {.percent = percent};

@@ -17,7 +17,7 @@ using namespace hwy::HWY_NAMESPACE;
 
 constexpr size_t most_floats = 16;
 constexpr CappedTag<float, most_floats> floats;
-using Floats = Vec<decltype(floats)>;
+using FloatLanes = Vec<decltype(floats)>;
 
 /// A tile of the sum is this many rows by two vectors, which fills the registers of AVX2.
 constexpr size_t tile_rows = 6;
@@ -47,14 +47,14 @@ void pack(const MatrixView& from, size_t row, size_t depth, size_t column, size_
 HWY_INLINE void add_tile(const float* left, const float* right, size_t depth, float factor,
                          float* sum, size_t sum_stride) {
   const size_t lanes = Lanes(floats);
-  Floats sums[tile_rows][2];
+  FloatLanes sums[tile_rows][2];
   for (auto& row : sums) row[0] = row[1] = Zero(floats);
   for (size_t k = 0; k < depth; ++k, left += tile_rows, right += 2 * lanes) {
-    const Floats first = LoadU(floats, right);
-    const Floats second = LoadU(floats, right + lanes);
+    const FloatLanes first = LoadU(floats, right);
+    const FloatLanes second = LoadU(floats, right + lanes);
     HWY_UNROLL(6)
     for (size_t row = 0; row < tile_rows; ++row) {
-      const Floats own = Set(floats, left[row]);
+      const FloatLanes own = Set(floats, left[row]);
       sums[row][0] = MulAdd(own, first, sums[row][0]);
       sums[row][1] = MulAdd(own, second, sums[row][1]);
     }
@@ -99,7 +99,7 @@ void add_product(MatrixView left, MatrixView right, float factor, float* sum, si
   }
 }
 
-HWY_INLINE Floats nearest_level(Floats exact, Levels levels) {
+HWY_INLINE FloatLanes nearest_level(FloatLanes exact, Levels levels) {
   return Round(Min(Max(exact, Set(floats, static_cast<float>(levels.least))),
                    Set(floats, static_cast<float>(levels.most))));
 }
@@ -108,12 +108,12 @@ PerBlock grid_errors(std::span<const PerBlock> values, std::span<const float> im
                      const Grid& grid, Levels levels) {
   PerBlock sums{};
   for (size_t at = 0; at < side_by_side; at += Lanes(floats)) {
-    const Floats inverse = Div(Set(floats, 1.0F), LoadU(floats, &grid.scales[at]));
-    const Floats zero = LoadU(floats, &grid.zeros[at]);
-    Floats sum = Zero(floats);
+    const FloatLanes inverse = Div(Set(floats, 1.0F), LoadU(floats, &grid.scales[at]));
+    const FloatLanes zero = LoadU(floats, &grid.zeros[at]);
+    FloatLanes sum = Zero(floats);
     for (size_t row = 0; row < values.size(); ++row) {
-      const Floats exact = Add(Mul(LoadU(floats, &values[row][at]), inverse), zero);
-      const Floats gap = Sub(nearest_level(exact, levels), exact);
+      const FloatLanes exact = Add(Mul(LoadU(floats, &values[row][at]), inverse), zero);
+      const FloatLanes gap = Sub(nearest_level(exact, levels), exact);
       sum = Add(sum, Mul(Mul(gap, gap), Set(floats, importance[row])));
     }
     StoreU(sum, floats, &sums[at]);
@@ -124,9 +124,10 @@ PerBlock grid_errors(std::span<const PerBlock> values, std::span<const float> im
 void round_to_grid(const PerBlock& targets, const Grid& grid, Levels levels, PerBlock& nearest,
                    PerBlock& restored) {
   for (size_t at = 0; at < side_by_side; at += Lanes(floats)) {
-    const Floats scale = LoadU(floats, &grid.scales[at]);
-    const Floats zero = LoadU(floats, &grid.zeros[at]);
-    const Floats level = nearest_level(Add(Div(LoadU(floats, &targets[at]), scale), zero), levels);
+    const FloatLanes scale = LoadU(floats, &grid.scales[at]);
+    const FloatLanes zero = LoadU(floats, &grid.zeros[at]);
+    const FloatLanes level =
+        nearest_level(Add(Div(LoadU(floats, &targets[at]), scale), zero), levels);
     StoreU(level, floats, &nearest[at]);
     StoreU(Mul(Sub(level, zero), scale), floats, &restored[at]);
   }
@@ -137,7 +138,7 @@ void add_rows(std::span<const PerBlock> rows, const float* factors, PerBlock& su
   constexpr size_t at_once = 4;
   const size_t lanes = Lanes(floats);
   for (size_t at = 0; at < side_by_side; at += at_once * lanes) {
-    Floats sums[at_once];
+    FloatLanes sums[at_once];
     for (size_t i = 0; i < at_once; ++i) sums[i] = LoadU(floats, &sum[at + i * lanes]);
     for (size_t row = 0; row < rows.size(); ++row) {
       for (size_t i = 0; i < at_once; ++i)

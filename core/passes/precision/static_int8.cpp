@@ -128,6 +128,7 @@ StaticValues::StaticValues(const Model& model, const std::set<NodeId>& products,
 
 std::vector<ValueId> StaticValues::values() const {
   std::vector<ValueId> all;
+  all.reserve(whole_.size() + for_products_.size());
   for (const auto& [value, source] : whole_) all.push_back(value);
   for (const auto& [value, readers] : for_products_) all.push_back(value);
   return all;
