@@ -7,7 +7,7 @@
 
 #include "core/measure/inputs/samples.h"
 #include "core/runtime/backend.h"
-#include "core/tensor/gptq.h"
+#include "core/tensor/rounding/gptq.h"
 
 namespace tare {
 

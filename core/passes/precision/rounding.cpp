@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/tensor/block_search.h"
 #include "core/tensor/lazy_tensors.h"
+#include "core/tensor/rounding/block_search.h"
 #include "core/tensor/transposition.h"
 
 namespace tare {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/passes/precision/schemes.h"
-#include "core/tensor/gptq.h"
+#include "core/tensor/rounding/gptq.h"
 
 namespace tare {
 

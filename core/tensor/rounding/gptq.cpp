@@ -1,4 +1,4 @@
-#include "core/tensor/gptq.h"
+#include "core/tensor/rounding/gptq.h"
 
 #include <algorithm>
 #include <cmath>

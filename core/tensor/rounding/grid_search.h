@@ -6,7 +6,7 @@
 #include <cstdint>
 
 #include "core/tensor/element_type.h"
-#include "core/tensor/kernels_matrix.h"
+#include "core/tensor/rounding/kernels_matrix.h"
 
 namespace tare {
 

@@ -1,4 +1,4 @@
-#include "core/tensor/matrix.h"
+#include "core/tensor/rounding/matrix.h"
 
 #include <random>
 

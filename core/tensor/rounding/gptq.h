@@ -12,9 +12,9 @@
 
 #include <vector>
 
-#include "core/tensor/grid_search.h"
-#include "core/tensor/matrix.h"
 #include "core/tensor/quantization.h"
+#include "core/tensor/rounding/grid_search.h"
+#include "core/tensor/rounding/matrix.h"
 
 namespace tare {
 

@@ -1,4 +1,4 @@
-#include "core/tensor/grid_search.h"
+#include "core/tensor/rounding/grid_search.h"
 
 #include <algorithm>
 #include <cfloat>

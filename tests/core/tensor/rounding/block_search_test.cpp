@@ -1,4 +1,4 @@
-#include "core/tensor/block_search.h"
+#include "core/tensor/rounding/block_search.h"
 
 #include <random>
 

@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "core/tensor/grid_search.h"
 #include "core/tensor/quantization.h"
+#include "core/tensor/rounding/grid_search.h"
 
 namespace tare {
 

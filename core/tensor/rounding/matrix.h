@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "core/tensor/kernels_matrix.h"
+#include "core/tensor/rounding/kernels_matrix.h"
 
 namespace tare {
 

@@ -1,12 +1,12 @@
-#include "core/tensor/gptq.h"
+#include "core/tensor/rounding/gptq.h"
 
 #include <numeric>
 #include <random>
 
 #include <gmock/gmock.h>
 
-#include "core/tensor/block_search.h"
 #include "core/tensor/numbers.h"
+#include "core/tensor/rounding/block_search.h"
 #include "core/tensor/transposition.h"
 
 namespace tare::testing {

@@ -1,11 +1,11 @@
-#include "core/tensor/kernels_matrix.h"
+#include "core/tensor/rounding/kernels_matrix.h"
 
 #include <algorithm>
 #include <vector>
 
 // Highway compiles what follows once for each instruction set, by including this file again.
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "core/tensor/kernels_matrix.cpp"
+#define HWY_TARGET_INCLUDE "core/tensor/rounding/kernels_matrix.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
