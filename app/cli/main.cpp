@@ -182,6 +182,11 @@ void declare_optimize(CLI::App& app, Command& chosen) {
   command
       ->add_option("--html", given->html, "Also write a page with the curve of size against error")
       ->type_name("FILE");
+  command
+      ->add_option("--shape", given->recipe.shapes,
+                   "Fix or open an input's dimensions; each is a number, a name or ?")
+      ->allow_extra_args(false)
+      ->type_name("INPUT=D,D,...");
   command->add_option("--save-recipe", given->save_recipe, "Also write these choices as a recipe")
       ->type_name("FILE");
   add_storage(command, given->output);

@@ -11,6 +11,7 @@ namespace {
 /// "share|threshold", "16..256" or "LIST".
 std::string allowed_values(const PassOption& option) {
   if (option.is_list()) return "LIST";
+  if (option.kind == PassOption::Kind::text) return "TEXT";
   if (option.kind != PassOption::Kind::choice)
     return fmt::format("{:g}..{:g}", option.least, option.most);
   std::string choices(option.choices);

@@ -3,6 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include <fmt/ranges.h>
+
+#include "core/base/error.h"
+#include "core/passes/convert/input_shapes.h"
 #include "core/pipeline/options.h"
 #include "core/pipeline/recipe_file.h"
 
@@ -26,8 +30,16 @@ Recipe make_recipe(const RecipeChoices& choices) {
     passes.with.emplace_back("fit");
   if (passes.preset.empty() && recipe.budget.is_set() && std::ranges::count(passes.with, "fit") > 0)
     passes.preset = "simplify";
+  std::vector<std::string> options = choices.options;
+  if (!choices.shapes.empty()) {
+    for (const std::string& shape : choices.shapes) {
+      if (parse_shape_requests(shape).empty()) fail<UsageError>("--shape takes INPUT=D,D,...");
+    }
+    passes.with.emplace_back("shapes");
+    options.push_back(fmt::format("shapes.inputs={}", fmt::join(choices.shapes, ";")));
+  }
   recipe.passes = choose_passes(passes);
-  const OptionValues given = parse_options(choices.options, recipe.passes);
+  const OptionValues given = parse_options(options, recipe.passes);
   for (const auto& [key, value] : given) recipe.options[key] = value;
   require_in_effect(given, recipe.options, recipe.passes);
   recipe.keep.globs.insert(recipe.keep.globs.end(), choices.keep.begin(), choices.keep.end());

@@ -21,6 +21,8 @@ struct RecipeChoices {
   /// Unless a lossy pass is chosen, either of these adds `fit`, and makes simplify the default.
   std::optional<std::string> max_size;
   std::optional<double> max_error;
+  /// Each is INPUT=D,D,... Together they are short for the pass `shapes` and its option.
+  std::vector<std::string> shapes;
 };
 
 /// Throws a UsageError that names the choice which is unknown, or would have no effect.

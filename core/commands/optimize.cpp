@@ -10,6 +10,7 @@
 #include "core/edits/extract.h"
 #include "core/io/write/destination_rules.h"
 #include "core/io/write/report_file.h"
+#include "core/pipeline/lowered_opset.h"
 #include "core/pipeline/recipe_file.h"
 #include "core/pipeline/registry.h"
 #include "core/pipeline/verify.h"
@@ -109,6 +110,7 @@ OptimizeResult save_outcome(const OptimizeRequest& request, Outcome outcome, Pro
   result.history = request.history.after(result.outcome);
   attempt(result.save, [&] {
     if (!result.outcome.excess.empty()) throw Error(result.outcome.excess);
+    require_lowered_opset(*request.history.model(), request.recipe, result.outcome);
     const WritePlan& plan = result.outcome.plan;
     const auto recipe = request.recipe_file ? stage_recipe(request, plan, progress) : nullptr;
     result.save = run(SaveRequest{result.history, plan, request.save, request.on_disk}, progress);
@@ -128,8 +130,9 @@ OptimizeResult save_outcome(const OptimizeRequest& request, Outcome outcome, Pro
 OptimizeResult run(const OptimizeRequest& request, Progress& progress) {
   const Snapshot& model = request.history.model();
   check_destination(request.destination, *model, request.save);
-  // Inputs that do not fit are refused before any work.
-  read_samples(*model, request.save.verification.inputs, progress);
+  // Inputs that do not fit are refused before any work, unless they are meant for new shapes.
+  if (std::ranges::count(request.recipe.passes, &find_pass("shapes")) == 0)
+    read_samples(*model, request.save.verification.inputs, progress);
   Recipe recipe = with_search(recipe_for(request.recipe, request.save), request);
   OptimizeResult first = save_outcome(
       request, optimize(model, recipe, request.destination, progress, request.storage), progress);
@@ -158,9 +161,9 @@ OptimizeResult run(const OptimizeRequest& request, Progress& progress) {
 
 OptimizeResult run(const ExtractRequest& request, Progress& progress) {
   const Snapshot& whole = request.model;
-  const Snapshot part = extract(whole, find_values(*whole, request.inputs),
-                                find_values(*whole, request.outputs), progress)
-                            .model;
+  const Edit cut = extract(whole, find_values(*whole, request.inputs),
+                           find_values(*whole, request.outputs), progress);
+  const Snapshot& part = cut.model;
   OptimizeResult result{.outcome = {.model = part, .plan = plan_write(part, request.destination)},
                         .history = History(whole).after_edit(part)};
   Outcome& outcome = result.outcome;
@@ -168,6 +171,7 @@ OptimizeResult run(const ExtractRequest& request, Progress& progress) {
   outcome.before.file_bytes = whole->origin().file_bytes();
   outcome.after = measure(outcome.plan);
   result.save = run(SaveRequest{result.history, outcome.plan}, progress);
+  std::ranges::copy(cut.notes, std::back_inserter(result.save.notes));
   return result;
 }
 

@@ -9,13 +9,15 @@
 
 namespace tare {
 
-/// The model that computes `outputs` from `inputs`, all values of the main graph. With no inputs,
-/// those of the model that are needed stay; with no outputs, the model's own do. Throws an Error
-/// that names any further input that the outputs depend on.
+/// The model that computes `outputs` from `inputs`. They may lie in a branch or a loop's body, and
+/// in the graphs around it. With no inputs, those of the model that are needed stay; with no
+/// outputs, those of the innermost graph do. Throws an Error that names any further input that the
+/// outputs depend on. Runs the model if a type cannot be inferred.
 Edit extract(const Snapshot& model, const std::vector<ValueId>& inputs,
              const std::vector<ValueId>& outputs, Progress& progress);
 
-/// The main graph's values of these names. Throws an Error for one that it does not have.
+/// The values of these names, in the main graph if it has them. "then_branch:x" chooses among
+/// nested graphs. Throws an Error for a name that fits none, or several.
 std::vector<ValueId> find_values(const Model& model, const std::vector<std::string>& names);
 
 }  // namespace tare

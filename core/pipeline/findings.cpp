@@ -6,7 +6,10 @@
 
 #include "core/analysis/size/debug_info.h"
 #include "core/base/text.h"
+#include "core/ir/queries.h"
 #include "core/pipeline/registry.h"
+#include "core/pipeline/verify.h"
+#include "core/tensor/numbers.h"
 
 namespace tare {
 namespace {
@@ -52,6 +55,32 @@ class Pricer {
     base_pricing_ = {};
     base_bytes_ = outcome.after.file_bytes;
     base_passes_ = std::move(passes);
+  }
+
+  /// Freezing saves next to nothing by itself, so it is priced by what it lets other passes do.
+  void price_freezing(const Pass& freeze) {
+    bool any = false;
+    bool could_be_quantized = false;
+    for (const ValueId weight : base_->initializers(main_graph)) {
+      if (!is_overridable(*base_, weight)) continue;
+      const TensorPtr tensor = stored_tensor(*base_, weight);
+      any = true;
+      could_be_quantized |=
+          tensor && is_floating(tensor->type) && tensor->bytes() > small_tensor_bytes;
+    }
+    if (!any) return;
+    std::vector<const Pass*> passes = find_preset("simplify").passes;
+    const Outcome without = run(base_, passes);
+    passes.insert(passes.begin(), &freeze);
+    const Outcome with = run(base_, passes);
+    const bool frees_others = with.after.nodes < without.after.nodes ||
+                              with.after.weight_bytes < without.after.weight_bytes;
+    if (with.after.file_bytes >= without.after.file_bytes || !(frees_others || could_be_quantized))
+      return;
+    findings_.push_back(
+        finding_for(freeze, without.after.file_bytes - with.after.file_bytes, passes));
+    findings_.back().fidelity = fidelity_of(with);
+    findings_.back().changes_inputs = true;
   }
 
   Outcome run(const Snapshot& model, std::vector<const Pass*> passes) {
@@ -103,8 +132,10 @@ SizeReport explain_size(Ledger ledger, Progress& progress) {
   const std::array foundations{&find_pass("prune"), &find_pass("dedup"), &find_pass("tie"),
                                &find_pass("strip-debug")};
   for (const Pass* pass : foundations) pricer.price(*pass, true);
+  const Pass& freeze = find_pass("freeze");
+  pricer.price_freezing(freeze);
   for (const Pass* pass : all_passes()) {
-    const bool is_remedy = pass->fidelity != Fidelity::lossy && !pass->may_grow;
+    const bool is_remedy = pass->fidelity != Fidelity::lossy && !pass->may_grow && pass != &freeze;
     if (is_remedy && std::ranges::count(foundations, pass) == 0) pricer.price(*pass, false);
   }
 
@@ -112,7 +143,8 @@ SizeReport explain_size(Ledger ledger, Progress& progress) {
   std::ranges::stable_sort(findings, std::greater(), &Finding::saving_bytes);
   std::vector<const Pass*> passes;
   for (Finding& finding : findings) {
-    if (!finding.drops_names) std::ranges::copy(finding.passes, std::back_inserter(passes));
+    if (!finding.drops_names && !finding.changes_inputs)
+      std::ranges::copy(finding.passes, std::back_inserter(passes));
     const std::string home = finding.kind == "debug-metadata" ? exposed_home_folder(*model) : "";
     if (!home.empty())
       finding.warning = fmt::format("The stack traces expose local paths, such as {}.", home);

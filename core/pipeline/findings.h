@@ -25,6 +25,8 @@ struct Finding {
   bool file_size_only = false;
   /// Its fix loses names or layers, which people rely on, so it is never part of "all fixes".
   bool drops_names = false;
+  /// Its fix takes inputs away, which only the user can allow, so the same holds.
+  bool changes_inputs = false;
   /// The passes that realize the saving: those that it was priced on top of, then its own. None
   /// if merely saving the model does it.
   std::vector<const Pass*> passes;

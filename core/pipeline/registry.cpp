@@ -10,8 +10,11 @@
 // Every pass in running order, with the first preset that includes it.
 // clang-format off
 #define TARE_PASSES(PASS)           \
+  PASS(freeze, on_request)          \
+  PASS(shapes, on_request)          \
   PASS(prune, lossless)             \
   PASS(inline, on_request)          \
+  PASS(unroll, on_request)          \
   PASS(opset, on_request)           \
   PASS(strip_debug, lossless)       \
   PASS(identity, lossless)          \

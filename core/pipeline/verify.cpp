@@ -4,6 +4,7 @@
 
 #include "core/ir/queries.h"
 #include "core/pipeline/registry.h"
+#include "core/pipeline/verify_shapes.h"
 
 namespace tare {
 namespace {
@@ -55,7 +56,10 @@ Verifier verifier_of(const History& history, const Snapshot& written, const Veri
 
 Verification compare_ends(const History& history, const Snapshot& written,
                           const VerifyOptions& options, Progress& progress) {
-  return verifier_of(history, written, options, progress).compare();
+  const auto compare = [&](const History& part, const VerifyOptions& own, bool is_last) {
+    return verifier_of(part, is_last ? written : nullptr, own, progress).compare();
+  };
+  return verify_across_shapes(history, options, compare, progress);
 }
 
 }  // namespace

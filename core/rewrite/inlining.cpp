@@ -1,7 +1,6 @@
 #include "core/rewrite/inlining.h"
 
 #include <algorithm>
-#include <unordered_map>
 
 #include "core/ir/functions.h"
 #include "core/ir/queries.h"
@@ -46,6 +45,14 @@ class GraphCopier {
       rewrite_.add({.op_type = "Identity", .inputs = {copy_of(result)}, .outputs = {output}});
   }
 
+  Copies run_with(Copies given) && {
+    copies_ = std::move(given);
+    has_given_weights_ = true;
+    copy_contents(source_, caller_.graph, place_);
+    rewrite_.insert_before(place_);
+    return std::move(copies_);
+  }
+
  private:
   ValueId copy_of(ValueId value) const {
     const auto copied = copies_.find(value);
@@ -62,7 +69,11 @@ class GraphCopier {
   }
 
   void copy_contents(GraphId from, GraphId to, NodeId before) {
+    const auto is_given = [&](ValueId value) {
+      return has_given_weights_ && from == source_ && copies_.contains(value);
+    };
     for (const ValueId weight : model_.initializers(from)) {
+      if (is_given(weight)) continue;
       const Value source = model_.value(weight);
       if (source.initializer && !source.is_input) {
         editor_.store_constant(define(weight, to), source.initializer);
@@ -72,6 +83,7 @@ class GraphCopier {
     }
     for (const NodeId id : model_.nodes(from)) {
       Node node = model_.node(id);
+      if (is_given(node.output(0))) continue;
       if (!node.name.empty()) node.name = prefix_ + node.name;
       if (function_) node.attributes = bind_attributes(node.attributes, caller_, *function_);
       for (ValueId& input : node.inputs) input = copy_of(input);
@@ -113,7 +125,8 @@ class GraphCopier {
   GraphId source_;
   std::string prefix_;
   std::optional<Function> function_;
-  std::unordered_map<ValueId, ValueId> copies_;
+  Copies copies_;
+  bool has_given_weights_ = false;
   std::vector<ValueId> defined_;
 };
 
@@ -127,6 +140,11 @@ bool inline_graph(Rewriter& rewriter, NodeId node, GraphId graph, const std::str
   rewrite.remove(node);
   GraphCopier(rewrite, rewriter.editor, node, graph, prefix).run();
   return rewrite.commit();
+}
+
+Copies copy_graph_before(Rewrite& rewrite, Editor& editor, NodeId place, GraphId graph,
+                         const std::string& prefix, Copies copies) {
+  return GraphCopier(rewrite, editor, place, graph, prefix).run_with(std::move(copies));
 }
 
 }  // namespace tare

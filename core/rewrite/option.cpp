@@ -11,8 +11,8 @@ namespace tare {
 
 void ParsedOptions::set(const PassOption& option, std::string_view key, const std::string& text) {
   Parsed& parsed = values_[option.name] = {.kind = option.kind, .number = NAN};
-  if (option.is_list()) {
-    parsed.names = split_names(text);
+  if (option.is_list() || option.kind == PassOption::Kind::text) {
+    parsed.names = option.is_list() ? split_names(text) : Names{text};
     return;
   }
   // Unlike std::stod, this does not follow the desktop's decimal separator.

@@ -21,6 +21,7 @@ struct PassOption {
     integer,
     real,
     choice,
+    text,       ///< Which the pass parses itself.
     names,      ///< Of weights and nodes that the pass keeps: globs, separated by commas.
     operators,  ///< The same for operators.
   };
@@ -49,7 +50,8 @@ struct PassOption {
 
 using Names = std::vector<std::string>;
 
-/// `T` is int64_t, double, Names, or an enum whose values are in the order of the choices.
+/// `T` is int64_t, double, std::string, Names, or an enum whose values are in the order of the
+/// choices.
 template <typename T>
 struct Option : PassOption {
   constexpr explicit Option(PassOption declared) : PassOption(declared) {
@@ -57,6 +59,8 @@ struct Option : PassOption {
       kind = Kind::choice;
     } else if (std::is_arithmetic_v<T>) {
       kind = std::is_integral_v<T> ? Kind::integer : Kind::real;
+    } else if (std::is_same_v<T, std::string>) {
+      kind = Kind::text;
     }
   }
 };
@@ -77,6 +81,8 @@ class ParsedOptions {
       return static_cast<T>(parsed.choice);
     } else if constexpr (std::is_arithmetic_v<T>) {
       return static_cast<T>(parsed.number);
+    } else if constexpr (std::is_same_v<T, std::string>) {
+      return parsed.names.at(0);
     } else {
       return parsed.names;
     }
