@@ -29,9 +29,11 @@ extern const Target model_target;
 extern const Target arrays_target;
 /// The requests and replies between Tare and its worker.
 extern const Target messages_target;
+/// What --shape takes.
+extern const Target shapes_target;
 
 inline std::vector<const Target*> all_targets() {
-  return {&model_target, &arrays_target, &messages_target};
+  return {&model_target, &arrays_target, &messages_target, &shapes_target};
 }
 
 /// Holds a folder for each target, with the inputs that once showed a fault.

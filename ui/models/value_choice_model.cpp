@@ -1,6 +1,7 @@
 #include "ui/models/value_choice_model.h"
 
 #include "core/ir/queries.h"
+#include "core/ir/scopes.h"
 #include "ui/common/text.h"
 
 namespace tare::ui {
@@ -9,9 +10,11 @@ ValueChoiceModel::ValueChoiceModel(Knowledge known, QObject* parent)
     : GroupedModel({{tr("Value")}, {tr("Type"), false, Qt::ElideRight}}, parent),
       known_(std::move(known)) {
   const Model& model = *known_.model;
-  for (const ValueInfo& input : *model.graph(main_graph).inputs) all_.push_back(input.value);
-  for (const NodeId node : model.nodes(main_graph)) {
-    all_.insert(all_.end(), model.node(node).outputs.begin(), model.node(node).outputs.end());
+  for (const GraphId graph : model.graphs()) {
+    if (!model.graph(graph).editable || root_graph(model, graph) != main_graph) continue;
+    for (const ValueInfo& input : *model.graph(graph).inputs) all_.push_back(input.value);
+    for (const NodeId node : model.nodes(graph))
+      all_.insert(all_.end(), model.node(node).outputs.begin(), model.node(node).outputs.end());
   }
   std::erase_if(all_, [&](ValueId value) { return !value || is_weight(model, value); });
   shown_ = all_;
@@ -38,7 +41,10 @@ void ValueChoiceModel::set_filter(const QString& text) {
 Cell ValueChoiceModel::cell(Place place, int column) const {
   const ValueId value = shown_[place.group];
   if (column == 1) return {known_.type_text(value), {}, &Theme::muted};
-  return {.text = display(known_.model->value(value).name),
+  const Value& record = known_.model->value(value);
+  const std::string graph =
+      record.graph == main_graph ? "" : " in " + graph_label(*known_.model, record.graph);
+  return {.text = display(record.name + graph),
           .tick = is_chosen(value) ? Qt::Checked : Qt::Unchecked};
 }
 

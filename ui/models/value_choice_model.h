@@ -1,4 +1,4 @@
-// The values of the main graph in running order, for ticking some of them.
+// The values of the main graph and those nested in it, in running order, for ticking some of them.
 #pragma once
 
 #include <QCoreApplication>

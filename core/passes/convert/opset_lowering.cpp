@@ -57,8 +57,8 @@ class Lowering {
         rewriter_(context),
         target_(target) {}
 
-  /// Returns the obstacles as skips. If there are any, the edits must be taken back.
-  std::vector<Change> run() && {
+  /// Leaves a broken model if a node cannot be converted.
+  void convert_all() {
     for (const NodeId id : newer_nodes()) {
       if (schema_fit(model_, model_.node(id)) == SchemaFit::unknown) {
         refuse(id, newer_opset_reason);
@@ -77,8 +77,12 @@ class Lowering {
       convert(id,
               [&](Rewrite& rewrite) { return downgrade_node(rewrite, base_, model_, id, facts); });
     }
-    check_against_schemas();
     lower_ir_version();
+  }
+
+  /// As skips, after convert_all().
+  std::vector<Change> find_obstacles() && {
+    check_against_schemas();
     if (const std::string failure = obstacles_.empty() ? new_load_failure(context_) : "";
         !failure.empty()) {
       obstacles_.push_back({.action = Change::Action::skipped,
@@ -186,10 +190,22 @@ class Lowering {
 }  // namespace
 
 void lower_opset(const PassContext& context, int64_t target) {
-  Editor untouched = context.editor;
-  std::vector<Change> obstacles = Lowering(context, target).run();
-  if (obstacles.empty()) return;
-  context.editor = std::move(untouched);
+  // Some obstacles show only in the lowered model, so a copy goes first.
+  Editor copy = context.editor;
+  const PassContext trial{.pass = context.pass,
+                          .editor = copy,
+                          .model = copy.model(),
+                          .source = context.source,
+                          .target = context.target,
+                          .progress = context.progress,
+                          .requested = context.requested,
+                          .fragile = context.fragile,
+                          .backend = context.backend,
+                          .facts = context.facts};
+  Lowering lowering(trial, target);
+  lowering.convert_all();
+  std::vector<Change> obstacles = std::move(lowering).find_obstacles();
+  if (obstacles.empty()) Lowering(context, target).convert_all();
   for (Change& obstacle : obstacles) context.editor.record(std::move(obstacle));
 }
 
