@@ -111,6 +111,8 @@ class Redeclarer {
     const InputShapes old = input_shapes(before);
     const InputShapes now = input_shapes(model_);
     change_ = shape_change(before, now);
+    if (const InputSizes sizes = scaled_sizes(model_, change_.batch, probe_factor); !sizes.empty())
+      probed_ = infer_facts(model_, {Trust::names, sizes}, progress);
     for (const auto& [input, shape] : now) {
       for (size_t axis = 0; axis < shape.size(); ++axis) {
         if (!shape[axis].symbol.empty()) input_names_.insert(shape[axis].symbol);
@@ -158,11 +160,18 @@ class Redeclarer {
         return facts[value].rank() == shape.size() ? std::optional((*facts[value].dims)[axis])
                                                    : std::nullopt;
       };
-      const Dim now = restated(shape[axis], may_learn ? size_in(proved_) : std::nullopt,
-                               size_in(likely_), may_learn);
+      Dim now = restated(shape[axis], may_learn ? size_in(proved_) : std::nullopt, size_in(likely_),
+                         may_learn);
+      if (!now.size && is_batch(shape[axis], size_in(probed_))) now = change_.batch[0].now;
       shape[axis] = {now.size, now.symbol, shape[axis].other_fields};
     }
     return with_shape(declared, std::move(shape));
+  }
+
+  /// Inference loses a name on some ways, such as through a Resize, and keeps a number.
+  bool is_batch(const Dim& old, std::optional<Expr> probed) const {
+    return probed && probed->number() && old.size == change_.batch[0].old_size &&
+           *probed->number() / probe_factor == old.size && *probed->number() % probe_factor == 0;
   }
 
   /// A size that is not proved counts only where inference and the old declaration agree on it.
@@ -173,10 +182,10 @@ class Redeclarer {
     const std::string name = likely && !size ? likely_.expressions.name(*likely) : "";
     if (is_fixed(old)) {
       if (change_.only_narrows() || size == old.size) return old;
-      const bool is_batch = may_learn && !change_.batch.empty() &&
-                            old.size == change_.batch[0].old_size &&
-                            size == change_.batch[0].now.size;
-      if (is_batch && size) return {size};
+      const bool is_new_batch = may_learn && !change_.batch.empty() &&
+                                old.size == change_.batch[0].old_size &&
+                                size == change_.batch[0].now.size;
+      if (is_new_batch && size) return {size};
       return {.symbol = input_names_.contains(name) ? name : ""};
     }
     const auto fate = fates_.find(old.symbol);
@@ -192,6 +201,9 @@ class Redeclarer {
   const Model& model_;
   Facts proved_;
   Facts likely_;
+  /// With an opened batch at this many times its old size.
+  static constexpr int probe_factor = 7;
+  Facts probed_;
   ShapeChange change_;
   NamedDimensions fates_;
   std::set<std::string> input_names_;

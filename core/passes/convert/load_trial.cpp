@@ -1,6 +1,6 @@
 #include "core/passes/convert/load_trial.h"
 
-#include "core/runtime/backend.h"
+#include "core/measure/trial.h"
 
 namespace tare {
 
@@ -20,6 +20,19 @@ std::string new_load_failure(const PassContext& context) {
     throw;
   } catch (const Error&) {
     return "";
+  }
+}
+
+bool runs_at(const PassContext& context, const InputSizes& sizes) {
+  const TrialOptions options{.inputs = {.sizes = sizes}, .backend = context.backend};
+  try {
+    Trial(edited_so_far(context), options, context.progress)
+        .start({.session = {.optimizing = false}}, false);
+    return true;
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const Error&) {
+    return false;
   }
 }
 

@@ -138,8 +138,12 @@ class RowTrial {
     rows_differ_ |= differ;
     TensorPtr expected = own[0];
     if (rows > 1 && (differ || found->dims != expected->dims)) {
-      const auto axis = std::ranges::mismatch(expected->dims, found->dims).in1;
-      expected = stacked_rows(own, axis - expected->dims.begin(), rows);
+      const Dims& dims = own[0]->dims;
+      const auto axis = std::ranges::mismatch(dims, found->dims).in1;
+      // 1×8 must not become 1×24, although that holds all three rows.
+      const auto batch_sized = std::ranges::find(dims, batch_[0].old_size);
+      const bool is_misplaced = batch_sized < axis && axis != dims.end() && *axis != *batch_sized;
+      expected = is_misplaced ? nullptr : stacked_rows(own, axis - dims.begin(), rows);
     }
     if (!expected || expected->dims != found->dims) {
       return fmt::format("is {}, which does not hold {} times the original's {}", describe(*found),

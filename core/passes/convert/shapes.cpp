@@ -25,15 +25,21 @@ constexpr std::array<PassOption, 1> shapes_options{shapes_wanted};
   fail("the model cannot take these shapes: {}", reason);
 }
 
-/// The nodes that no longer fit their inputs, with opened sizes at `factor` times what they were.
+/// For the opened dimensions: three times the batch, and `factor` times any other old size.
+InputSizes sizes_for(const Model& model, const ShapeChange& change, double factor) {
+  InputSizes sizes = scaled_sizes(model, change.batch, 3);
+  sizes.merge(scaled_sizes(model, change.resized, factor));
+  return sizes;
+}
+
+/// The nodes that no longer fit their inputs.
 std::vector<InferenceProblem> new_misfits(const PassContext& context, const ShapeChange& change,
                                           double factor) {
   std::set<NodeId> known;
   for (const auto& old :
        infer_facts(context.editor.base(), {Trust::names}, context.progress).problems)
     known.insert(old.node);
-  InputSizes sizes = scaled_sizes(context.model, change.batch, 3);
-  sizes.merge(scaled_sizes(context.model, change.resized, factor));
+  const InputSizes sizes = sizes_for(context.model, change, factor);
   auto found = infer_facts(context.model, {Trust::names, sizes}, context.progress).problems;
   std::erase_if(found, [&](const InferenceProblem& each) { return known.contains(each.node); });
   return found;
@@ -46,12 +52,15 @@ void require_fit(const PassContext& context, const ShapeChange& change) {
   const bool can_halve =
       scaled_sizes(model, change.resized, 0.5) != scaled_sizes(model, change.resized, 1);
   if (misfits.empty() || (can_halve && new_misfits(context, change, 0.5).empty())) return;
-  for (const InferenceProblem& misfit : misfits) {
-    if (model.node(misfit.node).graph != main_graph) continue;
-    refuse_shapes(fmt::format("the {} node \"{}\" {}: {}", model.node(misfit.node).op_type,
-                              node_label(model, misfit.node),
+  const auto misfit = std::ranges::find(misfits, main_graph, [&](const InferenceProblem& each) {
+    return model.node(each.node).graph;
+  });
+  // Inference is wrong about some operators, such as STFT, so the runtime has the last word.
+  if (misfit != misfits.end() && !runs_at(context, sizes_for(model, change, 2))) {
+    refuse_shapes(fmt::format("the {} node \"{}\" {}: {}", model.node(misfit->node).op_type,
+                              node_label(model, misfit->node),
                               change.only_narrows() ? "does not fit them" : "needs the old size",
-                              misfit.message));
+                              misfit->message));
   }
   // A branch may be meant for other sizes. That is no fault, unless it stops the model from
   // loading.

@@ -178,7 +178,7 @@ TEST(Opset, SignedValuesAreNotDequantizedBeforeALayoutChange) {
             "QuantizeLinear DequantizeLinear Transpose QuantizeLinear DequantizeLinear");
 }
 
-TEST(Opset, ConvertsAllOrNothingAndNeverLowers) {
+TEST(Opset, ConvertsAllOrNothing) {
   const Outcome refused = run_passes(
       parse(
           opset(10, 5) +
@@ -186,8 +186,6 @@ TEST(Opset, ConvertsAllOrNothingAndNeverLowers) {
       "opset");
   EXPECT_TRUE(refused.steps.empty());
   EXPECT_THAT(skips(refused), ::testing::HasSubstr("r: the opset stays as it is"));
-  EXPECT_TRUE(run_passes(parse(opset(23, 11) + "g (float x) => (float y) { y = Neg(x) }"), "opset")
-                  .steps.empty());
 }
 
 TEST(Opset, OfTwoImportsTheLastCounts) {

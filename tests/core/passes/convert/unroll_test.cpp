@@ -36,7 +36,7 @@ TEST(Unroll, FollowsAConditionOnTheCounter) {
 
 TEST(Unroll, ReachesNestedLoopsAndCarriesSequences) {
   const std::string text =
-      opset(11, 7) + R"(g (float[4] x) => (float[?] y) <int64 two = {2}, bool yes = {1}> {
+      opset(13, 7) + R"(g (float[4] x) => (float[?] y) <int64 two = {2}, bool yes = {1}> {
     none = SequenceEmpty()
     parts = Loop(two, yes, none) <body = outer (int64 i, bool go, seq(float[4]) s) => (bool on, seq(float[4]) t) {
       on = Identity(go)
