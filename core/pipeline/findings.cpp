@@ -116,6 +116,8 @@ std::string headline(const SizeReport& report) {
                          headline(ledger), preset);
     }
   }
+  if (std::ranges::any_of(findings, &Finding::changes_inputs))
+    return headline(ledger) + " Passes leave the weights that are inputs too; freeze ends that.";
   // The ledger counts a weight as needed whatever its type.
   const auto wide = std::ranges::find(findings, "wide-types", &Finding::kind);
   if (wide == findings.end() || wide->saving_bytes < ledger.total_bytes() / 20)

@@ -12,6 +12,7 @@
 #include "core/pipeline/registry.h"
 #include "core/pipeline/study.h"
 #include "core/pipeline/verify.h"
+#include "core/pipeline/verify_shapes.h"
 #include "core/tensor/floats.h"
 
 namespace tare {
@@ -225,7 +226,9 @@ class Chooser {
     ResultToVerify judged = result_to_verify(History(study_.source));
     judged.max_error = bound_;
     if (saw_inputs() && search_.holds_out) judged.sample_use = SampleUse::held_out_only;
-    Verifier verifier(study_.source, judged, options, progress_);
+    const Snapshot original =
+        comparable_start(History(study_.source).after(study_.base), progress_);
+    Verifier verifier(original, judged, options, progress_);
 
     // The verification that follows may differ in the last digits.
     const double goal = bound_ * search_.aim * 0.99;

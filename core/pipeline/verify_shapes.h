@@ -15,4 +15,8 @@ using CompareEnds = std::function<Verification(const History&, const VerifyOptio
 Verification verify_across_shapes(const History& history, const VerifyOptions& options,
                                   const CompareEnds& compare, Progress& progress);
 
+/// The earliest model of a history that can stand as the original for its result, declared with the
+/// result's inputs.
+Snapshot comparable_start(const History& history, Progress& progress);
+
 }  // namespace tare
