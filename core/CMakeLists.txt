@@ -3,8 +3,12 @@ set(page_folder ${PROJECT_SOURCE_DIR}/resources/report)
 file(GLOB page_parts CONFIGURE_DEPENDS ${page_folder}/*)
 add_custom_command(OUTPUT report_page.cpp DEPENDS ${page_parts}
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=report_page.cpp -P ${page_folder}/embed.cmake)
+set(target_folder ${PROJECT_SOURCE_DIR}/resources/targets)
+file(GLOB target_files CONFIGURE_DEPENDS ${target_folder}/*.json)
+add_custom_command(OUTPUT target_files.cpp DEPENDS ${target_files} ${target_folder}/embed.cmake
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=target_files.cpp -P ${target_folder}/embed.cmake)
 
-add_library(tare_core STATIC ${sources} report_page.cpp)
+add_library(tare_core STATIC ${sources} report_page.cpp target_files.cpp)
 add_library(Tare::core ALIAS tare_core)
 target_include_directories(tare_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(tare_core

@@ -99,6 +99,13 @@ struct InspectArguments {
   bool json = false;
 };
 
+struct CheckArguments {
+  std::string model;
+  std::string target = "onnxruntime";
+  bool no_cures = false;
+  bool json = false;
+};
+
 struct DiffArguments {
   std::string left;
   std::string right;
@@ -118,6 +125,7 @@ ExitStatus run_merge_decoders(const MergeArguments& arguments, Console& console)
 ExitStatus run_share(const ShareArguments& arguments, Console& console);
 ExitStatus run_duplicates(const DuplicatesArguments& arguments, Console& console);
 ExitStatus run_inspect(const InspectArguments& arguments, Console& console);
+ExitStatus run_check(const CheckArguments& arguments, Console& console);
 ExitStatus run_diff(const DiffArguments& arguments, Console& console);
 ExitStatus run_verify(const VerifyArguments& arguments, Console& console);
 ExitStatus run_model(const RunArguments& arguments, Console& console);

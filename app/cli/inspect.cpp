@@ -3,6 +3,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/values.h"
 #include "core/io/write/report_file.h"
+#include "core/report/check_report.h"
 #include "core/report/diff_report.h"
 #include "core/report/duplicates_report.h"
 #include "core/report/inspect_page.h"
@@ -21,6 +22,15 @@ ExitStatus run_inspect(const InspectArguments& arguments, Console& console) {
   }
   console.print(arguments.json ? to_json(result) : to_text(result));
   return done;
+}
+
+ExitStatus run_check(const CheckArguments& arguments, Console& console) {
+  const Target& target = find_target(arguments.target);
+  const commands::CheckResult result =
+      run(commands::CheckRequest{console.open(arguments.model), &target, !arguments.no_cures},
+          console.progress());
+  console.print(arguments.json ? to_json(result) : to_text(result));
+  return result.worst() == Effect::fails ? different : done;
 }
 
 ExitStatus run_diff(const DiffArguments& arguments, Console& console) {

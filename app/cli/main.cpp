@@ -121,6 +121,14 @@ void declare_profile(CLI::App& app, Command& chosen) {
   add_json(command, given->json);
 }
 
+void add_target(CLI::App* command, auto& target) {
+  command
+      ->add_option("--target", target,
+                   fmt::format("What the model must run on: {}, or a .json file (default: {})",
+                               fmt::join(target_names(), ", "), default_target().name))
+      ->type_name("NAME");
+}
+
 void add_recipe(CLI::App* command, RecipeArguments& given) {
   CLI::Option* preset =
       command->add_option("--preset", given.passes.preset, "The passes to run (default: lossless)")
@@ -130,9 +138,7 @@ void add_recipe(CLI::App* command, RecipeArguments& given) {
   command->add_option("--recipe", given.file, "Take passes, options and kept names from a file")
       ->type_name("FILE")
       ->excludes(preset, only);
-  command
-      ->add_option("--target", given.target, "What the result must run on (default: onnxruntime)")
-      ->type_name("onnxruntime|standard");
+  add_target(command, given.target);
   add_list(command, "--with", given.passes.with, "PASSES", "Run these passes too");
   add_list(command, "--skip", given.passes.skip, "PASSES", "Leave these passes out");
   // Not split here, since a name may hold an escaped comma.
@@ -237,6 +243,15 @@ void declare_inspect(CLI::App& app, Command& chosen) {
   add_json(command, given->json);
 }
 
+void declare_check(CLI::App& app, Command& chosen) {
+  const auto [command, given] = add_command(
+      app, chosen, "check", "List what a runtime will not take, and what cures it", run_check);
+  add_model(command, given->model);
+  add_target(command, given->target);
+  command->add_flag("--no-cures", given->no_cures, "Do not try which passes would help");
+  add_json(command, given->json);
+}
+
 void declare_diff(CLI::App& app, Command& chosen) {
   const auto [command, given] = add_command(
       app, chosen, "diff", "List the nodes and weights in which two models differ", run_diff);
@@ -277,11 +292,12 @@ ExitStatus run(int argc, char** argv) {
   app.require_subcommand(0, 1);
   app.footer(
       "Exit status: 0 done, 1 refused or failed with no file changed, 2 wrong usage, "
-      "3 the models differ, 4 a failing disk left a save half done.");
+      "3 the models differ or the target will not run it, 4 a failing disk left a save half done.");
 
   Command chosen;
   declare_optimize(app, chosen);
   declare_inspect(app, chosen);
+  declare_check(app, chosen);
   declare_duplicates(app, chosen);
   declare_verify(app, chosen);
   declare_profile(app, chosen);

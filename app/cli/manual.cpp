@@ -60,6 +60,9 @@ std::string man_command(const CLI::App& command) {
 std::vector<std::string> words_for(const CLI::Option& option) {
   const std::string kind = option.get_type_name();
   std::vector<std::string> words;
+  if (option.check_lname("target")) {
+    for (const std::string_view name : target_names()) words.emplace_back(name);
+  }
   if (option.check_lname("preset")) {
     for (const Preset& preset : all_presets()) words.emplace_back(preset.name);
   } else if (kind.find('|') != std::string::npos) {

@@ -43,6 +43,7 @@ Recipe make_recipe(const RecipeChoices& choices) {
   for (const auto& [key, value] : given) recipe.options[key] = value;
   require_in_effect(given, recipe.options, recipe.passes);
   recipe.keep.globs.insert(recipe.keep.globs.end(), choices.keep.begin(), choices.keep.end());
+  for (const std::string& name : passes.skip) recipe.declined.push_back(&find_pass(name));
   if (choices.target) recipe.target = &find_target(*choices.target);
   return recipe;
 }

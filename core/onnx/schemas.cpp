@@ -93,6 +93,14 @@ const OperatorSchema* find_schema(const Model& model, GraphId graph, std::string
   return &place->second;
 }
 
+int first_opset_of(const std::string& op) {
+  int first = 0;
+  for (const onnx::OpSchema* schema = onnx::OpSchemaRegistry::Schema(op); schema != nullptr;
+       schema = onnx::OpSchemaRegistry::Schema(op, first - 1))
+    first = schema->since_version();
+  return first;
+}
+
 bool operator_accepts(const Model& model, GraphId graph, std::string_view op, size_t input,
                       ElementType type) {
   const onnx::OpSchema* schema = native_schema(model, graph, "", std::string(op));

@@ -47,6 +47,9 @@ const OperatorSchema* find_schema(const Model& model, NodeId node);
 const OperatorSchema* find_schema(const Model& model, GraphId graph, std::string_view domain,
                                   const std::string& op);
 
+/// The opset that brought a standard operator, or 0 if libonnx does not know it.
+int first_opset_of(const std::string& op);
+
 /// Whether a standard operator exists at a graph's opset, and takes this type at this input.
 bool operator_accepts(const Model& model, GraphId graph, std::string_view op, size_t input,
                       ElementType type);

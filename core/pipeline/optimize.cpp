@@ -14,6 +14,7 @@
 #include "core/pipeline/pass_runner.h"
 #include "core/pipeline/precision_search.h"
 #include "core/pipeline/registry.h"
+#include "core/pipeline/targets/target_cures.h"
 #include "core/tensor/loss.h"
 
 namespace tare {
@@ -66,6 +67,8 @@ Outcome optimize(const Snapshot& model, const Recipe& recipe, const std::filesys
                  Progress& progress, const WriteOptions& options) {
   if (model->origin().data_missing)
     fail("the model cannot be optimized while some of its weights are missing");
+  if (recipe.target->steers_passes && !recipe.is_cured)
+    return optimize_with_cures(model, recipe, target, progress, options);
   Outcome outcome{.model = model, .plan = plan_write(model, target, options)};
   progress.check();
   outcome.before = measure(outcome.plan);

@@ -48,6 +48,9 @@ struct Recipe {
   bool measures_loss = false;
   /// Where it was read from, if it was.
   std::filesystem::path file;
+  /// Passes that the target may not add as cures, and whether it has had its turn to add any.
+  std::vector<const Pass*> declined;
+  bool is_cured = false;
   const Target* target = &default_target();
   Budget budget;
   /// `fit` cannot do without one, and takes the defaults.

@@ -11,6 +11,7 @@
 
 #include "core/base/error.h"
 #include "core/base/globs.h"
+#include "core/base/json_input.h"
 #include "core/io/write/report_file.h"
 #include "core/ir/replacements.h"
 #include "core/pipeline/options.h"
@@ -43,28 +44,6 @@ std::string dump_with_stars(const WrittenJson& json) {
   for (size_t at = 0; (at = text.find(replacement, at)) != std::string::npos;)
     text.erase(at + 1, replacement.size() - 1)[at] = '*';
   return text;
-}
-
-ReadJson parse_json(std::string_view text) {
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
-    fail("it is encoded as UTF-16; save it as UTF-8");
-  try {
-    return ReadJson::parse(text);
-  } catch (const ReadJson::exception& error) {
-    // The message opens with the library's own tag, and may go on to quote much of the file.
-    const std::string_view message = error.what();
-    fail("it is not valid JSON: {}", message.substr(message.find("] ") + 2, 240));
-  }
-}
-
-/// The parser would let the last one win without a word.
-void refuse_repeated_keys(std::string_view text) {
-  std::set<std::pair<int, std::string>> seen;
-  std::ignore = ReadJson::parse(text, [&](int depth, ReadJson::parse_event_t event, ReadJson& key) {
-    if (event == ReadJson::parse_event_t::key && !seen.emplace(depth, key).second)
-      fail("the key \"{}\" is given twice", key.get<std::string>());
-    return true;
-  });
 }
 
 /// Tools write one number as 21, 21.0 or "21". Empty for what is neither a number nor a string.

@@ -8,6 +8,7 @@
 #include "core/ir/queries.h"
 #include "core/ir/scopes.h"
 #include "core/rewrite/declarations.h"
+#include "core/rewrite/target_fit.h"
 
 namespace tare {
 namespace {
@@ -322,9 +323,25 @@ void Rewrite::check_rules(Growth allowed) {
         !target.is_captured_unevenly(editor_.base(), value))
       refuse(uneven_capture_reason);
   }
+  // A pass that keeps the structure only writes what the model has in another form.
+  if (target.steers_passes && heeds_target_ && !context_.pass.keeps_structure) check_new_nodes();
   if (allowed == Growth::within_savings && context_.pass.may_grow) allowed = Growth::any;
   if (allowed != Growth::any && log_.growth > (allowed == Growth::none ? 0 : rewriter_.savings_))
     refuse(larger_file_reason);
+}
+
+void Rewrite::check_new_nodes() {
+  const auto old_operand = [this](ValueId value) -> Operand {
+    if (log_.is_new(value)) return {};
+    const Fact& fact = rewriter_.facts()[value];
+    return {fact.other ? type_bit(*fact.other) : type_bit(fact.element), fact.rank(),
+            fact.numbers() ? Constancy::derived : Constancy::varies};
+  };
+  const std::vector<NodeId> added = log_.new_nodes();
+  if (added.empty()) return;
+  std::string reason = why_not_taken(context_.target.table(), model_, added,
+                                     without_repeats(log_.touched_nodes), old_operand);
+  if (!reason.empty()) refuse(std::move(reason));
 }
 
 void Rewrite::record_successors() {

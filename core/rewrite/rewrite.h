@@ -9,7 +9,7 @@
 // what they left unused, and checks the rules that hold for every pass:
 //
 // - Nothing that is kept has changed, and no value that is gone still has a reader.
-// - The Target can still load the model.
+// - The Target can still load the model, and takes each new node.
 // - The file has grown by no more than is allowed. The encoder is asked, record by record.
 //
 // If one is broken, every edit is taken back and the skip is recorded with its reason. A Rewrite
@@ -84,6 +84,8 @@ class Rewrite {
   void remove(std::span<const NodeId> nodes);
   void set_input(NodeId node, size_t index, ValueId value);
 
+  /// For nodes that the model cannot do without, as when its opset changes.
+  void allow_any_operator() { heeds_target_ = false; }
   /// Makes commit() fail. The first reason counts.
   void refuse(std::string reason);
   /// Gives a new node a reason of its own on the record.
@@ -104,6 +106,7 @@ class Rewrite {
   void sweep();
   bool is_sweepable(ValueId id) const;
   void check_rules(Growth allowed);
+  void check_new_nodes();
   void record_successors();
 
   Rewriter& rewriter_;
@@ -128,6 +131,7 @@ class Rewrite {
   /// How many of the log's touched nodes were not merely left over.
   size_t replaced_count_ = 0;
   std::vector<NodeId> doomed_;
+  bool heeds_target_ = true;
   bool is_complete_ = false;
   bool is_open_ = true;
 };

@@ -1,17 +1,72 @@
 #include "core/rewrite/target.h"
 
 #include <algorithm>
+#include <map>
+#include <mutex>
 #include <set>
 #include <unordered_set>
+
+#include <fmt/format.h>
 
 #include "core/base/error.h"
 #include "core/ir/queries.h"
 #include "core/ir/scopes.h"
 #include "core/onnx/search_operators.h"
 #include "core/rewrite/shadowing.h"
+#include "core/rewrite/target_table.h"
 
 namespace tare {
+
+/// The name and the text of each file in resources/targets, from the build.
+std::span<const std::pair<std::string_view, std::string_view>> built_in_target_files();
+
 namespace {
+
+std::optional<std::string_view> built_in_text(std::string_view name) {
+  for (const auto& [each, text] : built_in_target_files()) {
+    if (each == name) return text;
+  }
+  return std::nullopt;
+}
+
+/// Recipes point to their target, so it is kept. A file that was edited gives a new one.
+const Target& target_from(const std::string& name, std::string_view text) {
+  static std::mutex mutex;
+  static std::map<std::pair<std::string, std::string>, Target> known;
+  const std::lock_guard lock(mutex);
+  const std::pair<std::string, std::string> key(name, text);
+  if (!known.contains(key)) {
+    auto table = std::make_shared<const TargetTable>(parse_target_table(text));
+    known.emplace(key, Target{name, table->runtime_operators, true, table});
+  }
+  return known.at(key);
+}
+
+const Target& read_target(const std::filesystem::path& path) {
+  constexpr uint64_t most_bytes = uint64_t{1} << 20;
+  const SourceFilePtr file = SourceFile::open(path);
+  try {
+    if (file->size() > most_bytes) fail("it is far too large to be one");
+    return target_from(std::filesystem::absolute(path),
+                       file_payload({file, 0, file->size()})->read_all());
+  } catch (const Error& error) {
+    fail("cannot use the target {}: {}", path.string(), error.what());
+  }
+}
+
+/// Every result is verified in ONNX Runtime, and should load in its older releases too. There,
+/// these operators run for fewer types than the standard allows.
+bool can_be_verified(std::string_view op_type, ElementType type) {
+  using enum ElementType;
+  static const std::map<std::string_view, std::vector<ElementType>> kernel_types{
+      {"ConstantOfShape", {float32, float16, float64, int8, uint8, int32, int64, boolean}},
+      {"Gelu", {float32, float16}},
+      {"Gemm", {float32, float16, float64}},
+      {"Trilu", {float32, float64, int64, boolean}},
+  };
+  const auto listed = kernel_types.find(op_type);
+  return listed == kernel_types.end() || std::ranges::count(listed->second, type) > 0;
+}
 
 void declare_captures(Editor& editor, GraphId graph) {
   const Model& model = editor.model();
@@ -27,9 +82,20 @@ void declare_captures(Editor& editor, GraphId graph) {
 
 }  // namespace
 
+const TargetTable& Target::table() const {
+  return *(own_table ? own_table : target_from(name, built_in_text(name).value()).own_table);
+}
+
 bool Target::runs(std::string_view op_type, ElementType type) const {
-  const auto listed = kernel_types.find(op_type);
-  return listed == kernel_types.end() || std::ranges::count(listed->second, type) > 0;
+  if (!can_be_verified(op_type, type)) return false;
+  // What such a target lacks may still be computed on loading, which only a Rewrite can tell.
+  if (!steers_passes || !table().fallback.empty()) return true;
+  const auto takes = [&](const OperatorForm& form) {
+    const TypeSet input = form.inputs.empty() || !form.inputs[0] ? table().types : form.inputs[0];
+    return ((input | (form.outputs.empty() ? 0 : form.outputs[0])) & type_bit(type)) != 0;
+  };
+  const auto listed = table().operators.find(op_type);
+  return listed != table().operators.end() && std::ranges::any_of(listed->second, takes);
 }
 
 bool Target::counts_capture(const Model& model, ValueId value, GraphId reader) const {
@@ -84,24 +150,25 @@ Edit Target::finish(Editor editor) const {
 }
 
 const Target& default_target() {
-  using enum ElementType;
-  static const Target onnx_runtime{
-      .name = "onnxruntime",
-      .kernel_types = {
-          {"ConstantOfShape", {float32, float16, float64, int8, uint8, int32, int64, boolean}},
-          {"Gelu", {float32, float16}},
-          {"Gemm", {float32, float16, float64}},
-          {"Trilu", {float32, float64, int64, boolean}},
-      }};
+  static const Target onnx_runtime{"onnxruntime"};
   return onnx_runtime;
 }
 
+std::vector<std::string_view> target_names() {
+  std::vector<std::string_view> names;
+  for (const auto& [name, text] : built_in_target_files()) names.push_back(name);
+  return names;
+}
+
 const Target& find_target(std::string_view name) {
-  static const Target standard{"standard", default_target().kernel_types, false};
+  static const Target standard{"standard", false};
   for (const Target* target : {&default_target(), &standard}) {
     if (target->name == name) return *target;
   }
-  fail<UsageError>("there is no target \"{}\"; choose onnxruntime or standard", name);
+  if (const auto text = built_in_text(name)) return target_from(std::string(name), *text);
+  if (name.find_first_of("/.") != std::string_view::npos) return read_target(name);
+  fail<UsageError>("there is no target \"{}\"; choose from {}, or give the path of a .json file",
+                   name, fmt::join(target_names(), ", "));
 }
 
 }  // namespace tare

@@ -2,8 +2,9 @@
 // Passes and hand edits ask here instead of naming a runtime.
 #pragma once
 
-#include <map>
+#include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -13,15 +14,22 @@
 
 namespace tare {
 
-struct Target {
-  std::string_view name;
-  /// Some operators that passes introduce run for fewer types than the standard allows. This lists
-  /// the types that do run.
-  std::map<std::string_view, std::vector<ElementType>> kernel_types;
+struct TargetTable;
 
+struct Target {
+  /// A built-in name, or the absolute path of the user's file.
+  std::string name;
   /// Whether passes may add ONNX Runtime's own operators.
   bool has_runtime_operators = true;
+  /// Whether its table limits what passes add, and brings cures into a recipe. Not for
+  /// `onnxruntime` and `standard`, which every pass is written for.
+  bool steers_passes = false;
+  /// Null for those two, whose tables are read only if someone asks.
+  std::shared_ptr<const TargetTable> own_table;
 
+  /// What it takes; see target_table.h.
+  const TargetTable& table() const;
+  /// Whether a pass may add this standard operator for data of this type.
   bool runs(std::string_view op_type, ElementType type) const;
 
   // ONNX Runtime loads a BeamSearch only if all its subgraphs read the same outer values, and
@@ -50,7 +58,10 @@ struct Target {
 
 /// ONNX Runtime's CPU provider.
 const Target& default_target();
-/// "onnxruntime", or "standard" for the same with only ONNX's own operators. Throws a UsageError.
+/// The built-in ones, with the default first.
+std::vector<std::string_view> target_names();
+/// A built-in name, or the path of a data file. The result lives as long as the program. Throws a
+/// UsageError for an unknown name, and an Error for a bad file.
 const Target& find_target(std::string_view name);
 
 inline constexpr const char* uneven_capture_reason =

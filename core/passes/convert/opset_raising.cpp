@@ -115,6 +115,7 @@ Node unflatten(Rewrite& nodes, ValueId flat, ValueId shape, bool may_be_empty, i
 void apply_upgrade(Rewriter& rewriter, NodeId id, UpgradedNode upgraded, int64_t target) {
   Node& node = upgraded.node;
   Rewrite nodes(rewriter, id, "");
+  nodes.allow_any_operator();
   rewriter.editor.record(Change::Action::changed, id, fmt::format("converted to opset {}", target));
   for (auto& [index, tensor] : upgraded.constants) {
     node.inputs.resize(std::max(node.inputs.size(), index + 1));
