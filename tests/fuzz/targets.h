@@ -31,9 +31,11 @@ extern const Target arrays_target;
 extern const Target messages_target;
 /// What --shape takes.
 extern const Target shapes_target;
+/// The data files that say what a runtime takes.
+extern const Target tables_target;
 
 inline std::vector<const Target*> all_targets() {
-  return {&model_target, &arrays_target, &messages_target, &shapes_target};
+  return {&model_target, &arrays_target, &messages_target, &shapes_target, &tables_target};
 }
 
 /// Holds a folder for each target, with the inputs that once showed a fault.

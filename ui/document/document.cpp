@@ -64,6 +64,14 @@ void Document::reveal(Selection selection) {
   if (selection_ != Selection()) emit reveal_requested();
 }
 
+const std::shared_ptr<const Marks>& Document::marks() const {
+  return finding_marks_ && marks_->nodes.empty() && marks_->values.empty() ? finding_marks_ : marks_;
+}
+
+void Document::set_finding_marks(std::shared_ptr<const Marks> marks) {
+  if (std::exchange(finding_marks_, std::move(marks)) || finding_marks_) emit marks_changed();
+}
+
 void Document::set_marks(std::shared_ptr<const Marks> marks) {
   marks_ = marks ? std::move(marks) : std::make_shared<Marks>();
   emit marks_changed();
@@ -88,6 +96,7 @@ void Document::show(History history, bool fresh) {
   selection_ = fresh ? Selection() : successor_of(*model(), selection_);
   const bool has_moved = selection_ != selected;
   marks_ = std::make_shared<Marks>();
+  finding_marks_ = nullptr;
   times_ = errors_ = nullptr;
   bits_ = {};
   types_ = nullptr;

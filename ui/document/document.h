@@ -54,9 +54,10 @@ class Document : public QObject {
   /// Selects, and asks the graph to open the layers around it and bring it into view.
   void reveal(Selection selection);
 
-  /// Never null, and empty while there is no preview.
-  const std::shared_ptr<const Marks>& marks() const { return marks_; }
+  /// Never null. Those of the preview, or else those of the target's findings, or else empty.
+  const std::shared_ptr<const Marks>& marks() const;
   void set_marks(std::shared_ptr<const Marks> marks);
+  void set_finding_marks(std::shared_ptr<const Marks> marks);
 
   /// Each node's time in seconds, and its own error. Null from each change until they are measured.
   const NodeFigures& times() const { return times_; }
@@ -96,6 +97,7 @@ class Document : public QObject {
   std::filesystem::path path_;
   Selection selection_;
   std::shared_ptr<const Marks> marks_ = std::make_shared<Marks>();
+  std::shared_ptr<const Marks> finding_marks_;
   NodeFigures times_;
   NodeFigures errors_;
   NodeBits bits_;

@@ -24,6 +24,8 @@ struct Mark {
   /// Removed, changed or, in a comparison, added.
   Change::Action action = Change::Action::removed;
   std::string reason;
+  /// It tells of the target: "removed" will not run, and "changed" may not run well.
+  bool is_finding = false;
 };
 
 /// The nodes and values of the open model that the preview touches.
@@ -32,6 +34,8 @@ struct Marks {
   std::unordered_map<ValueId, Mark> values;
   /// They show how it differs from another model, and not what a preview would do.
   bool compared = false;
+  /// They show what the target will not take.
+  bool are_findings = false;
 };
 
 }  // namespace tare::ui

@@ -78,6 +78,11 @@ class HitDescriber {
     if (look_.mark_counts.empty()) return;
     const MarkCount& count = look_.mark_counts[layer.index];
     if (count.removed + count.changed + count.added == 0) return;
+    if (look_.marks->are_findings) {
+      lines_ << tr("Of its nodes, %1 will not run on the target, and %2 may not run well")
+                    .arg(count_text(count.removed), count_text(count.changed));
+      return;
+    }
     if (look_.marks->compared) {
       lines_ << tr("Of its nodes and weights, %1 are only on this side and %2 differ")
                     .arg(count_text(count.removed + count.added), count_text(count.changed));
@@ -89,6 +94,10 @@ class HitDescriber {
 
   void add_mark(const Mark* mark) {
     if (!mark) return;
+    if (mark->is_finding) {
+      lines_ << display(mark->reason);
+      return;
+    }
     if (look_.marks->compared) {
       lines_ << (mark->action == Change::Action::changed ? tr("Differs: %1")
                                                          : tr("Only on this side: %1"))

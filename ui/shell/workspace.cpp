@@ -24,6 +24,7 @@
 #include "ui/panels/recipe_actions.h"
 #include "ui/panels/size/headline_bar.h"
 #include "ui/panels/size/size_page.h"
+#include "ui/panels/target/target_page.h"
 #include "ui/panels/weights/weights_page.h"
 
 namespace tare::ui {
@@ -91,6 +92,8 @@ Workspace::Workspace(Document& document, DuplicateScan& scan, Optimizer& optimiz
   add_page(weights_, tr("&Weights"), tr("List every weight"));
   add_page(compare_, tr("&Compare"), tr("Show how another model differs from this one"));
   add_precision_page(document, optimizer, verifier);
+  add_page(new TargetPage(document, optimizer), tr("&Target"),
+           tr("Choose where the model must run, and list what will not"));
   auto* measures = new MeasurePane(graph_->session(), optimizer, verifier);
   graph_->add_footer(measures);
   connect(measures, &MeasurePane::details_requested, this, &Workspace::verdict_requested);

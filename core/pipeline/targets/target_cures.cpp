@@ -91,7 +91,7 @@ std::vector<Treatment> treatments_for(const Model& model, const TargetTable& tab
   std::vector<Treatment> treatments{{.with = {"prune"}}};
   for (const std::string& opener : openers) treatments.push_back({.with = {opener}});
   for (const int64_t opset : opsets) treatments.push_back({.opset = opset});
-  treatments.push_back({.with = {"constant_if", "fold", "no_ops"}});
+  treatments.push_back({.with = {"constant-if", "fold", "no-ops"}});
   treatments.push_back({.simplifies = true});
   if (!openers.empty()) treatments.push_back({true, openers});
   for (const int64_t opset : opsets) treatments.push_back({true, openers, opset});

@@ -126,7 +126,7 @@ void CardPainter::paint_title(const QColor& colour) const {
   double left = item_.layer ? layer_title_left() : rect_.left() + Card::padding;
   if (!item_.layer && card_.note.isEmpty()) left = rect_.center().x() - width / 2;
   context_.write(left, header_middle(), card_.title, face, colour);
-  if (is_removal(mark_)) strike(left, width, header_middle(), colour);
+  if (is_removal(mark_) && !mark_->is_finding) strike(left, width, header_middle(), colour);
 }
 
 void CardPainter::paint_note(const QColor& colour) const {
@@ -172,7 +172,7 @@ void CardPainter::paint_row(size_t index) const {
   context_.write(left, y, row.name, Face::detail, ink(mark ? marked : colours_.theme.text));
   context_.write(left + name, y, row.detail, Face::detail,
                  ink(mark ? marked : colours_.theme.muted));
-  if (!mark) return;
+  if (!mark || mark->is_finding) return;
   strike(left, name + text_width(Face::detail, row.detail), y + (is_removal(mark) ? 0 : 6),
          ink(marked));
 }
@@ -228,7 +228,7 @@ void CardPainter::paint_badges() const {
                                              {count.changed, u'~', colours_.theme.warning},
                                              {count.added, u'+', colours_.theme.good}}) {
     if (number == 0) continue;
-    const QString text = sign + count_text(number);
+    const QString text = (context_.look.marks->are_findings ? u'!' : sign) + count_text(number);
     const double width = text_width(Face::detail, text) + 10;
     const QRectF badge(right - width, rect_.top() - 8, width, 14);
     surface_.box(badge, 7, ink(colour), {});
