@@ -32,6 +32,8 @@ OTHER_TYPES = "bfloat16 bool string int4 uint4 int2 uint2 float4e2m1 float8e8m0"
 ELEMENTS = set(" ".join([*SETS.values(), OTHER_TYPES]).split())
 CONTAINERS = {"seq": "sequence", "map": "map", "optional": "optional", "sparse_tensor": "sparse"}
 EXPANDED = "has no kernel for these types, and is expanded into operators that may lack one too"
+# The kernels for recurrent operators refuse the layout with the batch first.
+RUNTIME_LIMITS = {name: {"attributes": {"layout": [0]}} for name in ("GRU", "LSTM", "RNN")}
 
 
 def full_name(domain: str, name: str) -> str:
@@ -143,9 +145,16 @@ def runtime_table() -> Table:
                 # A float16 node without a kernel is run in float32, between two casts.
                 for words in types.values():
                     words |= {"float16"} if "float32" in words else set()
-                found.append({key: words & types.get(key, words) for key, words in standard.items()})
+                found.append(
+                    {key: words & types.get(key, words) for key, words in standard.items()}
+                )
         for allowed in joined([each for each in found if all(each.values())]):
-            add_form(table, schema, opsets, typed_form(schema, allowed))
+            add_form(
+                table,
+                schema,
+                opsets,
+                typed_form(schema, allowed) | RUNTIME_LIMITS.get(schema.name, {}),
+            )
         if (schema.domain, schema.name, schema.since_version) in functions:
             if not found:
                 usual = {"float16", "float32"}
@@ -153,6 +162,12 @@ def runtime_table() -> Table:
                 add_form(table, schema, opsets, typed_form(schema, allowed))
             if standard not in joined(found):
                 add_form(table, schema, opsets, {**typed_form(schema, standard), "doubt": EXPANDED})
+    # CastLike is expanded into a single Cast.
+    table["CastLike"] = [
+        {**form, "opsets": [max(form["opsets"][0], 15), *form["opsets"][1:]]}
+        for form in table["Cast"]
+        if form["opsets"][-1] >= 15
+    ]
     return table
 
 
@@ -160,7 +175,9 @@ def openvino_converts(core: openvino.Core, domain: str, name: str, opset: int) -
     """Whether it has a rule for the operator. The node is no valid one, so the rule may crash."""
     value = onnx.helper.make_tensor_value_info
     node = onnx.helper.make_node(name, ["x"], ["y"], domain=domain)
-    graph = onnx.helper.make_graph([node], "probe", [value("x", 1, [1, 1, 1])], [value("y", 1, None)])
+    graph = onnx.helper.make_graph(
+        [node], "probe", [value("x", 1, [1, 1, 1])], [value("y", 1, None)]
+    )
     imports = {"": 21, domain: opset}
     opsets = [onnx.helper.make_opsetid(*each) for each in imports.items()]
     model = onnx.helper.make_model(graph, opset_imports=opsets, ir_version=10)
@@ -169,7 +186,8 @@ def openvino_converts(core: openvino.Core, domain: str, name: str, opset: int) -
     try:
         core.read_model(model.SerializeToString())
     except RuntimeError as error:
-        os._exit(1 if "No conversion rule found" in str(error) else 0)
+        missing = str(error).partition("No conversion rule found")[2]
+        os._exit(1 if f"{name}-" in missing or f".{name}" in missing else 0)
     os._exit(0)
 
 

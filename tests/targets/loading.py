@@ -92,7 +92,9 @@ def main(tare, *folders):
     with tempfile.TemporaryDirectory() as scratch:
         for name, text in GRAPHS.items():
             onnx.save(onnx.parser.parse_model(HEADER + text), f"{scratch}/{name}.onnx")
-        models = [path for top in folders or [scratch] for path in sorted(Path(top).rglob("*.onnx"))]
+        models = [
+            path for top in folders or [scratch] for path in sorted(Path(top).rglob("*.onnx"))
+        ]
         agrees = [
             compare(tare, "onnxruntime", load_in_runtime, models),
             compare(tare, "openvino", load_in_openvino, models),

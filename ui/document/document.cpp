@@ -65,7 +65,8 @@ void Document::reveal(Selection selection) {
 }
 
 const std::shared_ptr<const Marks>& Document::marks() const {
-  return finding_marks_ && marks_->nodes.empty() && marks_->values.empty() ? finding_marks_ : marks_;
+  return finding_marks_ && marks_->nodes.empty() && marks_->values.empty() ? finding_marks_
+                                                                           : marks_;
 }
 
 void Document::set_finding_marks(std::shared_ptr<const Marks> marks) {

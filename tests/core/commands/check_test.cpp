@@ -106,8 +106,9 @@ TEST(Check, TypesRanksAttributesAndZeroPoints) {
 
 TEST(Check, OpenDimensionsAskForAShape) {
   const std::string text = "g (float[batch, 3] x) => (float[batch, 3] y) { y = Relu(x) }";
-  EXPECT_EQ(findings_for("qnn", text),
-            "fails: there are open dimensions in \"x\"; every size must be fixed [y] --shape x=N,3");
+  EXPECT_EQ(
+      findings_for("qnn", text),
+      "fails: there are open dimensions in \"x\"; every size must be fixed [y] --shape x=N,3");
   EXPECT_THAT(findings_for("tensorrt", text), ::testing::StartsWith("note: "));
   EXPECT_EQ(findings_for("openvino", text), "");
   EXPECT_THAT(findings_for("qnn", "g (float[3] x) => (int64[1, n] y) { y = NonZero(x) }"),
@@ -149,7 +150,8 @@ TEST(Check, NoPassAddsWhatTheTargetLacks) {
   const std::string path = folder / "chip.json";
   const auto fused_with = [&](const std::string& gemm) {
     write_file(path, R"({"title": "Chip", "version": "1", "fallback": "onnxruntime",
-                         "operators": {"MatMul": {}, "Add": {})" + gemm + "}}");
+                         "operators": {"MatMul": {}, "Add": {})" +
+                         gemm + "}}");
     return optimized_for(path, "fuse-gemm", R"(
       g (float[2, 8] x) => (float[2, 8] y) <float[8, 8] w = {1}, float[8] b = {2}> {
         p = MatMul(x, w)
@@ -174,13 +176,12 @@ TEST(Check, AFileThatIsTooLargeIsSplit) {
 }
 
 TEST(Check, AgreesWithLoadingInOnnxRuntime) {
-  WorkerBackend worker({});
+  WorkerBackend worker;
   Progress progress;
   size_t refused = 0;
   const auto compare = [&](const std::string& text) {
     const Snapshot model = parse(text);
-    const bool fails = fault_in([&] { worker.open(model, {}, progress)->run({}, progress); })
-                           .value_or("").find("Missing") == std::string::npos;
+    const bool fails = fault_in([&] { worker.open(model, {}, progress); }).has_value();
     EXPECT_EQ(checked(model, "onnxruntime").worst() == Effect::fails, fails) << text;
     refused += fails;
   };

@@ -142,8 +142,9 @@ void Inspector::add_preview_mark(Properties& properties) const {
   const Cell reason{display(mark->reason), {}, goes ? &Theme::danger : &Theme::warning};
   properties.insert(
       properties.begin(),
-      mark->is_finding ? listed_section(tr("Target"), {{tr("Finding"), reason}}) :
-      listed_section(tr("Preview"), {{goes ? tr("Would go") : tr("Would change"), reason}}));
+      mark->is_finding
+          ? listed_section(tr("Target"), {{tr("Finding"), reason}})
+          : listed_section(tr("Preview"), {{goes ? tr("Would go") : tr("Would change"), reason}}));
 }
 
 }  // namespace tare::ui

@@ -75,10 +75,10 @@ QLayout* TargetPage::make_choice_row() {
   file->setObjectName("target_file");
   file->setToolTip(tr("Take the facts about another runtime from a file of your own"));
   connect(file, &QPushButton::clicked, this, [this] {
-    ask_file_to_open(this,
-                     {tr("Choose a Target"), from_path(document_.path().parent_path()),
-                      tr("Targets (*.json)")},
-                     [this](const QString& path) { choose(to_path(path)); });
+    ask_file_to_open(
+        this,
+        {tr("Choose a Target"), from_path(document_.path().parent_path()), tr("Targets (*.json)")},
+        [this](const QString& path) { choose(to_path(path)); });
   });
 
   marks_->setObjectName("target_marks");
@@ -155,18 +155,18 @@ void TargetPage::restart() {
 
 /// The findings come at once, and their cures, for which passes are tried, after them.
 void TargetPage::start_check(bool finds_cures) {
-  job_.start(
-      [request = commands::CheckRequest{document_.model(), target_, finds_cures}](
-          Progress& progress) { return run(request, progress); },
-      [this, finds_cures](commands::CheckResult result) {
-        result_ = std::make_shared<const commands::CheckResult>(std::move(result));
-        show_result();
-        if (!finds_cures && result_->worst() >= Effect::unknown) start_check(true);
-      },
-      [this](const JobFailure& failure) {
-        if (result_) return;
-        states_->show_message(tr("The model was not checked"), sentence(failure.message), true);
-      });
+  job_.start([request = commands::CheckRequest{document_.model(), target_, finds_cures}](
+                 Progress& progress) { return run(request, progress); },
+             [this, finds_cures](commands::CheckResult result) {
+               result_ = std::make_shared<const commands::CheckResult>(std::move(result));
+               show_result();
+               if (!finds_cures && result_->worst() >= Effect::unknown) start_check(true);
+             },
+             [this](const JobFailure& failure) {
+               if (result_) return;
+               states_->show_message(tr("The model was not checked"), sentence(failure.message),
+                                     true);
+             });
 }
 
 void TargetPage::show_result() {
