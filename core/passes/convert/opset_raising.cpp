@@ -8,6 +8,7 @@
 #include "core/ir/queries.h"
 #include "core/passes/convert/opset_upgrades.h"
 #include "core/rewrite/rewrite.h"
+#include "core/rewrite/target_table.h"
 
 namespace tare {
 namespace {
@@ -145,6 +146,11 @@ void apply_upgrade(Rewriter& rewriter, NodeId id, UpgradedNode upgraded, int64_t
 }  // namespace
 
 bool raise_opset(const PassContext& context, int64_t target) {
+  // A quantizing pass would like a newer opset, but only the user may ask for one that cannot run.
+  if (context.target.steers_passes && !context.pass.keeps_structure) {
+    const auto& taken = context.target.table().opsets;
+    if (taken.contains("") && target > taken.at("").last) return false;
+  }
   std::optional<Upgrades> upgrades = plan_upgrades(context, target);
   if (!upgrades) return false;
   raise_versions(context.editor, target);
