@@ -169,6 +169,9 @@ std::string recipe_json(const Recipe& recipe, const Model& model) {
                    {"passes", passes},
                    {"options", options},
                    {"keep", kept_names(recipe.keep, model)}};
+  for (const Pass* pass : recipe.declined) {
+    if (recipe.target->steers_passes) json["declined"].push_back(pass->name);
+  }
   if (recipe.budget.size) json["max_size"] = recipe.budget.size->text();
   if (recipe.budget.error) json["max_error"] = *recipe.budget.error;
   return dump_with_stars(json) + "\n";
@@ -179,8 +182,8 @@ Recipe parse_recipe(std::string_view json) {
   if (!root.is_object()) fail(R"(it must be a JSON object with "version" and "passes")");
   // A newer recipe may have keys of its own, which is then not the thing to tell.
   if (root.contains("version")) check_version(root);
-  constexpr std::array<std::string_view, 7> keys{"version", "target",   "passes",   "options",
-                                                 "keep",    "max_size", "max_error"};
+  constexpr std::array<std::string_view, 8> keys{"version", "target",   "passes",    "options",
+                                                 "keep",    "max_size", "max_error", "declined"};
   for (const auto& entry : root.get_ref<const ReadJson::object_t&>()) {
     if (std::ranges::count(keys, entry.first) == 0)
       fail("there is no key \"{}\"; choose from {}", entry.first, fmt::join(keys, ", "));
@@ -190,6 +193,8 @@ Recipe parse_recipe(std::string_view json) {
   recipe.options = options_in(root, recipe.passes);
   require_in_effect(recipe.options, recipe.options, recipe.passes);
   recipe.target = &target_in(root);
+  for (const std::string& name : strings_under(root, "declined"))
+    recipe.declined.push_back(&find_pass(name));
   recipe.budget = budget_in(root);
   if (version == 1) state_forms_of_version_one(recipe);
   refuse_repeated_keys(json);

@@ -88,8 +88,7 @@ const TargetTable& Target::table() const {
 
 bool Target::runs(std::string_view op_type, ElementType type) const {
   if (!can_be_verified(op_type, type)) return false;
-  // What such a target lacks may still be computed on loading, which only a Rewrite can tell.
-  if (!steers_passes || !table().fallback.empty()) return true;
+  if (!steers_passes) return true;
   const auto takes = [&](const OperatorForm& form) {
     const TypeSet input = form.inputs.empty() || !form.inputs[0] ? table().types : form.inputs[0];
     return ((input | (form.outputs.empty() ? 0 : form.outputs[0])) & type_bit(type)) != 0;

@@ -134,13 +134,16 @@ Scheme SchemeChooser::folded(const WeightRole& role, int bits, uint64_t block) {
 }
 
 Scheme SchemeChooser::with_bits(const WeightRole& role, int bits, uint64_t block) const {
-  if (rules_.form) return by_name(role, bits, block);
+  // Some targets take integer weights only behind DequantizeLinear.
+  if (rules_.form || !context_.target.runs("Cast", ElementType::int8))
+    return by_name(role, bits, block);
   const bool has_operators = context_.target.has_runtime_operators;
   const bool fills_blocks = WeightMatrix(role).length() % block == 0;
   const bool fits_nbits = has_operators && fills_blocks && has_plain_readers(model_, role);
   if (bits == 4) {
     if (fits_nbits) return {Form::nbits, 4, block};
-    if (!has_operators && fills_blocks && fits_blocked(model_, role))
+    if (!has_operators && fills_blocks && fits_blocked(model_, role) &&
+        context_.target.runs("DequantizeLinear", ElementType::int4))
       return {Form::blocked, 4, block};
     const Scheme scheme = folded(role, 4, block);
     return scheme.bits == 4 ? scheme : with_bits(role, 8, 32);

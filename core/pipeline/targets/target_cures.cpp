@@ -66,8 +66,8 @@ std::vector<int64_t> opsets_to_try(const Model& model, const TargetTable& table,
   };
   for (const TargetFinding& finding : findings) {
     if (finding.opset) add(*finding.opset);
-    if (finding.kind != Misfit::Kind::operator_missing) continue;
     if (finding.op == "Erf" && current < gelu_opset) add(gelu_opset);
+    if (finding.kind != Misfit::Kind::operator_missing) continue;
     // Below the opset that brought it, an operator is spelled out in older ones.
     const int first = first_opset_of(finding.op);
     if (first > 13) add(first - 1);

@@ -8,6 +8,7 @@
 
 #include "core/commands/choices.h"
 #include "core/ir/queries.h"
+#include "core/pipeline/recipe_file.h"
 #include "core/report/check_report.h"
 #include "core/runtime/worker_backend.h"
 #include "tests/support/programs.h"
@@ -137,11 +138,13 @@ TEST(Check, EachCureIsNamedAndApplied) {
 
 TEST(Check, NoCureIsAppliedUnasked) {
   for (const char* target : {"onnxruntime", "standard", "openvino"})
-    EXPECT_EQ(operators(*optimized_for(target, "prune", counted_loop).model), "Loop");
+    EXPECT_EQ(operators(*optimized_for(target, "prune", counted_loop).model),
+              "Loop{Identity Tanh}");
   Progress progress;
-  const Recipe recipe = commands::make_recipe({.passes = {.skip = {"unroll"}}, .target = "qnn"});
+  const Recipe recipe = parse_recipe(recipe_json(
+      commands::make_recipe({.passes = {.skip = {"unroll"}}, .target = "qnn"}), Model()));
   const Outcome outcome = optimize(parse(counted_loop), recipe, "model.onnx", progress);
-  EXPECT_EQ(operators(*outcome.model), "Loop");
+  EXPECT_EQ(operators(*outcome.model), "Loop{Identity Tanh}");
   EXPECT_THAT(outcome.plan.notes, Contains(HasSubstr("1 node back to the CPU: Loop is not")));
 }
 
@@ -161,6 +164,18 @@ TEST(Check, NoPassAddsWhatTheTargetLacks) {
   EXPECT_EQ(operators(*fused_with(R"(, "Gemm": {})").model), "Gemm");
   EXPECT_THAT(skips(fused_with("")), HasSubstr("in Chip, Gemm is not among its operators"));
   EXPECT_EQ(operators(*fused_with(R"(, "Gemm": {"inputs": ["float16"]})").model), "MatMul Add");
+}
+
+TEST(Check, QuantizedWeightsTakeAFormThatTheTargetHas) {
+  const std::string text =
+      "g (float[1, 64] x) => (float[1, 64] y) <float[64, 64] w = {1}> { y = MatMul(x, w) }";
+  for (const std::string_view target : target_names()) {
+    for (const char* pass : {"int8", "int4"}) {
+      const Outcome outcome = optimized_for(target, pass, text);
+      EXPECT_LT(outcome.after.file_bytes, outcome.before.file_bytes / 3) << target << " " << pass;
+      EXPECT_EQ(checked(outcome.model, target).worst(), Effect::none) << target << " " << pass;
+    }
+  }
 }
 
 TEST(Check, AFileThatIsTooLargeIsSplit) {
