@@ -33,6 +33,16 @@ void file_changes(Edit& edit, PassReport& report) {
   }
 }
 
+int64_t spare_bytes(const Outcome& outcome, const Pass& pass) {
+  const auto original = static_cast<int64_t>(outcome.before.file_bytes);
+  const int64_t saved = original - static_cast<int64_t>(outcome.plan.total_bytes());
+  int64_t share = original / 100;
+  for (const PassReport& report : outcome.passes) {
+    if (report.pass == &pass) share += std::min<int64_t>(0, report.saved_bytes);
+  }
+  return std::max<int64_t>(0, std::min(saved, share));
+}
+
 bool is_whole(const Model& model) {
   try {
     validate(model);
@@ -201,7 +211,8 @@ Edit PassRunner::apply(const Pass& pass, PrecisionSurvey* survey) {
             .pricing_only = recipe_.pricing != nullptr,
             .previewing = recipe_.measures_loss,
             .precisions = precisions_,
-            .survey = survey});
+            .survey = survey,
+            .spare_bytes = recipe_.budget.size ? 0 : spare_bytes(outcome_, pass)});
   return target_.finish(std::move(editor));
 }
 

@@ -130,11 +130,13 @@ Budget budget_in(const ReadJson& json) {
   return budget;
 }
 
-/// In version 1, a quantizing pass without a form put every weight behind DequantizeLinear.
+/// In version 1, a quantizing pass without a form put every weight behind DequantizeLinear, and
+/// `attention` fused no rotary embeddings.
 void state_forms_of_version_one(Recipe& recipe) {
   for (const Pass* pass : recipe.passes) {
     if (pass->name == "int8" || pass->name == "int4")
       recipe.options.try_emplace(option_key(*pass, "form"), "dequantize");
+    if (pass->name == "attention") recipe.options.try_emplace(option_key(*pass, "rotary"), "keep");
   }
 }
 

@@ -34,6 +34,13 @@
   PASS(fuse_gelu, simplify)         \
   PASS(fuse_gemm, simplify)         \
   PASS(attention, on_request)       \
+  PASS(sequences, simplify)         \
+  PASS(zero_states, simplify)       \
+  PASS(size_lists, simplify)        \
+  PASS(pairs, simplify)             \
+  PASS(transposes, simplify)        \
+  PASS(scales, simplify)            \
+  PASS(fold_small, simplify)        \
   PASS(regenerate, smallest)        \
   PASS(repack, smallest)            \
   PASS(fp16_clip, on_request)       \
@@ -70,6 +77,8 @@ std::vector<const Pass*> passes_up_to(Tier tier) {
   for (const Registration& each : registrations) {
     if (each.tier <= tier) passes.push_back(each.pass);
   }
+  // It spends bytes to save nodes.
+  if (tier == Tier::smallest) std::erase(passes, &fold_small_pass);
   return passes;
 }
 

@@ -64,6 +64,9 @@ struct PassContext {
   /// hold, in place of changing anything. See passes/precision/quantizing.h.
   const PrecisionPlan* precisions = nullptr;
   PrecisionSurvey* survey = nullptr;
+  /// What the pass may spend of other passes' savings: at most 1% of the original, over all its
+  /// runs, and never so much that the result is larger.
+  int64_t spare_bytes = 0;
 
   // Each of the following takes a node or a value.
 

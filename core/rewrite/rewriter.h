@@ -44,6 +44,9 @@ class Rewriter {
   /// Why a node must not be merged, folded or fused, or null.
   const char* why_structure_stays(NodeId node) const;
 
+  /// Lets its Rewrites grow the file by this much, as if the pass had saved it.
+  void grant(int64_t bytes) { savings_ += bytes; }
+
   /// The commonest rewrite: removes a node whose first output equals `value`.
   bool bypass(NodeId node, ValueId value, std::string reason);
 

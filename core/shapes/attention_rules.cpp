@@ -16,6 +16,8 @@ std::optional<Exprs> by_heads(const Fact& operand, int64_t heads, Expressions& m
 }  // namespace
 
 std::vector<Fact> attention_outputs(const NodeView& view, Expressions& expressions) {
+  if (view.node.op_type == "RotaryEmbedding" && view.node.domain == runtime_domain)
+    return {{view.input(0).element, view.input(0).dims}};
   const bool is_standard = view.node.is("Attention");
   if (!is_standard &&
       (view.node.op_type != "MultiHeadAttention" || view.node.domain != runtime_domain)) {

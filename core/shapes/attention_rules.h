@@ -8,8 +8,9 @@
 
 namespace tare {
 
-/// The result and the two caches of Attention or MultiHeadAttention. Empty for other nodes, and
-/// for operands that are packed or not known well enough.
+/// The result and the two caches of Attention or MultiHeadAttention, or the result of ONNX
+/// Runtime's RotaryEmbedding. Empty for other nodes, and for operands that are packed or not known
+/// well enough.
 std::vector<Fact> attention_outputs(const NodeView& view, Expressions& expressions);
 
 }  // namespace tare

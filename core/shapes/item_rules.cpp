@@ -30,6 +30,7 @@ class ItemRules {
     if (!data_.items) return std::nullopt;
     if (op_ == "Gather") return gather();
     if (op_ == "Slice") return slice();
+    if (op_ == "Transpose") return transpose();
     if (op_ == "Range") return range();
     if (op_ == "Expand")
       return data_.items->size() == 1 ? Exprs(count_, data_.items->front()) : data_.items;
@@ -84,15 +85,54 @@ class ItemRules {
     return items;
   }
 
+  /// How far apart the items of the input are along each axis.
+  Dims strides() const {
+    const Dims dims = *data_.fixed_dims();
+    Dims result(dims.size(), 1);
+    for (size_t axis = dims.size(); axis > 1; --axis)
+      result[axis - 2] = result[axis - 1] * dims[axis - 1];
+    return result;
+  }
+
+  /// The output's items, where a step along each of its axes is so many items of the input.
+  MaybeItems walk(int64_t first, const Dims& steps) const {
+    const Dims dims = *output_.fixed_dims();
+    if (dims.size() != steps.size()) return std::nullopt;
+    Exprs items;
+    for (size_t index = 0; index < count_; ++index) {
+      int64_t place = first;
+      auto rest = static_cast<int64_t>(index);
+      for (size_t axis = dims.size(); axis-- > 0; rest /= dims[axis])
+        place += rest % dims[axis] * steps[axis];
+      if (place < 0 || place >= std::ssize(*data_.items)) return std::nullopt;
+      items.push_back((*data_.items)[place]);
+    }
+    return items;
+  }
+
   MaybeItems slice() const {
     const auto slices = view_.slice_axes();
-    if (data_.rank() != 1 || !slices || slices->size() != 1) return std::nullopt;
-    const auto range = slice_range(slices->front(), std::ssize(*data_.items));
-    if (!range) return std::nullopt;
-    Exprs items;
-    for (int64_t i = 0; i < range->count; ++i)
-      items.push_back((*data_.items)[range->first + i * range->step]);
-    return items;
+    if (!slices || !data_.fixed_dims()) return std::nullopt;
+    if (count_ == 0 || data_.items->empty()) return Exprs{};
+    Dims steps = strides();
+    int64_t first = 0;
+    for (const SliceAxis& each : *slices) {
+      const auto range = slice_range(each, *(*data_.dims)[each.axis].number());
+      if (!range) return std::nullopt;
+      first += range->first * steps[each.axis];
+      steps[each.axis] *= range->count > 1 ? range->step : 0;
+    }
+    return walk(first, steps);
+  }
+
+  MaybeItems transpose() const {
+    const auto order =
+        data_.fixed_dims() ? transpose_order(view_.node, *data_.rank()) : std::nullopt;
+    if (!order || data_.items->empty()) return std::nullopt;
+    const Dims from = strides();
+    Dims steps;
+    for (const int64_t axis : *order) steps.push_back(from[axis]);
+    return walk(0, steps);
   }
 
   MaybeItems range() {

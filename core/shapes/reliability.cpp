@@ -16,11 +16,13 @@ bool has_plain_sizes(const Node& node) {
   // clang-format off
   static const std::set<std::string_view> others{
       // These have the shape of their first input.
-      "CumSum", "DequantizeLinear", "Dropout", "DynamicQuantizeLinear", "QuantizeLinear",
-      "RotaryEmbedding", "ScatterElements", "ScatterND", "Trilu",
-      // These rearrange its sizes.
-      "ArgMax", "ArgMin", "Constant", "DepthToSpace", "Gemm", "GlobalAveragePool", "GlobalMaxPool",
-      "GridSample", "MatMul", "MatMulInteger", "Pad", "SpaceToDepth", "Split", "TopK", "Transpose",
+      "Bernoulli", "CumSum", "DequantizeLinear", "Dropout", "DynamicQuantizeLinear", "EyeLike",
+      "QuantizeLinear", "RandomNormalLike", "RandomUniformLike", "ReverseSequence",
+      "RotaryEmbedding", "Scatter", "ScatterElements", "ScatterND", "Trilu",
+      // These rearrange its sizes, or state their own.
+      "ArgMax", "ArgMin", "Constant", "DepthToSpace", "Det", "Gemm", "GlobalAveragePool",
+      "GlobalLpPool", "GlobalMaxPool", "GridSample", "MatMul", "MatMulInteger", "Pad",
+      "RandomNormal", "RandomUniform", "RoiAlign", "SpaceToDepth", "Split", "TopK", "Transpose",
       "Unsqueeze"};
   // clang-format on
   return has_trait(node, Trait::elementwise | Trait::normalization | Trait::softmax |

@@ -31,6 +31,7 @@ class ShapeRules {
     if (op == "Reshape") return reshape();
     if (op == "ConstantOfShape") return sizes_in(0);
     if (op == "Range") return range();
+    if (op == "NonMaxSuppression") return Exprs{math_.unknown_size(), 3};
     if (!data_) return std::nullopt;
     if (op == "MatMul" || op == "MatMulInteger") return matmul();
     if (op == "Einsum") return einsum();
@@ -40,6 +41,9 @@ class ShapeRules {
     if (op == "Flatten") return flatten();
     if (op == "Tile") return tile();
     if (op == "Resize") return resize();
+    if (op == "NonZero") return nonzero();
+    if (op == "Compress") return compress();
+    if (op == "Pad") return pad();
     return std::nullopt;
   }
 
@@ -222,9 +226,43 @@ class ShapeRules {
       } else if (each.step == 1) {
         const Expr length = math_.subtract(clamped(each.end, dim), clamped(each.start, dim));
         dim = trust_ == Trust::proof || length.number() ? math_.max(length, 0) : length;
-      } else {
+      } else if (!reverses(each)) {
         dim = math_.unknown_size();
       }
+    }
+    return dims;
+  }
+
+  /// Whether the slice takes a whole axis backwards.
+  static bool reverses(const SliceAxis& slice) {
+    return slice.step == -1 && slice.start == -1 && slice.end.number().value_or(0) <= INT64_MIN / 2;
+  }
+
+  /// For a scalar, ONNX Runtime gives one row and the standard none.
+  MaybeDims nonzero() {
+    if (data_->empty()) return std::nullopt;
+    return Exprs{std::ssize(*data_), math_.unknown_size()};
+  }
+
+  MaybeDims compress() {
+    if (!view_.node.attribute("axis")) return Exprs{math_.unknown_size()};
+    const auto axis = normalized_axis(view_.integer("axis", 0), data_->size());
+    if (!axis) return std::nullopt;
+    Exprs dims = *data_;
+    dims[*axis] = math_.unknown_size();
+    return dims;
+  }
+
+  /// libonnx adds only numbers to numbers.
+  MaybeDims pad() {
+    const MaybeDims pads = view_.operand("pads", 1, 11);
+    if (!pads || pads->size() != 2 * data_->size() || view_.node.input(3)) return std::nullopt;
+    Exprs dims = *data_;
+    for (size_t axis = 0; axis < dims.size(); ++axis) {
+      const Expr added = math_.add((*pads)[axis], (*pads)[dims.size() + axis]);
+      const Expr size = math_.add(dims[axis], added);
+      if (size.number().value_or(0) < 0) return std::nullopt;
+      if (added != 0) dims[axis] = trust_ == Trust::proof ? math_.max(size, 0) : size;
     }
     return dims;
   }

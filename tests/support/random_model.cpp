@@ -97,6 +97,7 @@ class RandomModel {
   }
 
   std::string next(Scope& scope, const std::string& x) {
+    if (has_traps_ && below(3) == 0) return idiom(scope, x);
     if (has_traps_ && below(2) == 0) return trap(scope, x);
     switch (below(scope.depth < 2 ? 16 : 13)) {
       case 0:
@@ -153,6 +154,85 @@ class RandomModel {
       default:
         return op(scope, "Add({}, {})", quantized(scope, x), quantized(scope, x));
     }
+  }
+
+  /// What one of the small rewrites looks for, or nearly that.
+  std::string idiom(Scope& scope, const std::string& x) {
+    switch (below(9)) {
+      case 0:
+        return arithmetic(scope, arithmetic(scope, arithmetic(scope, x)));
+      case 1:
+        return arithmetic(scope, linear(scope, arithmetic(scope, x)));
+      case 2:
+        return between_transposes(scope, x);
+      case 3:
+        return clipped(scope, clipped(scope, x));
+      case 4: {
+        const std::string chosen = op(scope, "Not({})", op(scope, "Less(x, {})", bias(scope)));
+        return op(scope, "Where({}, {}, {})", chosen, x, any(scope));
+      }
+      case 5: {
+        const std::string axis = list(scope, {below(2) == 0 ? 1 : -1});
+        const std::string mean = op(scope, "ReduceMean<keepdims = 0>({}, {})", x, axis);
+        return op(scope, "Sub({}, {})", x, op(scope, "Unsqueeze({}, {})", mean, axis));
+      }
+      case 6:
+        return op(scope, "Log({})", op(scope, "Softmax({})", op(scope, "Tanh({})", x)));
+      case 7:
+        return padded_and_pooled(scope, x);
+      default:
+        return shuffled_columns(scope, x);
+    }
+  }
+
+  std::string arithmetic(Scope& scope, const std::string& x) {
+    constexpr std::array operators{"Add", "Sub", "Mul", "Div"};
+    const int kind = below(operators.size());
+    const std::string operand =
+        kind == 3 || below(2) == 0 ? constant(scope, "float", "1.5") : bias(scope);
+    const bool is_first = kind != 3 && below(2) == 0;
+    return op(scope, "{}({}, {})", operators[kind], is_first ? operand : x, is_first ? x : operand);
+  }
+
+  std::string between_transposes(Scope& scope, const std::string& x) {
+    const std::string bent = op(scope, "Elu({})", op(scope, "Transpose({})", x));
+    const std::string other = below(2) == 0 ? constant(scope, "float[32,1]", "3")
+                                            : op(scope, "Transpose({})", any(scope));
+    const std::string sum = op(scope, "Add({}, {})", bent, other);
+    if (below(2) == 0) return op(scope, "Transpose({})", sum);
+    return op(scope, "Gemm<transA = 1>({}, {})", sum, matrix(scope));
+  }
+
+  std::string clipped(Scope& scope, const std::string& x) {
+    if (below(2) == 0) return op(scope, "Relu({})", x);
+    const std::string low = constant(scope, "float", below(2) == 0 ? "-0.5" : "0.25");
+    return op(scope, "Clip({}, {}, {})", x, low, constant(scope, "float", "0.75"));
+  }
+
+  std::string padded_and_pooled(Scope& scope, const std::string& x) {
+    const std::string line = op(scope, "Unsqueeze({}, {})", x, list(scope, {1}));
+    const std::string padded = op(scope, "Pad({}, {})", line, list(scope, {0, 0, 1, 0, 0, 1}));
+    const char* pool = below(2) == 0 ? "AveragePool" : "MaxPool";
+    return op(scope, "Flatten({})", op(scope, "{}<kernel_shape = [3]>({})", pool, padded));
+  }
+
+  /// Through a sequence, slices with steps and nested Concats.
+  std::string shuffled_columns(Scope& scope, const std::string& x) {
+    const std::string parts =
+        op(scope, "SplitToSequence<axis = 1>({}, {})", x, constant(scope, "int64", "16"));
+    const auto part = [&](const char* position) {
+      return op(scope, "SequenceAt({}, {})", parts, constant(scope, "int64", position));
+    };
+    const auto columns = [&](const std::string& value, const std::array<int64_t, 3>& range) {
+      const std::array bounds{list(scope, {range[0]}), list(scope, {range[1]}), list(scope, {1}),
+                              list(scope, {range[2]})};
+      return op(scope, "Slice({}, {})", value, fmt::join(bounds, ", "));
+    };
+    const std::string reversed = columns(part("0"), {-1, -99, -1});
+    const std::string even = columns(reversed, {0, 99, 2});
+    const std::string first =
+        op(scope, "Concat<axis = -1>({}, {})", even, columns(reversed, {1, 99, 2}));
+    return op(scope, "Concat<axis = 1>({}, {})", part("-1"), first);
   }
 
   std::string plus(Scope& scope, const std::string& x, const std::string& number) {

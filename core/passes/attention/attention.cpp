@@ -27,12 +27,14 @@
 // 4. fusion.h makes the one Rewrite, with a NodeBuilder for the small nodes around the operator.
 //
 // Steps 1 to 3 only read, through GraphInfo, and throw a Refusal that says why a block stays.
+// Rotary embeddings are fused on their own, by rotary.h.
 
 #include <algorithm>
 #include <array>
 
 #include "core/ir/queries.h"
 #include "core/passes/attention/fusion.h"
+#include "core/passes/attention/rotary.h"
 #include "core/rewrite/rewrite.h"
 #include "core/shapes/attention_facts.h"
 
@@ -47,7 +49,15 @@ constexpr Option<BatchTrust> batch_trust{
                 "broadcast: one of them may be 1, which costs copies at run time",
      .default_value = "declared",
      .choices = "declared,broadcast"}};
-constexpr std::array<PassOption, 1> attention_options{batch_trust};
+
+enum class Rotations : uint8_t { fuse, keep };
+
+constexpr Option<Rotations> rotations{
+    {.name = "rotary",
+     .summary = "fuse: each rotary embedding becomes one operator too. keep: they stay spelled out",
+     .default_value = "fuse",
+     .choices = "fuse,keep"}};
+constexpr std::array<PassOption, 2> attention_options{batch_trust, rotations};
 
 /// Throws the first path's Refusal if none is a block.
 attention::Block find_attention_block(attention::GraphInfo& info, NodeId softmax) {
@@ -88,7 +98,9 @@ void run_attention(const PassContext& context) {
     const Node& node = context.model.node(id);
     return !node.is("Softmax") || !node.output(0);
   });
-  if (softmaxes.empty()) return;
+  const bool rotates =
+      context.options[rotations] == Rotations::fuse && attention::may_have_rotations(context.model);
+  if (softmaxes.empty() && !rotates) return;
 
   Rewriter rewriter(context);
   // Asking for them has the runner check that the result passes inference as well.
@@ -102,6 +114,8 @@ void run_attention(const PassContext& context) {
     context.progress.check();
     if (context.model.contains(softmax)) fuse_attention_block(info, fuser, softmax);
   }
+  // Fused blocks have simpler sizes, so on the next run more rotations can share their tables.
+  if (rotates && !context.editor.has_edits()) attention::fuse_rotations(rewriter, facts);
 }
 
 }  // namespace

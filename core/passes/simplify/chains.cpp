@@ -7,6 +7,7 @@
 
 #include "core/ir/operator_traits.h"
 #include "core/ir/queries.h"
+#include "core/passes/simplify/slices.h"
 #include "core/rewrite/rewrite.h"
 #include "core/rewrite/shape_targets.h"
 
@@ -67,31 +68,9 @@ class ChainJoiner {
   }
 
   void slices() {
-    auto merged = first_.slice_axes();
-    const auto later = second_.slice_axes();
-    if (!merged || !later) return;
-    for (const SliceAxis& slice : *later) {
-      const auto same = std::ranges::find(*merged, slice.axis, &SliceAxis::axis);
-      if (same == merged->end()) {
-        merged->push_back(slice);
-      } else if (!narrow(*same, slice)) {
-        return;
-      }
-    }
-    std::vector<Axes> lists(4);
-    for (const SliceAxis& slice : *merged) {
-      if (!slice.start.number() || !slice.end.number()) return;
-      const std::array values{*slice.start.number(), *slice.end.number(),
-                              static_cast<int64_t>(slice.axis), slice.step};
-      for (size_t i = 0; i < lists.size(); ++i) lists[i].push_back(values[i]);
-    }
-    if (second_.opset < 10) {
-      return join("Slice", {},
-                  {integers_attribute("starts", lists[0]), integers_attribute("ends", lists[1]),
-                   integers_attribute("axes", lists[2])});
-    }
-    if (std::ranges::count(lists[3], 1) == std::ssize(lists[3])) lists.pop_back();
-    join("Slice", lists);
+    if (step_along_one_axis(first_, second_)) return;
+    if (auto joined = joined_slices(first_, second_))
+      join("Slice", joined->lists, std::move(joined->attributes));
   }
 
  private:
@@ -138,26 +117,6 @@ class ChainJoiner {
     const auto target = second_.input(1).numbers();
     return second_.node.input(1) && (second_.integer("allowzero", 0) != 0 ||
                                      (target && std::ranges::count(*target, 0) == 0));
-  }
-
-  /// Applies a second slice along the same axis.
-  bool narrow(SliceAxis& first, const SliceAxis& second) const {
-    if (first.step != 1 || second.step != 1) return false;
-    const auto size = (*first_.input(0).dims)[first.axis].number();
-    const auto outer = size ? slice_range(first, *size) : std::nullopt;
-    if (const auto inner = outer ? slice_range(second, outer->count) : std::nullopt) {
-      first.start = outer->first + inner->first;
-      first.end = outer->first + inner->first + inner->count;
-      return true;
-    }
-    const auto bounds = numbers_of({first.start, first.end, second.start, second.end});
-    if (!bounds || std::ranges::min(*bounds) < 0) return false;
-    const auto shifted = [&](int64_t index) {
-      return (*bounds)[0] + std::min(index, INT64_MAX - (*bounds)[0]);
-    };
-    first.start = shifted((*bounds)[2]);
-    first.end = std::min((*bounds)[1], shifted((*bounds)[3]));
-    return true;
   }
 
   Rewriter& rewriter_;

@@ -2,36 +2,15 @@
 //         as five to eight nodes
 // After:  y = Gelu(x)
 
-#include <cmath>
-#include <numbers>
-
 #include "core/ir/queries.h"
-#include "core/rewrite/matcher.h"
+#include "core/passes/simplify/gelu_pattern.h"
 #include "core/rewrite/rewrite.h"
 
 namespace tare {
 namespace {
 
-struct GeluPattern {
-  match::Pattern x = match::any();
-  match::Pattern half = match::scalar(0.5);
-  match::Pattern approximation;
-  match::Pattern whole;
-
-  GeluPattern() {
-    using namespace match;
-    constexpr double root_two = std::numbers::sqrt2;
-    const Pattern cube = either({op("Pow", {x, scalar(3)}), product(x, x, x)});
-    const Pattern inner = op("Add", {x, op("Mul", {scalar(0.044715), cube})});
-    approximation = op("Tanh", {op("Mul", {scalar(std::sqrt(2 / std::numbers::pi)), inner})});
-    const Pattern exact = op(
-        "Erf", {either({op("Div", {x, scalar(root_two)}), op("Mul", {x, scalar(1 / root_two)})})});
-    whole = product(x, half, op("Add", {scalar(1), either({exact, approximation})}));
-  }
-};
-
 void run_fuse_gelu(const PassContext& context) {
-  static const GeluPattern gelu;
+  const GeluPattern& gelu = gelu_pattern();
   Rewriter rewriter(context);
   rewriter.for_each_node([&](NodeId id, const NodeView& view) {
     const auto found = view.node.is("Mul") ? match::find(rewriter, gelu.whole, id) : std::nullopt;

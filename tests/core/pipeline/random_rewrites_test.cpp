@@ -53,7 +53,8 @@ bool are_close(const std::vector<double>& left, const std::vector<double>& right
 }
 
 std::vector<const Pass*> random_passes(uint32_t seed, std::mt19937& random) {
-  if (seed % 2 == 0) return find_preset(seed % 4 == 0 ? "smallest" : "lossless").passes;
+  constexpr std::array presets{"smallest", "lossless", "simplify"};
+  if (seed % 4 < presets.size()) return find_preset(presets[seed % 4]).passes;
   std::vector<const Pass*> passes(2 + random() % 10);
   for (const Pass*& pass : passes) pass = all_passes()[random() % all_passes().size()];
   std::erase_if(passes, [](const Pass* pass) { return pass->fidelity == Fidelity::lossy; });
@@ -62,7 +63,7 @@ std::vector<const Pass*> random_passes(uint32_t seed, std::mt19937& random) {
 
 TEST(RandomRewrites, KeepTheOutputsAtTwoSizesWithOptimizationsOffAndOn) {
   int compared_with_optimizations = 0;
-  for (uint32_t seed = 0; seed < 48; ++seed) {
+  for (uint32_t seed = 0; seed < 64; ++seed) {
     SCOPED_TRACE(seed);
     std::mt19937 random(seed);
     const Snapshot original = parse(random_model_with_traps(seed));

@@ -119,5 +119,35 @@ TEST(Proof, IntegersWrap) {
   EXPECT_TRUE(are_proved_equal("a = Cast<to = 6>(size)  b = Cast<to = 6>(size)"));
 }
 
+TEST(Proof, OperatorsThatCountKeepTheirOtherSizes) {
+  const auto shape_of = [](const std::string& node) {
+    return proved_shape("g (float[n,3,m] x, bool[k] chosen, float[1,1,3] scores) => () {" + node +
+                        "}");
+  };
+  EXPECT_EQ(shape_of("y = NonZero(x)"), "3 ?");
+  EXPECT_EQ(shape_of("y = Compress<axis = -1>(x, chosen)"), "x0 3 ?");
+  EXPECT_EQ(shape_of("y = NonMaxSuppression(x, scores)"), "? 3");
+  EXPECT_EQ(shape_of("y = RandomNormalLike(x)"), "x0 3 x2");
+  EXPECT_EQ(shape_of("s = Size(x)  y = NonZero(s)"), "? ?");
+}
+
+TEST(Proof, AReversedAxisKeepsItsSize) {
+  const auto shape_until = [](const std::string& end) {
+    return proved_shape("g (float[n] x) => () <int64[1] last = {-1}, int64[1] end = {" + end +
+                        "}> { y = Slice(x, last, end, last, last) }");
+  };
+  EXPECT_EQ(shape_until("-9223372036854775807"), "x0");
+  EXPECT_EQ(shape_until("-5"), "?");
+}
+
+TEST(Proof, PadAddsComputedAmounts) {
+  EXPECT_TRUE(are_proved_equal(R"(
+      pads = Concat<axis = 0>(size, four)
+      padded = Pad(x, pads)
+      a = Shape(padded)
+      twice = Add(size, size)
+      b = Add(twice, four))"));
+}
+
 }  // namespace
 }  // namespace tare::testing
