@@ -1,5 +1,5 @@
 // What a runtime or converter takes, as its data file states it. The built-in files are in
-// resources/targets, and docs/checking.md describes their format.
+// resources/targets, and docs/target-tables.md describes their format.
 #pragma once
 
 #include <cstdint>
