@@ -7,6 +7,7 @@
 #include "core/ir/queries.h"
 #include "core/ir/scopes.h"
 #include "core/rewrite/target.h"
+#include "core/runtime/taps.h"
 #include "core/tensor/floats.h"
 #include "core/tensor/kernels.h"
 #include "core/tensor/numbers.h"
@@ -37,7 +38,15 @@ Prober::Prober(const Snapshot& model, std::span<const ValueId> weights, std::vec
       measures_(measures),
       progress_(progress) {
   open_weights(weights);
-  taps.insert(taps.begin(), choices.in_original.begin(), choices.in_original.end());
+  // A seed holds for a session, so each run draws other numbers. Probes get those of the reference.
+  for (const NodeId id : random_nodes(*model_)) {
+    const ValueId drawn = model_->node(id).output(0);
+    // Dropout's result also holds its input.
+    if (!drawn || model_->node(id).is("Dropout")) continue;
+    choices_.in_original.push_back({.value = drawn, .keeps_values = true});
+    choices_.picks_best.push_back(false);
+  }
+  taps.insert(taps.begin(), choices_.in_original.begin(), choices_.in_original.end());
   // Unoptimized, the weights stay mapped, and a model of any size needs no pieces.
   session_ = backend.open(
       model_, {.optimizing = false, .taps = std::move(taps), .memory_budget = UINT64_MAX},

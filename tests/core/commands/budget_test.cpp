@@ -269,6 +269,18 @@ TEST_F(Budgets, APresetThatMissesItsBoundRaisesTheWorstWeight) {
   EXPECT_FALSE(exists(request_.destination));
 }
 
+TEST_F(Budgets, RandomNumbersAreNoErrorOfAWeight) {
+  open(R"(g (float[n,64] x) => (float[n,64] features) <float[64,64] a = {1}, float[64,64] b = {2}> {
+    h = MatMul(x, a)
+    noise = RandomNormalLike<scale = 100.0>(h)
+    noisy = Add(h, noise)
+    features = MatMul(noisy, b)
+  })");
+  const commands::OptimizeResult result = with({.max_error = 0.05});
+  for (const auto& [name, bits] : bits_of(result)) EXPECT_EQ(bits, 4) << name;
+  EXPECT_LT(result.outcome.precision->curve[0].error, 0.05);
+}
+
 TEST_F(Budgets, HalfPrecisionSparesANodeThatOverflows) {
   open(R"(g (float[n,64] x) => (float[n,64] features)
     <float[64,64] calm = {1}, float[64,64] wild = {2}, float large = {60000}> {
