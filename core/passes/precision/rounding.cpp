@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/tensor/lazy_tensors.h"
+#include "core/tensor/rounding/balancing.h"
 #include "core/tensor/rounding/block_search.h"
 #include "core/tensor/transposition.h"
 
@@ -37,6 +38,19 @@ std::pair<TensorPtr, Grouping> layout_of(const WeightRole& role, Scheme scheme) 
   return {matrix.tensor, {matrix.summed_axis, scheme.block}};
 }
 
+/// How many neighbouring values of the weight meet neighbouring pixels, or 1.
+size_t window_of(const Model& model, const WeightRole& role) {
+  constexpr uint64_t largest_window = 256;
+  const Dims& dims = role.weight.tensor->dims;
+  const auto convolves = [&](const WeightReader& reader) {
+    return model.node(reader.node).is("Conv");
+  };
+  if (!role.views.empty() || dims.size() < 3 || !std::ranges::all_of(role.readers, convolves))
+    return 1;
+  const uint64_t window = element_count(Dims(dims.begin() + 2, dims.end())).value_or(1);
+  return window <= largest_window ? window : 1;
+}
+
 TensorPtr shaped_as(const Tensor& tensor, const WeightRole& role) {
   return make_tensor(tensor.type, role.weight.tensor->dims, tensor.data);
 }
@@ -56,10 +70,14 @@ std::optional<RoundedWeight> round_weight(const Model& model, const WeightRole& 
                                           Progress& progress) {
   const auto [source, grouping] = layout_of(role, scheme);
   const GridKind kind = grid_kind(model, role, scheme);
-  const std::optional<Quantized> data =
-      has_searched_blocks(scheme) ? quantized_by_search(source, grouping, kind, progress)
-                                  : quantized(source, grouping, levels_of(kind), progress);
-  return data ? std::optional(RoundedWeight{*data, grouping}) : std::nullopt;
+  std::optional<Quantized> data = has_searched_blocks(scheme)
+                                      ? quantized_by_search(source, grouping, kind, progress)
+                                      : quantized(source, grouping, levels_of(kind), progress);
+  if (!data) return std::nullopt;
+  const size_t window = window_of(model, role);
+  if (window > 1 && scheme.can_be_calibrated() && !data->zero_points)
+    data->levels = balanced_levels(source, data->scales, grouping, levels_of(kind), window);
+  return RoundedWeight{*data, grouping};
 }
 
 bool can_calibrate(const Model& model, const WeightRole& role) {
