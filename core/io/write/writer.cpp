@@ -1,6 +1,7 @@
 #include "core/io/write/writer.h"
 
 #include <algorithm>
+#include <future>
 #include <unordered_map>
 
 #include "core/base/error.h"
@@ -76,9 +77,16 @@ StagedSave::StagedSave(WritePlan plan, Progress& progress)
 
 StagedSave::StagedSave(std::vector<WritePlan> plans, Progress& progress)
     : plans_(std::move(plans)), target_folder_(folder_of(plans_[0].target)) {
-  for (const WritePlan& plan : plans_) validate(*plan.model);
+  // Each takes a walk over the whole graph, so they run side by side.
+  std::future<void> checked = std::async(std::launch::async, [this] {
+    for (const WritePlan& plan : plans_) validate(*plan.model);
+  });
+  std::vector<PlannedFile> models(plans_.size());
+  std::ranges::transform(plans_, models.begin(),
+                         [](const WritePlan& plan) { return model_file(plan); });
+  checked.get();
   prepare(progress);
-  write_files(progress);
+  write_files(models, progress);
   progress.check();
 }
 
@@ -109,7 +117,7 @@ fs::path StagedSave::interim_folder() const {
   return staging_->path() / ".interim";
 }
 
-void StagedSave::write_files(Progress& progress) const {
+void StagedSave::write_files(std::span<const PlannedFile> models, Progress& progress) const {
   uint64_t bytes = 0;
   for (const ListedFile& file : list_files(plans_)) bytes += file.bytes;
   progress.begin("Writing", bytes);
@@ -118,7 +126,7 @@ void StagedSave::write_files(Progress& progress) const {
   if (!interim_names_.empty()) make_folder(interim_folder(), target_folder_);
   for (size_t index = 0; index < plans_.size(); ++index) {
     const WritePlan& plan = plans_[index];
-    const PlannedFile model = model_file(plan);
+    const PlannedFile& model = models[index];
     write_pieces(model, staging_->path(), plan.target, progress);
     if (interim_names_.empty()) continue;
     write_pieces(reusing(model_file(plan, interim_names_), model, staged_model(index)),

@@ -44,7 +44,7 @@ class StagedSave {
   std::filesystem::path interim_folder() const;
   /// Looks at what the folder holds, and makes the staging folder.
   void prepare(Progress& progress);
-  void write_files(Progress& progress) const;
+  void write_files(std::span<const PlannedFile> models, Progress& progress) const;
   /// Moves the data files in `source`, then its models, to the target's folder: all or none.
   void switch_to(const std::filesystem::path& source,
                  const std::vector<std::string>& data_names) const;
