@@ -61,19 +61,23 @@ Copies lift_to_main_graph(Editor& editor, GraphId graph, const Types& types, Pro
   Rewriter rewriter(context);
   const NodeId place = model.graph(chain[0]).owner;
   std::vector<ValueInfo> inputs = *model.graph(main_graph).inputs;
-  Copies copies;
+  std::map<GraphId, Copies> lifted_inputs;
   for (const GraphId each : chain) {
     for (const ValueInfo& input : *model.graph(each).inputs) {
       const Shared<Type> type = evident_type(model, types, input.value);
-      copies[input.value] = editor.add_value(main_graph, model.value(input.value).name, type);
-      inputs.push_back({copies[input.value], type});
+      inputs.push_back({editor.add_value(main_graph, model.value(input.value).name, type), type});
+      lifted_inputs[each][input.value] = inputs.back().value;
     }
   }
   editor.set_inputs(main_graph, std::move(inputs));
   Rewrite rewrite(rewriter, place, "");
   rewrite.name_after({});
-  for (const GraphId each : chain)
+  Copies copies;
+  for (const GraphId each : chain) {
+    // Only now, because the copy of the graph around it holds a whole Loop with inputs of its own.
+    copies.merge(lifted_inputs[each]);
     copies = copy_graph_before(rewrite, editor, place, each, "", std::move(copies));
+  }
   if (const std::string& reason = rewrite.objection(Growth::any); !reason.empty())
     fail("The part cannot be taken out of {}: {}.", graph_label(model, chain[0]), reason);
   rewrite.commit(Growth::any);

@@ -11,9 +11,9 @@
 // clang-format off
 #define TARE_PASSES(PASS)           \
   PASS(freeze, on_request)          \
-  PASS(shapes, on_request)          \
   PASS(prune, lossless)             \
   PASS(inline, on_request)          \
+  PASS(shapes, on_request)          \
   PASS(unroll, on_request)          \
   PASS(opset, on_request)           \
   PASS(strip_debug, lossless)       \

@@ -130,6 +130,14 @@ class TableReader {
     if (root.json.contains("open_dimensions")) read_open_dimensions(root.member("open_dimensions"));
     read_types(root);
     for (const auto& [name, forms] : members_of(root, "operators")) read_operator(name, forms);
+    // A misspelt domain would silently drop its limit.
+    for (const auto& [domain, range] : members_of(root, "opsets")) {
+      const auto is_in_domain = [prefix = domain + "."](const auto& entry) {
+        return entry.first.starts_with(prefix);
+      };
+      if (!is_standard_domain(domain) && std::ranges::none_of(table_.operators, is_in_domain))
+        range.must_be("for \"ai.onnx\", or for the domain of a listed operator");
+    }
     return std::move(table_);
   }
 

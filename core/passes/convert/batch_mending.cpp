@@ -1,6 +1,7 @@
 #include "core/passes/convert/batch_mending.h"
 
 #include <algorithm>
+#include <numeric>
 #include <unordered_set>
 
 #include "core/ir/queries.h"
@@ -40,6 +41,38 @@ size_t axis_for_batch(const Dims& from, size_t axis, const Dims& to, const Dims&
   return joins_previous ? holder - 1 : holder;
 }
 
+/// Where a Reshape only moves axes of size 1, it may stand for a Transpose of the batch, as from
+/// 7×1×2 to 1×7×2. Gives the axis of `to` where the batch then lands.
+std::optional<size_t> moved_batch_axis(const Dims& from, size_t axis, const Dims& to) {
+  const std::vector<double> in = spans_before(from);
+  const std::vector<double> out = spans_before(to);
+  const auto without_ones = [](Dims dims) {
+    std::erase(dims, 1);
+    return dims;
+  };
+  if (from[axis] != 1 || without_ones(from) != without_ones(to)) return std::nullopt;
+  std::optional<size_t> moved;
+  for (size_t each = 0; each < to.size(); ++each) {
+    if (to[each] != 1) continue;
+    if (out[each] == in[axis]) return std::nullopt;
+    bool was_there = false;
+    for (size_t old = 0; old < from.size(); ++old)
+      was_there |= from[old] == 1 && in[old] == out[each];
+    if (!was_there && !moved) moved = each;
+  }
+  return moved;
+}
+
+/// In running order, with the nodes of a branch or a body before the one that owns it.
+void list_inside_out(const Model& model, GraphId graph, std::vector<NodeId>& nodes) {
+  for (const NodeId id : model.nodes(graph)) {
+    if (model.node(id).is_standard()) {
+      for (const GraphId inner : model.node(id).subgraphs()) list_inside_out(model, inner, nodes);
+    }
+    nodes.push_back(id);
+  }
+}
+
 /// Infers every shape at the old batch and at a larger one, and mends the nodes that do not follow.
 class BatchMender {
  public:
@@ -61,12 +94,14 @@ class BatchMender {
 
   void run() {
     // What follows a mended node has to wait until its shapes are inferred again.
-    for (std::vector<NodeId> waiting = model_.nodes(main_graph); !waiting.empty();) {
+    std::vector<NodeId> waiting;
+    list_inside_out(model_, main_graph, waiting);
+    while (!waiting.empty()) {
       grown_ = infer_facts(model_, {Trust::names, sizes_}, context_.progress);
       std::unordered_set<ValueId> outdated;
       for (const NodeId id : std::exchange(waiting, {})) {
         if (!model_.contains(id)) continue;
-        const std::vector<ValueId> read = values_read(model_, id);
+        const std::vector<ValueId> read = sources_of(id);
         const auto reads = [&](const std::unordered_set<ValueId>& values) {
           return std::ranges::any_of(read, [&](ValueId value) { return values.contains(value); });
         };
@@ -80,6 +115,20 @@ class BatchMender {
 
  private:
   static constexpr const char* batch_name = "\x02 batch";
+
+  /// What a node reads, what its own graphs return, and what feeds the body that it is in.
+  std::vector<ValueId> sources_of(NodeId id) const {
+    std::vector<ValueId> sources = values_read(model_, id);
+    for (const ValueId input : model_.node(id).inputs) {
+      const Value* value = input ? &model_.value(input) : nullptr;
+      const NodeId owner = value && value->is_input ? model_.graph(value->graph).owner : NodeId{};
+      if (owner) std::ranges::copy(model_.node(owner).inputs, std::back_inserter(sources));
+    }
+    for (const GraphId inner : model_.node(id).subgraphs()) {
+      for (const ValueInfo& output : *model_.graph(inner).outputs) sources.push_back(output.value);
+    }
+    return sources;
+  }
 
   bool mend(NodeId id) {
     const Node node = model_.node(id);
@@ -122,12 +171,34 @@ class BatchMender {
       return target[0] == batch_.old_size && set_target(id, node, target, 0, false);
     const auto axis = grown_axis(node.input(0));
     if (!axis || to->size() != target.size()) return false;
+    if (const auto moved = moved_batch_axis(*from, *axis, *to);
+        moved && proved_[node.input(0)].fixed_dims() == from)
+      return move_batch(id, node, from->size(), *axis, *to, *moved);
     const size_t holder = axis_for_batch(*from, *axis, *to, target, batch_.old_size);
     const Fact& input = proved_[node.input(0)];
     const bool can_copy = holder == *axis && input.rank() == from->size() &&
                           (*input.dims)[holder] == target[holder] &&
                           NodeView{node, 0, old_}.integer("allowzero", 0) == 0;
     return target[holder] > 0 && set_target(id, node, target, holder, can_copy);
+  }
+
+  /// The batch goes to the front for the Reshape, and from there to its new place.
+  bool move_batch(NodeId id, const Node& reshape, size_t rank, size_t axis, Dims to, size_t place) {
+    Rewrite rewrite(rewriter_, id, "it moves the batch, which takes a Transpose for several rows");
+    const auto move_axis = [&](ValueId value, size_t axes, size_t old_place, size_t new_place) {
+      if (old_place == new_place) return value;
+      Dims order(axes);
+      std::iota(order.begin(), order.end(), 0);
+      order.erase(order.begin() + old_place);
+      order.insert(order.begin() + new_place, static_cast<int64_t>(old_place));
+      return rewrite.add("Transpose", {value}, {integers_attribute("perm", order)});
+    };
+    to.erase(to.begin() + place);
+    to.insert(to.begin(), -1);
+    const ValueId rows =
+        rewrite.add("Reshape", {move_axis(reshape.input(0), rank, axis, 0), rewrite.integers(to)});
+    rewrite.replace(reshape.output(0), move_axis(rows, to.size(), 0, place));
+    return rewrite.commit();
   }
 
   bool set_target(NodeId id, const Node& reshape, Dims target, size_t holder, bool can_copy) {

@@ -23,6 +23,7 @@ std::string_view without_spaces(std::string_view text) {
 
 Dim parse_dimension(std::string_view text) {
   if (text == "?" || text == "-1") return {};
+  if (text.starts_with('<')) fail<UsageError>("put a number in the place of {}", text);
   // "1x3x224x224" and "[1" are slips, not names.
   const bool is_name = text.find_first_not_of("+-.0123456789x[]() ") != std::string_view::npos;
   if (is_name || text == "x") return {.symbol = std::string(text)};

@@ -74,7 +74,7 @@ class NodeDowngrader {
             is({"AveragePool", "MaxPool", "LpPool"}) && may_start_window_in_padding(view_),
             "it would gain a last window that starts beyond its input");
       case 21:
-        return refuse_if(is({"GroupNormalization"}), "its scale and bias would be per group");
+        return from_21();
       case 20:
         return from_20();
       case 19:
@@ -107,6 +107,22 @@ class NodeDowngrader {
               "it would turn infinity into NaN");
   }
 
+  void from_21() {
+    refuse_if(is({"GroupNormalization"}), "its scale and bias would be per group");
+    if (!is({"QuantizeLinear"}) || view_.integer("output_dtype", 0) == 0) return;
+    // Until then, the zero point's type is the result's.
+    const auto type = static_cast<ElementType>(view_.integer("output_dtype", 0));
+    const auto dims = view_.input(1).fixed_dims();
+    if (!node_.input(2) && type != ElementType::uint8) {
+      if (!dims || type != ElementType::int8 ||
+          element_count(*dims).value_or(UINT64_MAX) > (1U << 20))
+        return;
+      set_input(2, rewrite_.constant(
+                       make_tensor(type, *dims, std::vector<int8_t>(*element_count(*dims)))));
+    }
+    drop("output_dtype");
+  }
+
   void from_20() {
     if (is({"DFT"})) {
       const Integers axis = node_.input(2) ? take_integers(2, "axis") : Integers{-2};
@@ -129,6 +145,7 @@ class NodeDowngrader {
     if (has_trait(node_, Trait::reduction) && node_.op_type != "ReduceSum") reduced_axes_to_list();
     if (is({"Split"}) && node_.attribute("num_outputs")) state_split_lengths();
     if (is({"Pad"}) && node_.input(3)) pad_all_axes();
+    if (is({"Resize"}) && node_.attribute("axes")) resize_all_axes();
     if (!is({"ScatterElements", "ScatterND"})) return;
     refuse_choice("reduction", "max");
     refuse_choice("reduction", "min");
@@ -136,7 +153,40 @@ class NodeDowngrader {
 
   void reduced_axes_to_list() {
     input_to_list(1, "axes");
-    if (node_.attribute("axes")) drop("noop_with_empty_axes");
+    if (node_.attribute("axes")) return drop("noop_with_empty_axes");
+    if (view_.integer("noop_with_empty_axes", 0) == 0 ||
+        !is({"ReduceMax", "ReduceMean", "ReduceMin", "ReduceProd", "ReduceSum"}))
+      return;
+    node_.attributes.clear();
+    rename("Identity");
+  }
+
+  /// The axes that are not named get a scale of 1, or the size that they have.
+  void resize_all_axes() {
+    const size_t input = node_.input(3) ? 3 : 2;
+    const TensorPtr given = constant_tensor(model_, node_.input(input));
+    const Integers axes = node_.attribute("axes")->integers;
+    if (!given || !is_numeric(*given) || given->count() != axes.size() ||
+        view_.text("coordinate_transformation_mode", "") == "tf_crop_and_resize")
+      return refuse("it names its axes, and its scales or sizes are not constant");
+    if (!data_.rank()) return refuse(unknown_rank);
+    std::vector<double> all(*data_.rank(), 1);
+    for (size_t axis = 0; axis < all.size() && input == 3; ++axis)
+      all[axis] = static_cast<double>((*data_.dims)[axis].number().value_or(-1));
+    const std::vector<double> values = read_numbers(*given);
+    for (size_t index = 0; index < axes.size(); ++index) {
+      const auto axis = normalized_axis(axes[index], all.size());
+      if (!axis) return refuse(unknown_rank);
+      all[*axis] = values[index];
+    }
+    if (std::ranges::count(all, -1) > 0)
+      return refuse("the size of an axis that it leaves is open; fix it with --shape");
+    const Dims dims{std::ssize(all)};
+    set_input(input, input == 3
+                         ? rewrite_.integers(Integers(all.begin(), all.end()))
+                         : rewrite_.constant(converted(make_tensor(ElementType::float64, dims, all),
+                                                       ElementType::float32)));
+    drop("axes");
   }
 
   /// With `num_outputs` the last part may be shorter. Without, all must be equal.
@@ -254,6 +304,10 @@ class NodeDowngrader {
       node_.attributes.clear();
       set(tensor_attribute("value", tensor));
     }
+    const ElementType exponent = view_.input(1).element;
+    if (is({"Pow"}) && is_floating(data_.element) && exponent != ElementType::undefined &&
+        bit_width(data_.element) >= 32 && exponent != data_.element)
+      set_input(1, rewrite_.cast(node_.input(1), exponent, data_.element));
     if (!is({"Dropout"})) return;
     refuse_if(node_.input(2) && integers_at(2) != Integers{0}, "it may be in training mode");
     refuse_if(uses_mask(), "ONNX Runtime then fills its mask with false, not true");
@@ -351,7 +405,7 @@ class NodeDowngrader {
 
   void fit_to_schema() {
     const OperatorSchema* older = find_schema(model_, node_.graph, "", node_.op_type);
-    if (older == nullptr) return refuse("the older opset has no such operator");
+    if (older == nullptr) return refuse(fmt::format("the older opset has no {}", node_.op_type));
     while (node_.inputs.size() > older->inputs.size() && !node_.inputs.back()) {
       node_.inputs.pop_back();
       changed_ = true;

@@ -5,8 +5,12 @@
 #include <bit>
 
 #include "core/measure/comparison.h"
+#include "core/measure/evidence.h"
 #include "core/measure/half_overflow.h"
 #include "core/passes/convert/input_shapes.h"
+#include "core/tensor/hashing.h"
+#include "core/tensor/lazy_tensors.h"
+#include "core/tensor/numbers.h"
 
 namespace tare {
 namespace {
@@ -43,6 +47,23 @@ TensorPtr stacked_rows(const std::array<TensorPtr, 2>& samples, size_t axis, int
       memory_payload(stack(std::array{first.data->read_all(), samples[1]->data->read_all()})));
 }
 
+/// Another length, flag or mask: the last element is halved, or turned from 0 to 1 or back.
+TensorPtr with_other_end(const TensorPtr& tensor) {
+  if (!is_numeric(*tensor) || tensor->count() == 0 || bit_width(tensor->type) % 8 != 0)
+    return tensor;
+  const double last = read_numbers(*tensor).back();
+  const double other = last == 0 ? 1 : std::trunc(last / 2);
+  const TensorPtr wide =
+      is_floating(tensor->type)
+          ? converted(make_tensor(ElementType::float64, {}, std::vector{other}), tensor->type)
+          : make_tensor(ElementType::int64, {}, std::vector{static_cast<int64_t>(other)});
+  // A narrower integer is the first bytes of a wider one.
+  const size_t width = bit_width(tensor->type) / 8;
+  std::string bytes = tensor->data->read_all();
+  bytes.replace(bytes.size() - width, width, wide->data->read_all(), 0, width);
+  return make_tensor(tensor->type, tensor->dims, memory_payload(std::move(bytes)));
+}
+
 class RowTrial {
  public:
   /// `trial` has run `reference`, which takes the old batch.
@@ -53,33 +74,58 @@ class RowTrial {
         progress_(trial.progress()),
         batch_(std::move(batch)),
         // A runtime sums in another order for another number of rows.
-        tolerance_{.share = computes_in_half(*reference_) ? 2e-2 : 1e-3} {
-    // The inputs without a batch are the same for all rows.
-    samples_.fill(trial.samples().front().arrays);
-    for (auto& [name, array] : samples_[1]) {
-      if (batch_axis(name)) array = array_named(trial.samples().back().arrays, name);
-    }
-  }
+        tolerance_{.share = computes_in_half(*reference_) ? 2e-2 : 1e-3},
+        coverage_(coverage_taps(*result_)) {}
 
   ShapeVerdict run() && {
     const ChangedAxis& batch = batch_[0];
     const std::vector<int64_t> counts =
         batch.now.size ? std::vector{*batch.now.size / batch.old_size} : std::vector<int64_t>{1, 3};
-    for (const bool optimizing : {false, true}) {
-      run_alone(optimizing);
-      for (const int64_t rows : counts) {
-        verdict_.batch = rows * batch.old_size;
-        const std::string fault = run_together(optimizing, rows);
-        if (!fault.empty())
-          return {.fault = fmt::format("at a batch of {}, {}", verdict_.batch, fault)};
+    // Further samples differ in the branches that they take.
+    const size_t pairs = coverage_.empty() ? 1 : trial_.samples().size();
+    for (size_t first = 0; first < pairs; ++first) {
+      if (!choose_rows(first)) continue;
+      for (const bool optimizing : {false, true}) {
+        run_alone(optimizing);
+        for (const int64_t rows : counts) {
+          verdict_.batch = rows * batch.old_size;
+          const std::string fault = run_together(optimizing, rows);
+          if (!fault.empty())
+            return {.fault = fmt::format("at a batch of {}, {}", verdict_.batch, fault)};
+        }
       }
     }
+    if (const std::set<GraphId> idle = idle_graphs(coverage_, covered_); !idle.empty())
+      verdict_.doubt = graph_label(*result_, *idle.begin()) + " never ran on several rows";
     if (!rows_differ_ && verdict_.doubt.empty())
       verdict_.doubt = "generated rows all give the same outputs, so a mix-up would not show";
     return verdict_;
   }
 
  private:
+  /// The second row has other values in each input with a batch, and shares the other inputs.
+  /// Returns whether the original takes it.
+  bool choose_rows(size_t first) {
+    const std::vector<Sample>& all = trial_.samples();
+    const auto session = trial_.backend().open(reference_, {.optimizing = false}, progress_);
+    const auto runs = [&] { return !fault_in([&] { session->run({samples_[1]}, progress_); }); };
+    samples_.fill(all[first].arrays);
+    for (auto& [name, array] : samples_[1]) {
+      if (batch_axis(name)) array = array_named(all[(first + 1) % all.size()].arrays, name);
+    }
+    if (!runs()) return false;
+    // Generated lengths and masks are the same in every sample.
+    for (auto& [name, array] : samples_[1]) {
+      if (!batch_axis(name) || !same_content(*array, *array_named(samples_[0], name), progress_))
+        continue;
+      const TensorPtr same = std::exchange(array, with_other_end(array));
+      if (array != same && runs()) continue;
+      array = same;
+      verdict_.doubt = fmt::format("all generated rows have the same \"{}\"", name);
+    }
+    return true;
+  }
+
   std::optional<size_t> batch_axis(const std::string& input) const {
     for (const ChangedAxis& each : batch_) {
       if (reference_->value(each.input).name == input) return each.axis;
@@ -112,10 +158,12 @@ class RowTrial {
     }
     NamedArrays outputs;
     const auto refusal = fault_in([&] {
-      outputs = trial_.backend()
-                    .open(result_, {.optimizing = optimizing}, progress_)
-                    ->run({inputs}, progress_)
-                    .outputs;
+      // Taps would hinder the optimizations.
+      const SessionOptions options{.optimizing = optimizing,
+                                   .taps = optimizing ? std::vector<Tap>() : coverage_};
+      RunResult run = trial_.backend().open(result_, options, progress_)->run({inputs}, progress_);
+      outputs = std::move(run.outputs);
+      if (rows > 1) covered_.push_back({std::move(run)});
     });
     if (refusal) return "the model does not run: " + *refusal;
     for (const auto& [name, array] : alone_[0].outputs) {
@@ -163,6 +211,9 @@ class RowTrial {
   Progress& progress_;
   std::vector<ChangedAxis> batch_;
   Tolerance tolerance_;
+  /// Which branches and bodies of the result the runs on several rows have entered.
+  std::vector<Tap> coverage_;
+  std::vector<SampleRun> covered_;
   std::array<NamedArrays, 2> samples_;
   /// The reference on each sample, and on the first once more.
   std::vector<RunResult> alone_;

@@ -68,6 +68,29 @@ void require_fit(const PassContext& context, const ShapeChange& change) {
     refuse_shapes("ONNX Runtime would not load it: " + failure);
 }
 
+/// A trial has only a few rows, and would miss a Slice that keeps the first hundred.
+void require_unlimited_batch(const PassContext& context, const ShapeChange& change) {
+  constexpr int64_t many = 1 << 16;
+  const auto facts_at = [&](int64_t rows) {
+    InputSizes sizes = scaled_sizes(context.model, change.batch, static_cast<double>(rows));
+    return infer_facts(context.model, {Trust::names, sizes}, context.progress);
+  };
+  if (change.batch.empty() || change.batch[0].now.size) return;
+  const std::array facts{facts_at(1), facts_at(3), facts_at(many)};
+  for (const ValueInfo& output : *context.model.graph(main_graph).outputs) {
+    for (size_t axis = 0; axis < facts[0][output.value].rank().value_or(0); ++axis) {
+      const auto size = [&](size_t index) {
+        const Fact& fact = facts[index][output.value];
+        return axis < fact.rank().value_or(0) ? (*fact.dims)[axis].number().value_or(0) : 0;
+      };
+      if (size(0) > 0 && size(0) == size(1) / 3 && size(2) > 0 && size(0) != size(2) / many) {
+        refuse_shapes(fmt::format("for a large batch, the output \"{}\" has only {} rows",
+                                  context.model.value(output.value).name, size(2)));
+      }
+    }
+  }
+}
+
 void require_right_outputs(const PassContext& context) {
   const ShapeVerdict verdict =
       try_shapes(std::make_shared<const Model>(context.editor.base()), edited_so_far(context),
@@ -123,6 +146,7 @@ void change_inputs(const PassContext& context, const InputShapes& wanted) {
   if (!change.batch.empty()) mend_batch(context, wanted, change);
   declare_what_follows(context.editor, before, context.progress);
   require_fit(context, change);
+  require_unlimited_batch(context, change);
   if (!change.only_narrows()) require_right_outputs(context);
 }
 

@@ -142,6 +142,15 @@ bool fit_in_type(const std::vector<double>& values, ElementType type) {
       values, [&](double value) { return std::isfinite(value) && std::abs(value) > largest; });
 }
 
+bool is_swallowed(double first, double second, ElementType type) {
+  if (!is_floating(type) || first == 0 || second == 0) return false;
+  const bool is_half = type == ElementType::float16;
+  const double larger = std::abs(first) > std::abs(second) ? first : second;
+  const double smaller = std::abs(first) > std::abs(second) ? second : first;
+  const double stored = read_numbers(*tensor_of_numbers(type, {}, {larger + smaller}))[0];
+  return std::abs(stored - larger - smaller) > std::abs(smaller) * (is_half ? 0x1p-3 : 0x1p-10);
+}
+
 bool is_rounding_decisive(const Model& model, ValueId value) {
   constexpr size_t most_followed = 256;
   std::set<ValueId> seen{value};

@@ -47,6 +47,10 @@ TensorPtr tensor_of_numbers(ElementType type, Dims dims, const std::vector<doubl
 /// Whether no finite value would become infinite in this floating-point type.
 bool fit_in_type(const std::vector<double>& values, ElementType type);
 
+/// Whether storing the sum in this type would lose much of the smaller term, as 1 + 10⁻⁸ does.
+/// Added one after the other, that term still counts wherever the larger one is cancelled.
+bool is_swallowed(double first, double second, ElementType type);
+
 /// Whether another rounding of the value could be magnified without bound, as by Floor, a
 /// comparison or a cast to an integer: x × 2 / 6 is exactly 1 for x = 3, and x × 0.333… is not.
 /// Follows the value as far as the next product, normalization or the like.

@@ -25,7 +25,7 @@ bool fuse_side(Rewriter& rewriter, NodeId add, const NodeView& view, size_t side
       !stretches_to(view.input(1 - side), view.input(side)))
     return false;
   if (!rewriter.context.target.runs("Gemm", type)) {
-    rewriter.editor.skip(add, "runtimes have no Gemm for its type");
+    rewriter.editor.skip(add, "the target has no Gemm for its type");
     return false;
   }
   const std::vector operands{product.node.input(0), product.node.input(1),

@@ -97,8 +97,12 @@ class Absorber {
     std::optional<Channels> bias = current_bias(layout->channels);
     if (!bias || !may_scale(*affine)) return take_as_alpha(*affine, true);
     if (!is_allowed(*affine)) return false;
+    const bool adds_one_number = shifts && !neighbour_.node.is("BatchNormalization") &&
+                                 affine_operand(model_, neighbour_)->count() == 1;
     for (size_t c = 0; c < bias->size(); ++c) {
       if (!affine->scale.empty()) (*bias)[c] *= affine->scale[c];
+      if (adds_one_number && is_lost_beside((*bias)[c], affine->shift[c]))
+        return refuse("the bias is too large for so small a term to count in it");
       if (shifts) (*bias)[c] += affine->shift[c];
     }
     if (shifts || layer_.node.input(2)) set_bias(*bias);
@@ -139,6 +143,11 @@ class Absorber {
     return dims_.size() == 1 &&
            (has_channels_last() || is("BatchNormalization") || is("InstanceNormalization") ||
             (is("GroupNormalization") && layer_.opset >= 21));
+  }
+
+  /// An epsilon beside a bias. A tiny bias beside a term is just one that was learned so.
+  bool is_lost_beside(double bias, double term) const {
+    return std::abs(term) < std::abs(bias) && is_swallowed(bias, term, type_);
   }
 
   bool refuse(const char* reason) const {
@@ -260,9 +269,15 @@ class Absorber {
     auto bias = outputs ? current_bias(outputs->channels) : std::nullopt;
     if ((!is("Conv") && !is("Gemm")) || is_padded || !bias || !is_mild(shift)) return false;
     const double alpha = layer_.real("alpha", 1);
+    // Large weights make a small shift large, as in a mask: (1 - x) × -10⁹.
+    Channels sums(bias->size());
+    Channels squares(bias->size());
     for_each_scaled(shift, inputs, [&](uint64_t index, double term) {
-      (*bias)[outputs->channel_of(index)] += alpha * term;
+      sums[outputs->channel_of(index)] += alpha * term;
+      squares[outputs->channel_of(index)] += alpha * term * alpha * term;
     });
+    if (!is_mild({largest_magnitude(sums), std::sqrt(largest_magnitude(squares))})) return false;
+    for (size_t c = 0; c < sums.size(); ++c) (*bias)[c] += sums[c];
     set_bias(*bias);
     return true;
   }

@@ -146,6 +146,23 @@ class PairFuser {
            (value <= 0 && rewriter_.producer(first_.node.input(0), first_.node.graph, {"Relu"}));
   }
 
+  /// From opset 19, ONNX Runtime 1.24 mixes up the axes when it counts uneven padding. And no
+  /// release pools an empty axis, or counts all of a window that passes the padding.
+  bool pools_alike(const std::vector<int64_t>& pads, const std::vector<int64_t>& kernel) const {
+    const bool is_uneven = kernel.size() > 1 && std::ranges::min(pads) != std::ranges::max(pads);
+    if (second_.node.is("AveragePool") && second_.opset >= 19 && is_uneven) {
+      rewriter_.editor.skip(first_id_, "ONNX Runtime 1.24 miscounts uneven padding at this opset");
+      return false;
+    }
+    const std::optional<Exprs>& dims = first_.input(0).dims;
+    for (size_t axis = 0; dims && axis < kernel.size() && axis + 2 < dims->size(); ++axis) {
+      const std::optional<int64_t> size = (*dims)[axis + 2].number();
+      if (size == 0 || (size && *size < kernel[axis] - pads[axis] - pads[axis + kernel.size()]))
+        return false;
+    }
+    return true;
+  }
+
   bool padded_pool() const {
     const auto extra = spatial_padding(rewriter_, first_);
     auto pads = extra ? explicit_pads(second_, extra->amounts.size()) : std::nullopt;
@@ -164,6 +181,7 @@ class PairFuser {
       rewriter_.editor.skip(first_id_, "runtimes pool only with padding smaller than the kernel");
       return false;
     }
+    if (!pools_alike(*pads, kernel->integers)) return false;
     Node fused = like(second_.node);
     fused.inputs[0] = first_.node.input(0);
     put_attribute(fused, integers_attribute("pads", *pads));

@@ -117,13 +117,18 @@ class ArithmeticJoiner {
       return is_moderate(factor, true) && is_moderate(own, true);
     };
     const auto multiply_shift = [&](double& own, double factor) {
-      const bool is_risky = loses_digits(own, 0, 256) && std::abs(factor) != 1;
+      const bool is_risky = (loses_digits(own, 0, 256) || loses_digits(own * factor, 0, 256)) &&
+                            std::abs(factor) != 1;
       own *= factor;
       return !is_risky && is_moderate(own, false);
     };
+    // An epsilon or a mask is one number. Among learned shifts, some always happen to be tiny.
+    const bool has_one_term = whole_.shift.size() == 1 || step.shift.size() == 1;
     const auto add = [&](double& own, double term) {
       const double before = std::exchange(own, own + term);
-      return is_moderate(term, false) && is_moderate(own, false) && !loses_digits(before, own, 16);
+      return is_moderate(term, false) && is_moderate(own, false) &&
+             !loses_digits(before, own, 16) &&
+             (!has_one_term || !is_swallowed(before, term, type_));
     };
     return combine(whole_.scale, step.scale, 1, multiply) &&
            (whole_.shift.empty() || combine(whole_.shift, step.scale, 0, multiply_shift)) &&

@@ -11,6 +11,17 @@
 namespace tare {
 namespace {
 
+/// Whether a product may be the scores of attention, which is recognized by its MatMul.
+bool leads_to_softmax(const Model& model, ValueId value) {
+  constexpr int most_steps = 6;
+  for (int step = 0; step < most_steps && value && !model.value(value).uses.empty(); ++step) {
+    const Node& reader = model.node(model.value(value).uses[0].node);
+    if (!has_trait(reader, Trait::elementwise)) return reader.is("Softmax");
+    value = reader.output(0);
+  }
+  return false;
+}
+
 /// Whether a reader of a transposed matrix can be a Gemm that transposes it itself.
 bool can_transpose_itself(const Rewriter& rewriter, const NodeView& transpose, const Use& use) {
   const ValueId result = rewriter.model.node(use.node).output(0);
@@ -21,6 +32,7 @@ bool can_transpose_itself(const Rewriter& rewriter, const NodeView& transpose, c
   if (product.node.is("Gemm")) return true;
   // Before opset 11 Gemm needs an addend. A runtime transposes a weight once, when it loads.
   return product.opset >= 11 && product.input(1 - use.input).rank() == 2U &&
+         !leads_to_softmax(rewriter.model, result) &&
          product.node.input(0) != product.node.input(1) &&
          !is_weight(rewriter.model, transpose.node.input(0)) &&
          rewriter.context.target.runs("Gemm", rewriter.facts()[result].element);

@@ -16,12 +16,12 @@
 namespace tare {
 namespace {
 
-/// "x=1,3,N,N", where the user has to choose each N.
+/// "x=1,3,<size>,<size>", where the user has to choose each size.
 std::string shape_to_choose(const std::string& input, const Type& type) {
-  if (!type.shape) return input + "=N,...";
+  if (!type.shape) return input + "=<size>,...";
   std::vector<std::string> sizes;
   for (const Dim& dim : *type.shape)
-    sizes.push_back(dim.size && *dim.size >= 0 ? std::to_string(*dim.size) : "N");
+    sizes.push_back(dim.size && *dim.size >= 0 ? std::to_string(*dim.size) : "<size>");
   return fmt::format("{}={}", input, fmt::join(sizes, ","));
 }
 
@@ -37,6 +37,7 @@ class TargetChecker {
 
   std::vector<TargetFinding> check(FileBytes bytes) && {
     check_nodes();
+    check_validity();
     check_dimensions();
     check_limits(table_, bytes);
     if (!table_.fallback.empty()) check_limits(find_target(table_.fallback).table(), bytes);
@@ -110,6 +111,21 @@ class TargetChecker {
               .nodes.push_back(id);
         }
       }
+    }
+  }
+
+  /// No target takes a node that does not fit its operator or its inputs.
+  void check_validity() {
+    const std::set<NodeId> reached(reached_.begin(), reached_.end());
+    for (const InferenceProblem& problem :
+         infer_facts(model_, {Trust::proof}, progress_).problems) {
+      if (!reached.contains(problem.node)) continue;
+      const Node& node = model_.node(problem.node);
+      // A branch may be meant for other shapes, and never run.
+      finding_for({node.graph == main_graph ? Effect::fails : Effect::unknown, Misfit::Kind::form,
+                   fmt::format("{} is not valid: {}", node.op_type, problem.message)},
+                  operator_key(node.domain, node.op_type))
+          .nodes.push_back(problem.node);
     }
   }
 

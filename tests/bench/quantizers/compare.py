@@ -78,7 +78,7 @@ def timed_sample(session, sample):
     if "position_ids" not in sample:
         return sample
     step = sample | {key: sample[key][:, -1:] for key in ("input_ids", "position_ids")}
-    for output, cache in zip(session.get_outputs()[1:], session.run(None, sample)[1:]):
+    for output, cache in zip(session.get_outputs()[1:], session.run(None, sample)[1:], strict=True):
         step[output.name.replace("present", "past_key_values")] = cache[:, :, :-1].copy()
     return step
 
@@ -116,7 +116,7 @@ def compare(tare, folder):
                 continue
             result = load(out)
             found = (result.run(None, sample)[0] for sample in samples)
-            mean = np.mean([error(folder.name, *pair) for pair in zip(expected, found)])
+            mean = np.mean([error(folder.name, *pair) for pair in zip(expected, found, strict=True)])
             size = sum(path.stat().st_size for path in out.parent.iterdir())
             print(
                 f"| {folder.name} | {label} | {size / 1e6:.1f} | {mean:.2g} | "

@@ -105,11 +105,23 @@ TEST(Check, TypesRanksAttributesAndZeroPoints) {
   }
 }
 
+TEST(Check, AnInvalidNodeFailsEverywhere) {
+  for (const char* target : {"onnxruntime", "standard", "tensorrt"}) {
+    for (const char* other : {"double[4]", "float[3]"}) {
+      EXPECT_THAT(
+          findings_for(
+              target,
+              fmt::format("g (float[4] x, {} z) => (float[4] y) {{ y = Add(x, z) }}", other)),
+          HasSubstr("fails: Add is not valid: "));
+    }
+  }
+}
+
 TEST(Check, OpenDimensionsAskForAShape) {
   const std::string text = "g (float[batch, 3] x) => (float[batch, 3] y) { y = Relu(x) }";
   EXPECT_EQ(
       findings_for("qnn", text),
-      "fails: there are open dimensions in \"x\"; every size must be fixed [y] --shape x=N,3");
+      "fails: there are open dimensions in \"x\"; every size must be fixed [y] --shape x=<size>,3");
   EXPECT_THAT(findings_for("tensorrt", text), ::testing::StartsWith("note: "));
   EXPECT_EQ(findings_for("openvino", text), "");
   EXPECT_THAT(findings_for("qnn", "g (float[3] x) => (int64[1, n] y) { y = NonZero(x) }"),
@@ -162,7 +174,7 @@ TEST(Check, NoPassAddsWhatTheTargetLacks) {
       })");
   };
   EXPECT_EQ(operators(*fused_with(R"(, "Gemm": {})").model), "Gemm");
-  EXPECT_THAT(skips(fused_with("")), HasSubstr("in Chip, Gemm is not among its operators"));
+  EXPECT_THAT(skips(fused_with("")), HasSubstr("the target has no Gemm"));
   EXPECT_EQ(operators(*fused_with(R"(, "Gemm": {"inputs": ["float16"]})").model), "MatMul Add");
 }
 

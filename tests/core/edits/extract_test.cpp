@@ -76,6 +76,21 @@ TEST(Extract, CutsInsideABranch) {
               ::testing::HasSubstr("only one of them"));
 }
 
+TEST(Extract, TakesOneTurnOfALoopInALoop) {
+  const Edit part = part_of(R"(g (float[4] x, int64 n, bool c) => (float[4] y) {
+    y = Loop(n, c, x) <body = b (int64 i, bool go, float[4] s) => (bool on, float[4] t) {
+      on = Identity(go)
+      t = Loop(n, c, s) <body = inner (int64 j, bool more, float[4] u) => (bool again, float[4] v) {
+        again = Identity(more)
+        v = Add(u, s)
+      }>
+    }>
+  })",
+                            {}, {"v"});
+  EXPECT_EQ(sketch(*part.model), "v = Add(u, s)");
+  EXPECT_EQ(declared_ends(part), "s: float32 4; u: float32 4; v: float32 4; ");
+}
+
 TEST(Extract, TakesOneTurnOfALoop) {
   const Edit part = part_of(R"(g (float[4] x, int64 n, bool c) => (float[4] y) {
     y = Loop(n, c, x) <body = b (int64 i, bool go, float[4] s) => (bool on, float[4] t) {

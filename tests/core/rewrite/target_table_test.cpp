@@ -38,6 +38,7 @@ TEST(TargetTable, SaysWhichKeyIsWrong) {
             R"(item 1 of "inputs" in "Add" in "operators" names "float", which is no type)"},
            {R"("operators": {"Add": [{}, {"opsets": [9, 7]}]})",
             R"("opsets" in item 2 of "Add" in "operators" must be [FIRST])"},
+           {R"("operators": {}, "opsets": {"onnx": [11]})", R"(must be for "ai.onnx")"},
            {R"("operators": {}, "model_bytes": "2GB")", "must be a whole number"},
            {R"("operators": {}, "fallback": "web")", R"(must be "onnxruntime")"},
            {R"("operators": {}, "open_dimensions": {"effect": "no"})", "fails, cpu"},

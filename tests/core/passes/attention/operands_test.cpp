@@ -183,6 +183,7 @@ TEST_P(AttentionTest, ReadsEinsum) {
 }
 
 TEST_P(AttentionTest, GroupsRotatedQueries) {
+  recipe.options["attention.rotary"] = "keep";
   const std::string few = Parts::heads("k0", "x", "wk2") + Parts::heads("v0", "x", "wv2");
   Parts parts{.inputs = ", float[s,8] sin, float[s,8] cos",
               .query = Parts::heads("q0", "x", "wq") + rotated("q", "q0"),

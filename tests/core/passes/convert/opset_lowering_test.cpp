@@ -52,6 +52,13 @@ TEST(OpsetLowering, KeepsTheOutputsDownToEachOpset) {
       {11, R"(two = Constant<value_float = 0.25>()
               is_large = GreaterOrEqual(x, two)
               y = Where(is_large, x, half))"},
+      {11, "y = Pow(x, three)"},
+      {11, "y = ReduceMax<noop_with_empty_axes = 1>(x)"},
+      {11, "y = ReduceSum<noop_with_empty_axes = 1>(x)"},
+      {13, "y = Resize<axes = [2, 0, 1]>(x, , twice)"},
+      {13, "y = Resize<axes = [0]>(x, , , three)"},
+      {13, R"(levels = QuantizeLinear<output_dtype = 3>(x, half)
+              y = Cast<to = 1>(levels))"},
       {11, "y = Trilu(x, one)"},
       {11, "y = Trilu<upper = 0>(x)"},
       {13, "y, rest = Split<num_outputs = 2>(x)"},
@@ -69,7 +76,7 @@ TEST(OpsetLowering, NamesWhatItCannotConvertAndChangesNothing) {
       {18, R"(y = Pad<mode = "wrap">(x, pads, , last))", "no mode \"wrap\""},
       {17, "y = Resize<antialias = 1, mode = \"linear\">(x, , twice)", "no attribute antialias"},
       {10, "y = Resize(x, , twice)", "maps coordinates"},
-      {10, "y = Round(x)", "no such operator"},
+      {10, "y = Round(x)", "has no Round"},
       {12, "y, rest = Split<num_outputs = 2>(x)", "--shape"},
       {9, "y = Slice(x, one, three, one, three)", "it has steps"},
       {16, "y, mean = LayerNormalization(x, gain)\n z = Neg(mean)", "another of its outputs"},

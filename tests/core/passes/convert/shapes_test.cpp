@@ -136,6 +136,57 @@ TEST(Shapes, AModelThatMixesOrDropsRowsIsRefused) {
               HasSubstr("does not hold 3 times"));
 }
 
+TEST(Shapes, RowsThatMixThroughALengthOrAreCutOffAreRefused) {
+  EXPECT_THAT(shapes_refusal(R"(g (float[1,4] x, int64[1] lengths) => (float[1,4] y) {
+    longest = ReduceMax(lengths)
+    factor = Cast<to = 1>(longest)
+    y = Mul(x, factor)
+  })",
+                             "x=N,4;lengths=N"),
+              HasSubstr("is off"));
+  EXPECT_THAT(shapes_refusal(R"(g (float[1,4] x) => (float[1,2] y)
+      <int64[2] starts = {0, 0}, int64[2] ends = {100, 2}> { y = Slice(x, starts, ends) })",
+                             "x=N,4"),
+              HasSubstr("only 100 rows"));
+}
+
+TEST(Shapes, AReshapeThatMovesTheBatchBecomesATranspose) {
+  verified_shapes(R"(g (float[1,7,4] x) => (float[1,7,2] y)
+      <int64[3] time_first = {7, 1, 4}, int64[3] batch_first = {1, 7, 2}, float[1,2,4] w = {1}, float[1,2,2] r = {2}> {
+    steps = Reshape(x, time_first)
+    states = RNN<hidden_size = 2>(steps, w, r)
+    y = Reshape(states, batch_first)
+  })",
+                  "x=N,7,4");
+}
+
+TEST(Shapes, EachBranchIsMendedAndTried) {
+  constexpr const char* branches =
+      R"(g (float[1,4] x, bool c) => (float[1,2,2] y) <int64[3] k = {{1, 2, 2}}> {{
+    y = If(c) <then_branch = t () => (float[1,2,2] a) {{ m = {} a = Reshape(m, k) }},
+               else_branch = e () => (float[1,2,2] b) {{ m = {} b = Reshape(m, k) }}>
+  }})";
+  const char* mixing = "Softmax<axis = 0>(x)";
+  verified_shapes(fmt::format(branches, "Neg(x)", "Abs(x)"), "x=N,4");
+  EXPECT_THAT(shapes_refusal(fmt::format(branches, mixing, "Abs(x)"), "x=N,4"),
+              HasSubstr("is off"));
+  EXPECT_THAT(shapes_refusal(fmt::format(branches, "Abs(x)", mixing), "x=N,4"),
+              HasSubstr("is off"));
+}
+
+TEST(Shapes, ABranchThatNeverRanLeavesTheBatchUnverified) {
+  const Snapshot model = parse(R"(g (float[1,4] x) => (float[1,4] y) <float limit = {1000000.0}> {
+    peak = ReduceMax<keepdims = 0>(x)
+    is_loud = Greater(peak, limit)
+    y = If(is_loud) <then_branch = t () => (float[1,4] a) { a = Softmax<axis = 0>(x) },
+                     else_branch = e () => (float[1,4] b) { b = Neg(x) }>
+  })");
+  Progress progress;
+  const Verification verification = verify(model, with_shapes(model, "x=N,4"), {}, progress);
+  EXPECT_EQ(verification.verdict, Verification::Verdict::not_verified);
+  EXPECT_THAT(verification.reason, HasSubstr("never ran"));
+}
+
 TEST(Shapes, AnotherSizeIsRefusedIfBuiltInAndIsNeverVerified) {
   EXPECT_THAT(shapes_refusal(R"(g (float[1,4] x) => (float[1,2] y) <float[4,2] w = {1}> {
     y = MatMul(x, w)

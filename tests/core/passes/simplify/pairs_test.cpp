@@ -23,13 +23,14 @@ std::string after_pairs(const std::string& nodes, int version = 21) {
 
 TEST(Pairs, PadJoinsPooling) {
   const std::string zeros = "p = Pad(x, border)";
-  EXPECT_EQ(after_pairs(zeros + "y = AveragePool<kernel_shape = [3, 3], strides = [2, 2]>(p)"),
+  EXPECT_EQ(after_pairs(zeros + "y = AveragePool<kernel_shape = [3, 3], strides = [2, 2]>(p)", 18),
             "AveragePool");
-  EXPECT_EQ(
-      after_pairs(
-          zeros +
-          "y = AveragePool<kernel_shape = [3, 3], pads = [1, 0, 0, 1], count_include_pad = 1>(p)"),
-      "AveragePool");
+  EXPECT_EQ(after_pairs(zeros + "y = AveragePool<kernel_shape = [3, 3]>(p)", 19),
+            "Pad AveragePool");
+  EXPECT_EQ(after_pairs(zeros + "y = AveragePool<kernel_shape = [3, 3], pads = [1, 0, 0, 1], "
+                                "count_include_pad = 1>(p)",
+                        18),
+            "AveragePool");
   EXPECT_EQ(after_pairs("p = Pad(x, border, least)  y = MaxPool<kernel_shape = [2, 2]>(p)"),
             "MaxPool");
   EXPECT_EQ(after_pairs("r = Relu(x)  p = Pad(r, border)  y = MaxPool<kernel_shape = [2, 2]>(p)"),
@@ -43,11 +44,12 @@ TEST(Pairs, PadStaysWherePoolingWouldPadOtherwise) {
        {"kernel_shape = [3, 3], pads = [1, 0, 0, 0]", "kernel_shape = [1, 1]",
         "kernel_shape = [3, 3], strides = [2, 2], ceil_mode = 1",
         "kernel_shape = [3, 3], auto_pad = \"SAME_UPPER\""})
-    EXPECT_EQ(after_pairs(fmt::format("{} y = AveragePool<{}>(p)", zeros, attributes)),
+    EXPECT_EQ(after_pairs(fmt::format("{} y = AveragePool<{}>(p)", zeros, attributes), 18),
               "Pad AveragePool");
   for (const std::string pad :
        {"p = Pad(x, deep)", "p = Pad(x, border, low)", "p = Pad<mode = \"edge\">(x, border)"})
-    EXPECT_EQ(after_pairs(pad + "y = AveragePool<kernel_shape = [3, 3]>(p)"), "Pad AveragePool");
+    EXPECT_EQ(after_pairs(pad + "y = AveragePool<kernel_shape = [3, 3]>(p)", 18),
+              "Pad AveragePool");
 }
 
 TEST(Pairs, ConcatsAlongOneAxisAreOne) {

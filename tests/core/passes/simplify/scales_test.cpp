@@ -140,6 +140,22 @@ TEST(Scales, LeaveArithmeticThatIsThereToRoundOrOverflow) {
               HasSubstr("extreme"));
 }
 
+TEST(Scales, KeepEpsilonsAndMasksApart) {
+  const auto after = [](const std::string& nodes) {
+    const Snapshot model = parse(R"(g (float[1,1,2] x) => (float[1,1,2] y)
+        <float one = {1}, float epsilon = {1e-8}, float hidden = {-1e9}, float lift = {1.5},
+         float[1,1,1] w = {-1.0}, float[1] b = {1.0}> {)" +
+                                 nodes + "}");
+    return operators(*run_passes(model, "fuse-conv,scales").model);
+  };
+  EXPECT_EQ(after("rest = Sub(one, x)  y = Add(rest, epsilon)"), "Sub Add");
+  EXPECT_EQ(after("rest = Conv(x, w, b)  y = Add(rest, epsilon)"), "Conv Add");
+  EXPECT_EQ(after("rest = Sub(one, x)  mask = Mul(rest, hidden)  y = Add(mask, lift)"),
+            "Sub Mul Add");
+  EXPECT_EQ(after("rest = Sub(one, x)  mask = Mul(rest, hidden)  y = Conv(mask, w, b)"),
+            "Sub Conv");
+}
+
 TEST(Scales, LeaveWhatALaterNodeRoundsOrCompares) {
   const std::string tail = "r = Exp(q)  y = Round(r)";
   EXPECT_THAT(skips_of_scales(rows_model("a = Mul(x, four)  q = Div(a, three)" + tail)),
