@@ -30,7 +30,7 @@ Recording start(Trial& trial, const RunPlan& plan) {
 std::vector<ValueId> values_asked_for(const ValuesRequest& request) {
   const Model& model = *request.model;
   std::vector<ValueId> values = request.values;
-  for (const ValueId first : find_values(model, request.names)) {
+  for (const ValueId first : find_values(model, request.names, Namesakes::any)) {
     for (ValueId value{0}; value.index < model.value_limit(); ++value.index) {
       const bool is_named =
           model.value(first).graph == main_graph

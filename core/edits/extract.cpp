@@ -207,7 +207,8 @@ Edit extract(const Snapshot& model, const std::vector<ValueId>& inputs,
   return default_target().finish(std::move(editor));
 }
 
-std::vector<ValueId> find_values(const Model& model, const std::vector<std::string>& names) {
+std::vector<ValueId> find_values(const Model& model, const std::vector<std::string>& names,
+                                 Namesakes namesakes) {
   std::unordered_multimap<std::string_view, ValueId> by_name;
   for (ValueId value{0}; value.index < model.value_limit(); ++value.index) {
     if (model.contains(value)) by_name.emplace(model.value(value).name, value);
@@ -233,7 +234,7 @@ std::vector<ValueId> find_values(const Model& model, const std::vector<std::stri
       start = name.find(':', start) + 1;
       if (start == 0 && found.empty()) fail("The model has no value named \"{}\".", name);
     }
-    if (found.size() > 1) {
+    if (found.size() > 1 && namesakes == Namesakes::refused) {
       fail("Several graphs have a value \"{}\". Choose one of {}.", name,
            fmt::join(std::views::keys(found), ", "));
     }

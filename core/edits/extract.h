@@ -9,6 +9,9 @@
 
 namespace tare {
 
+/// What to do if several nested graphs have a value of one name.
+enum class Namesakes : uint8_t { refused, any };
+
 /// The model that computes `outputs` from `inputs`. They may lie in a branch or a loop's body, and
 /// in the graphs around it. With no inputs, those of the model that are needed stay; with no
 /// outputs, those of the innermost graph do. Throws an Error that names any further input that the
@@ -18,6 +21,7 @@ Edit extract(const Snapshot& model, const std::vector<ValueId>& inputs,
 
 /// The values of these names, in the main graph if it has them. "then_branch:x" chooses among
 /// nested graphs. Throws an Error for a name that fits none, or several.
-std::vector<ValueId> find_values(const Model& model, const std::vector<std::string>& names);
+std::vector<ValueId> find_values(const Model& model, const std::vector<std::string>& names,
+                                 Namesakes namesakes = Namesakes::refused);
 
 }  // namespace tare

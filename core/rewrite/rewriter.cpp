@@ -10,6 +10,27 @@
 #include "core/tensor/numbers.h"
 
 namespace tare {
+namespace {
+
+/// ONNX Runtime lets an empty part of a Concat have any other sizes, but its optimizer believes
+/// them as soon as the rest of the shape is known.
+bool may_mislead_inference(const Model& model, const Node& node, const Facts& facts) {
+  if (!node.is("Concat")) return false;
+  return std::ranges::any_of(node.inputs, [&](ValueId part) {
+    const std::optional<Dims> dims = facts[part].fixed_dims();
+    if (!dims || dims->size() < 2 || element_count(*dims) != 0U || model.value(part).is_input)
+      return false;
+    const auto axis = normalized_axis(NodeView{node, 0, facts}.integer("axis", 1), dims->size());
+    return std::ranges::any_of(node.inputs, [&](ValueId other) {
+      bool differs = facts[other].rank() != dims->size();
+      for (size_t each = 0; each < dims->size() && !differs; ++each)
+        differs = each != axis && (*facts[other].dims)[each] != (*dims)[each];
+      return differs;
+    });
+  });
+}
+
+}  // namespace
 
 Rewriter::Rewriter(const PassContext& pass_context)
     : context(pass_context), model(pass_context.model), editor(pass_context.editor) {}
@@ -22,6 +43,10 @@ const Rewriter::Problems& Rewriter::problems() const {
   for (const InferenceProblem& problem : facts().problems) {
     found.nodes.insert(problem.node);
     std::ranges::copy(base.node(problem.node).inputs, std::back_inserter(pending));
+  }
+  for (const NodeId node : editable_nodes(base)) {
+    if (may_mislead_inference(base, base.node(node), facts()))
+      std::ranges::copy(base.node(node).inputs, std::back_inserter(pending));
   }
   while (!pending.empty()) {
     const NodeId node = pending.back() ? base.value(pending.back()).producer : NodeId{};

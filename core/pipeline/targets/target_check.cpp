@@ -119,8 +119,9 @@ class TargetChecker {
     const std::set<NodeId> reached(reached_.begin(), reached_.end());
     for (const InferenceProblem& problem :
          infer_facts(model_, {Trust::proof}, progress_).problems) {
-      if (!reached.contains(problem.node)) continue;
       const Node& node = model_.node(problem.node);
+      // Runtimes let a Range take lists of one number, where the standard asks for scalars.
+      if (!reached.contains(problem.node) || node.is("Range")) continue;
       // A branch may be meant for other shapes, and never run.
       finding_for({node.graph == main_graph ? Effect::fails : Effect::unknown, Misfit::Kind::form,
                    fmt::format("{} is not valid: {}", node.op_type, problem.message)},

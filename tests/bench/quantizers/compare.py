@@ -116,7 +116,9 @@ def compare(tare, folder):
                 continue
             result = load(out)
             found = (result.run(None, sample)[0] for sample in samples)
-            mean = np.mean([error(folder.name, *pair) for pair in zip(expected, found, strict=True)])
+            mean = np.mean(
+                [error(folder.name, *pair) for pair in zip(expected, found, strict=True)]
+            )
             size = sum(path.stat().st_size for path in out.parent.iterdir())
             print(
                 f"| {folder.name} | {label} | {size / 1e6:.1f} | {mean:.2g} | "

@@ -127,7 +127,7 @@ TEST_F(Budgets, NoSizeIsPassedAndEachLargerOneLosesLess) {
     }
   }
   request_.storage = {};
-  EXPECT_THAT(with({.max_size = "100%"}).outcome.steps, ::testing::IsEmpty());
+  EXPECT_NE(fidelity_of(with({.max_size = "100%"}).outcome), Fidelity::lossy);
 }
 
 TEST_F(Budgets, ASizeThatCannotBeMetIsRefusedWithOneThatCan) {

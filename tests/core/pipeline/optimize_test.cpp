@@ -63,7 +63,7 @@ TEST(Registry, ChoosesInRunningOrderAndNamesAMistake) {
     names.push_back(pass->name);
   EXPECT_THAT(names, ElementsAre("prune", "dedup"));
   EXPECT_THAT(error_of([] { choose_passes({.skip = {"dedupe"}}); }),
-              HasSubstr("no pass \"dedupe\"; choose from prune"));
+              HasSubstr("no pass \"dedupe\"; choose from freeze, prune"));
 }
 
 TEST(Findings, ArePricedOnTopOfEachOtherAndTotalledByOneRun) {

@@ -17,7 +17,7 @@ namespace {
 /// A value that only the original or only the preview has is not in the open model.
 ValueId value_if_present(const Model& model, const std::string& name) {
   try {
-    return find_values(model, {name}).front();
+    return find_values(model, {name}, Namesakes::any).front();
   } catch (const Error&) {
     return {};
   }

@@ -15,8 +15,8 @@ Snapshot masked_model(int size, bool has_unused_weight) {
         steps = Range(zero, size, one)
         column = Unsqueeze(steps, axis)
         mask = Sub(column, steps)
-        peak = ReduceMax(x)
-        z = Add(mask, peak)
+        total = ReduceSum(x)
+        z = Add(mask, total)
       }})",
                            size, has_unused_weight ? ", float[256,256] unused = {2}" : ""));
 }
@@ -27,7 +27,7 @@ bool has_mask_nodes(const Outcome& outcome) {
 
 TEST(FoldSmall, SpendsOtherSavingsOnFewerNodes) {
   const Outcome outcome = run_verified(masked_model(32, true), "prune,fold-small");
-  EXPECT_EQ(operators(*outcome.model), "MatMul ReduceMax Add");
+  EXPECT_EQ(operators(*outcome.model), "MatMul ReduceSum Add");
   EXPECT_LT(outcome.after.file_bytes, outcome.before.file_bytes);
 }
 
