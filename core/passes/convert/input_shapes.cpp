@@ -28,8 +28,7 @@ Dim parse_dimension(std::string_view text) {
   const bool is_name = text.find_first_not_of("+-.0123456789x[]() ") != std::string_view::npos;
   if (is_name || text == "x") return {.symbol = std::string(text)};
   int32_t size = -1;
-  const char* end = text.data() + text.size();
-  if (std::from_chars(text.data(), end, size).ptr != end || size < 0)
+  if (std::from_chars(text.begin(), text.end(), size).ptr != text.end() || size < 0)
     fail<UsageError>("a dimension is a whole number, a name or ?, and not \"{}\"", text);
   return {.size = size};
 }

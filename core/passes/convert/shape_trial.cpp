@@ -152,7 +152,8 @@ class RowTrial {
       const auto axis = batch_axis(name);
       if (!axis) continue;
       constexpr uint64_t most_bytes = uint64_t{1} << 30;
-      if ((bytes += array->bytes()) > most_bytes / rows) fail("the batch is too large to try");
+      bytes += array->bytes();
+      if (bytes > most_bytes / rows) fail("the batch is too large to try");
       array = stacked_rows({array, array_named(samples_[1], name)}, *axis, rows);
       if (!array) fail("no batch could be made for \"{}\"", name);
     }
