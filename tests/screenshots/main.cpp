@@ -53,6 +53,13 @@ class Sitting {
     settle();
   }
 
+  void choose_target(std::string_view name) {
+    Recipe recipe = window_.optimizer().recipe();
+    recipe.target = &find_target(name);
+    window_.optimizer().set_recipe(std::move(recipe));
+    settle();
+  }
+
   void trigger(const char* action) {
     find<QAction>(action).trigger();
     settle();
@@ -139,6 +146,13 @@ void take_budget(const fs::path& model, const fs::path& file) {
   sitting.take(file);
 }
 
+void take_target(const fs::path& model, const fs::path& file) {
+  Sitting sitting(model, window_size);
+  sitting.show_tab("pages", "Target");
+  sitting.choose_target("qnn");
+  sitting.take(file);
+}
+
 void take_models(const fs::path& folder, const fs::path& file) {
   Sitting sitting(folder, {1200, 560});
   auto& duplicates = sitting.find<QTreeView>("common_weights");
@@ -158,6 +172,7 @@ void take_all(const fs::path& images) {
   take_preview(decoder, images / "window.png");
   take_graph(decoder, images / "graph.png");
   take_size(decoder, images / "size.png");
+  take_target(decoder, images / "target.png");
   testing::write_gpt_model(folder / "gpt.onnx", {.layers = 4, .width = 256, .vocabulary = 2000});
   take_budget(folder / "gpt.onnx", images / "budget.png");
 

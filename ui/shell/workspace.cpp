@@ -92,7 +92,7 @@ Workspace::Workspace(Document& document, DuplicateScan& scan, Optimizer& optimiz
   add_page(weights_, tr("&Weights"), tr("List every weight"));
   add_page(compare_, tr("&Compare"), tr("Show how another model differs from this one"));
   add_precision_page(document, optimizer, verifier);
-  add_page(new TargetPage(document, optimizer), tr("&Target"),
+  add_page(new TargetPage(document, optimizer), tr("T&arget"),
            tr("Choose where the model must run, and list what will not"));
   auto* measures = new MeasurePane(graph_->session(), optimizer, verifier);
   graph_->add_footer(measures);
