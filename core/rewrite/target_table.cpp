@@ -107,7 +107,7 @@ class TableReader {
 
   TargetTable read(const Field& root) {
     root.allow_keys({"title", "version", "source", "untold", "fallback", "runtime_operators",
-                     "folds", "ir_version", "opsets", "model_bytes", "total_bytes",
+                     "folds", "functions", "ir_version", "opsets", "model_bytes", "total_bytes",
                      "open_dimensions", "sets", "types", "partial_types", "converts", "operators"});
     for (const char* key : {"title", "version", "operators"}) {
       if (!root.json.contains(key)) fail("the key \"{}\" is missing", key);
@@ -122,6 +122,7 @@ class TableReader {
     root.take("runtime_operators", table_.runtime_operators, &Field::flag);
     root.take("folds", table_.folds, &Field::flag);
     root.take("ir_version", table_.ir_version, &Field::number);
+    root.take("functions", table_.has_functions, &Field::flag);
     root.take("model_bytes", table_.model_bytes, &Field::number);
     root.take("total_bytes", table_.total_bytes, &Field::number);
     root.take("partial_types", table_.has_partial_types, &Field::flag);

@@ -71,6 +71,8 @@ struct TargetTable {
   bool runtime_operators = false;
   /// Nodes whose inputs are all constant are computed on loading.
   bool folds = false;
+  /// Whether it runs the functions that a model defines.
+  bool has_functions = true;
 
   int64_t ir_version = INT64_MAX;
   /// By domain, with "" for the standard one.

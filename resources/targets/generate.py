@@ -192,7 +192,7 @@ def openvino_converts(core: openvino.Core, domain: str, name: str, opset: int) -
 
 
 def openvino_table() -> Table:
-    """The operators that it converts. Their limits were written by hand, and are kept."""
+    """The operators that it converts. Their limits cannot be asked for, and are kept."""
     old = json.loads((FOLDER / "openvino.json").read_text())["operators"]
     core = openvino.Core()
     openvino.frontend.FrontEndManager().load_by_framework("onnx")

@@ -23,7 +23,7 @@ GRAPHS = {
     "open_batch": "(float[n, 2] x) => (float[n, 2] y) { y = Softmax(x) }",
     "half": "(float16[2] x) => (float16[2] y) { y = Erf(x) }",
     "double": "(double[2] x) => (double[2] y) { y = Acosh(x) }",
-    "bfloat16": "(bfloat16[2] x) => (bfloat16[2] y) { y = Sin(x) }",
+    "bfloat16": "(bfloat16[2] x) => (bfloat16[2] y) { y = Sqrt(x) }",
     "complex": "(complex64[2] x) => (complex64[2] y) { y = Transpose(x) }",
     "function": "(float[2] x) => (float[2] y) { y = Mish(x) }",
     "determinant": "(float[2, 2] x) => (float y) { y = Det(x) }",

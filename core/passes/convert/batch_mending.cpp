@@ -41,16 +41,12 @@ size_t axis_for_batch(const Dims& from, size_t axis, const Dims& to, const Dims&
   return joins_previous ? holder - 1 : holder;
 }
 
-/// Where a Reshape only moves axes of size 1, it may stand for a Transpose of the batch, as from
+/// Where a Reshape moves an axis of size 1, it may stand for a Transpose of the batch, as from
 /// 7×1×2 to 1×7×2. Gives the axis of `to` where the batch then lands.
 std::optional<size_t> moved_batch_axis(const Dims& from, size_t axis, const Dims& to) {
   const std::vector<double> in = spans_before(from);
   const std::vector<double> out = spans_before(to);
-  const auto without_ones = [](Dims dims) {
-    std::erase(dims, 1);
-    return dims;
-  };
-  if (from[axis] != 1 || without_ones(from) != without_ones(to)) return std::nullopt;
+  if (from[axis] != 1) return std::nullopt;
   std::optional<size_t> moved;
   for (size_t each = 0; each < to.size(); ++each) {
     if (to[each] != 1) continue;

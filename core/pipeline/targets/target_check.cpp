@@ -101,6 +101,11 @@ class TargetChecker {
         note_constants(id);
         if (const GraphId body = functions.callee(node); body && !table_.operators.contains(op)) {
           if (called.insert(body).second) graphs.push_back(body);
+          if (!table_.has_functions) {
+            finding_for({Effect::fails, Misfit::Kind::control_flow,
+                         "it does not run a model's own functions"})
+                .nodes.push_back(id);
+          }
           continue;
         }
         reached_.push_back(id);

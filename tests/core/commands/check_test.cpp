@@ -105,6 +105,16 @@ TEST(Check, TypesRanksAttributesAndZeroPoints) {
   }
 }
 
+TEST(Check, AFunctionIsInlinedForATargetWithoutThem) {
+  const std::string text = R"(<ir_version: 10, opset_import: ["": 21, "local": 1]>
+    g (float[2] x) => (float[2] y) { y = local.Twice(x) }
+    <domain: "local", opset_import: ["": 21]> Twice (a) => (b) { b = Add(a, a) })";
+  EXPECT_EQ(findings_for("onnxruntime", text), "");
+  EXPECT_EQ(findings_for("openvino", text),
+            "fails: it does not run a model's own functions [y] --with inline");
+  EXPECT_EQ(operators(*optimized_for("openvino", "prune", text).model), "Add");
+}
+
 TEST(Check, AnInvalidNodeFailsEverywhere) {
   for (const char* target : {"onnxruntime", "standard", "tensorrt"}) {
     for (const char* other : {"double[4]", "float[3]"}) {

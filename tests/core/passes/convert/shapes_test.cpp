@@ -160,6 +160,15 @@ TEST(Shapes, AReshapeThatMovesTheBatchBecomesATranspose) {
                   "x=N,7,4");
 }
 
+TEST(Shapes, AReshapeThatMovesTheBatchMayAlsoMergeAxes) {
+  verified_shapes(R"(g (float[7,1,4] x) => (float[7,1,4] y)
+      <int64[3] joined = {7, 1, 4}, float[2,2,4] w = {1}, float[2,2,2] r = {2}> {
+    states = RNN<hidden_size = 2, direction = "bidirectional">(x, w, r)
+    y = Reshape(states, joined)
+  })",
+                  "x=7,N,4");
+}
+
 TEST(Shapes, EachBranchIsMendedAndTried) {
   constexpr const char* branches =
       R"(g (float[1,4] x, bool c) => (float[1,2,2] y) <int64[3] k = {{1, 2, 2}}> {{
