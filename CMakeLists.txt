@@ -3,6 +3,7 @@ project(Tare VERSION 0.1.0 DESCRIPTION "Inspect and optimize ONNX models" LANGUA
 
 option(TARE_GUI "Build the window" ON)
 option(TARE_WORKER "Build the worker, which needs ONNX Runtime" ON)
+option(TARE_PYTHON "Build the Python package, which needs nanobind" OFF)
 option(TARE_TESTS "Build the tests and benchmarks" ON)
 option(TARE_WERROR "Treat warnings as errors" OFF)
 set(TARE_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize")
@@ -46,13 +47,19 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy)
 # The formats of inputs: archives, images and sound.
-pkg_check_modules(formats REQUIRED libzip stb libexif sndfile)
+pkg_check_modules(formats REQUIRED libzip libpng libturbojpeg libexif sndfile)
 
 # A libonnx outside the system needs the C++ runtime that lies beside it.
 get_target_property(onnx_library ONNX::onnx LOCATION)
 cmake_path(GET onnx_library PARENT_PATH onnx_library_folder)
 link_directories(${onnx_library_folder})
-set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+cmake_path(GET onnx_library_folder PARENT_PATH onnx_prefix)
+# Libraries from a conda prefix are bundled with what is installed. Others stay where they are.
+if(EXISTS ${onnx_prefix}/conda-meta)
+  set(conda_prefixes ${onnx_prefix} ${TARE_PORTABLE_QT})
+else()
+  set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+endif()
 
 # Every source and header under the given folders, so that a new file needs no build change.
 function(tare_sources result)

@@ -1,14 +1,25 @@
+if(SKBUILD)
+  add_subdirectory(wheel)
+  return()
+endif()
+
+set(documents share/doc/tare)
+
 # Programs find the bundled libraries relative to themselves, so an installed tree can be moved.
 set(programs tare)
 if(TARE_WORKER)
   list(APPEND programs tare-worker)
 endif()
-if(TARE_GUI)
+if(TARE_GUI AND NOT TARE_PORTABLE)
   list(APPEND programs tare-gui)
 endif()
 set_target_properties(${programs} PROPERTIES INSTALL_RPATH $ORIGIN/../lib/tare)
 set_target_properties(tare_library PROPERTIES INSTALL_RPATH $ORIGIN)
 install(TARGETS ${programs} DESTINATION bin)
+if(TARE_GUI AND TARE_PORTABLE)
+  include(archive/window.cmake)
+  list(APPEND programs tare-gui)
+endif()
 
 include(CMakePackageConfigHelpers)
 install(TARGETS tare_library EXPORT TareConfig DESTINATION lib/tare)
@@ -17,7 +28,6 @@ install(EXPORT TareConfig NAMESPACE Tare:: DESTINATION lib/cmake/Tare)
 write_basic_package_version_file(TareConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/TareConfigVersion.cmake DESTINATION lib/cmake/Tare)
 
-set(documents share/doc/tare)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md
   ${PROJECT_SOURCE_DIR}/LICENSE.md
         DESTINATION ${documents})
@@ -50,18 +60,21 @@ if(TARE_GUI)
           DESTINATION share/icons/hicolor/scalable/apps)
 endif()
 
-# Libraries from a conda prefix are bundled. Those of the system stay the system's.
-cmake_path(GET onnx_library_folder PARENT_PATH conda_prefix)
-if(EXISTS ${conda_prefix}/conda-meta)
+if(conda_prefixes)
   list(TRANSFORM programs REPLACE "(.+)" "[[$<TARGET_FILE:\\1>]]" OUTPUT_VARIABLE built)
   list(JOIN built " " built)
   install(CODE "set(programs ${built})
-    set(conda_prefix [[${conda_prefix}]])
+    set(modules [[${modules}]])
+    set(conda_prefixes [[${conda_prefixes}]])
     set(documents ${documents})")
   install(SCRIPT bundle.cmake)
 endif()
 
-set(CPACK_GENERATOR DEB TGZ)
+if(TARE_PORTABLE)
+  set(CPACK_GENERATOR TGZ)
+else()
+  set(CPACK_GENERATOR DEB)
+endif()
 set(CPACK_PACKAGE_NAME tare)
 set(CPACK_PACKAGE_CONTACT "The Tare project")
 set(CPACK_PACKAGE_DESCRIPTION "Tare shows an ONNX model's graph, explains every byte of its size,

@@ -1,11 +1,11 @@
-# Runs while installing. Copies the libraries that `programs` load from `conda_prefix` into
-# lib/tare, and the licences of their packages into `documents`.
+# Runs while installing. Copies the libraries that `programs` and `modules` load from
+# `conda_prefixes` into lib/tare, and the licences of their packages into `documents`.
 cmake_policy(VERSION 3.25)
 
 # The system's libraries are not followed: what they need is the system's business.
-file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${programs}
+file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${programs} MODULES ${modules}
   RESOLVED_DEPENDENCIES_VAR libraries CONFLICTING_DEPENDENCIES_PREFIX conflicts
-  POST_EXCLUDE_REGEXES "^/lib(64)?/" "^/usr/lib(64)?/")
+  POST_EXCLUDE_REGEXES "^/lib(64)?/" "^/usr/lib(64)?/" "/libQCustomPlot")
 
 set(names)
 foreach(library IN LISTS libraries)
@@ -17,17 +17,20 @@ list(REMOVE_DUPLICATES names)
 
 set(unlicensed)
 foreach(name IN LISTS names)
-  if(NOT EXISTS "${conda_prefix}/lib/${name}")
+  unset(found)
+  find_file(found ${name} PATHS ${conda_prefixes} PATH_SUFFIXES lib NO_DEFAULT_PATH NO_CACHE)
+  if(NOT found)
     continue()
   endif()
-  file(REAL_PATH "${conda_prefix}/lib/${name}" content)
+  file(REAL_PATH "${found}" content)
   file(INSTALL "${content}" DESTINATION "${CMAKE_INSTALL_PREFIX}/lib/tare" RENAME ${name}
        TYPE FILE)
   cmake_path(GET content FILENAME real_name)
   list(APPEND unlicensed ${real_name})
 endforeach()
 
-file(GLOB records "${conda_prefix}/conda-meta/*.json")
+list(TRANSFORM conda_prefixes APPEND /conda-meta/*.json OUTPUT_VARIABLE patterns)
+file(GLOB records ${patterns})
 foreach(record IN LISTS records)
   file(READ "${record}" text)
   set(provided)
@@ -47,5 +50,5 @@ foreach(record IN LISTS records)
 endforeach()
 if(unlicensed)
   message(FATAL_ERROR "conda's package cache no longer has the licences of ${unlicensed}. "
-                      "Remove ${conda_prefix}, and let ./dev install it again.")
+                      "Remove ${conda_prefixes}, and build again.")
 endif()

@@ -7,8 +7,10 @@ add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 
 tare_sources(support_sources support)
 add_library(tare_test_support STATIC ${support_sources})
+# Tests write images with another library than the one that reads them.
+pkg_check_modules(stb REQUIRED stb)
 target_link_libraries(tare_test_support
-  PUBLIC Tare::core
+  PUBLIC Tare::core ${stb_LINK_LIBRARIES}
   PRIVATE ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf)
 target_compile_options(tare_test_support PRIVATE -O1)
 
@@ -57,6 +59,13 @@ if(TARE_GUI)
     add_executable(${name} ${source})
     target_link_libraries(${name} PRIVATE bench_main)
   endforeach()
+endif()
+
+if(TARE_PYTHON)
+  add_test(NAME Python COMMAND ${Python_EXECUTABLE} -B -m pytest --quiet -p no:cacheprovider
+                               ${CMAKE_CURRENT_SOURCE_DIR}/python)
+  set_tests_properties(Python PROPERTIES TIMEOUT 300
+                       ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
 endif()
 
 # A program built against the installed tree would lack the sanitizers' runtime.

@@ -6,26 +6,14 @@
 #include <vector>
 
 #include "app/cli/console.h"
-#include "core/commands/choices.h"
+#include "core/commands/run_choices.h"
 
 namespace tare::cli {
 
 enum ExitStatus : int { done = 0, failed = 1, wrong_usage = 2, different = 3, partly_saved = 4 };
 
-/// How models are run, and how their outputs are judged.
-struct TrialArguments {
-  std::vector<std::string> input_files;
-  std::vector<std::string> dims;
-  std::optional<std::string> images;
-  std::string runtime;
-  std::optional<double> tolerance;
-  std::optional<double> max_error;
-  std::vector<std::string> measures;
-  bool by_node = false;
-
-  /// Whether an option was given that makes sense only if the result is run.
-  bool asks_for_runs() const { return !input_files.empty() || tolerance || max_error || by_node; }
-};
+using commands::Job;
+using TrialArguments = commands::TrialChoices;
 
 struct RunArguments {
   std::string model;
@@ -50,19 +38,9 @@ struct VerifyArguments {
   bool json = false;
 };
 
-/// Each item of `keep` may still hold several globs, separated by commas.
 using RecipeArguments = commands::RecipeChoices;
 
-/// Where the result goes, and how it is checked and reported.
-struct OutputArguments {
-  std::string path;
-  std::string storage = "keep";
-  std::optional<std::string> data_file_size;
-  TrialArguments trial;
-  bool verify = false;
-  bool no_verify = false;
-  bool overwrite = false;
-  bool dry_run = false;
+struct OutputArguments : commands::OutputChoices {
   bool json = false;
 };
 

@@ -1,7 +1,6 @@
 // The subcommands that only read models.
 
 #include "app/cli/commands.h"
-#include "app/cli/values.h"
 #include "core/io/write/report_file.h"
 #include "core/report/check_report.h"
 #include "core/report/diff_report.h"
@@ -11,7 +10,7 @@
 namespace tare::cli {
 
 ExitStatus run_inspect(const InspectArguments& arguments, Console& console) {
-  const InputSizes sizes = parse_sizes(arguments.dims);
+  const InputSizes sizes = commands::parse_sizes(arguments.dims);
   const Snapshot model = console.open(arguments.model);
   Progress& progress = console.progress();
   if (arguments.html) check_report_target(*arguments.html, model->origin(), progress);

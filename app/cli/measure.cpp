@@ -1,7 +1,6 @@
 // The subcommands that run models.
 
 #include "app/cli/commands.h"
-#include "app/cli/values.h"
 #include "core/report/measure_report.h"
 #include "core/report/verify_report.h"
 

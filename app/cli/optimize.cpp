@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "app/cli/commands.h"
-#include "app/cli/values.h"
 #include "core/base/error.h"
 #include "core/io/write/destination_rules.h"
 #include "core/io/write/report_file.h"

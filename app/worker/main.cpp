@@ -1,12 +1,12 @@
 // Answers Tare's requests with ONNX Runtime; see core/runtime/messages.h.
 
 #include <cstdio>
-#include <cstdlib>
 #include <system_error>
 
 #include "app/worker/sessions.h"
 #include "core/base/os/child_process.h"
 #include "core/base/os/descriptor.h"
+#include "core/base/os/environment.h"
 #include "core/base/os/own_code.h"
 #include "core/base/os/signals.h"
 #include "core/runtime/messages.h"
@@ -35,7 +35,7 @@ int main(int argc, char** argv) {
   try {
     // An opset that is newer than Tare's own runtime changes only a few operators, and for both
     // models alike. The user's runtime is asked as it is.
-    if (argc == 2) setenv("ALLOW_RELEASED_ONNX_OPSET_ONLY", "0", 0);
+    if (argc == 2) tare::set_environment_default("ALLOW_RELEASED_ONNX_OPSET_ONLY", "0");
     const std::filesystem::path folder = argv[1];
     tare::Sessions sessions(
         folder, argc == 3 ? argv[2] : tare::own_code_folder() / "../lib/tare/libonnxruntime.so");

@@ -1,7 +1,6 @@
 #include "app/worker/onnx_runtime.h"
 
-#include <cstdlib>
-
+#include "core/base/os/environment.h"
 #include "core/base/os/shared_library.h"
 #include "core/runtime/worker_backend.h"
 
@@ -25,7 +24,7 @@ class RuntimePayload final : public Payload {
 
 void load_onnx_runtime(const std::filesystem::path& library) {
   // Its makers' builds report to them over the network unless this is set before they start.
-  setenv("ORT_DISABLE_TELEMETRY", "1", 1);
+  set_environment("ORT_DISABLE_TELEMETRY", "1");
   const OrtApiBase* base = nullptr;
   try {
     base = reinterpret_cast<decltype(&OrtGetApiBase)>(load_function(library, "OrtGetApiBase"))();

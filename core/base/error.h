@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
 #include <utility>
 
 #include <fmt/core.h>
@@ -10,7 +11,14 @@ namespace tare {
 
 class Error : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  explicit Error(const std::string& message, int number = 0)
+      : std::runtime_error(message), number_(number) {}
+
+  /// The errno of the system call that failed, or 0.
+  int number() const { return number_; }
+
+ private:
+  int number_;
 };
 
 /// The request itself is wrong, such as an unknown pass or option.

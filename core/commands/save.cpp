@@ -89,7 +89,7 @@ const Verification* SaveResult::verification() const {
 }
 
 void SaveResult::throw_if_failed() const {
-  if (status == Status::failed) throw Error(failure);
+  if (status == Status::failed) throw Error(failure, failure_number);
 }
 
 void attempt(SaveResult& result, const std::function<void()>& step) {
@@ -104,6 +104,7 @@ void attempt(SaveResult& result, const std::function<void()>& step) {
   } catch (const Error& error) {
     result.status = Status::failed;
     result.failure = error.what();
+    result.failure_number = error.number();
   }
 }
 

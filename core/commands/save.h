@@ -44,6 +44,8 @@ struct SaveResult {
   Status status = Status::dry_run;
   /// For the last three, the cause as an error's message. The front end says how to give consent.
   std::string failure;
+  /// See Error::number().
+  int failure_number = 0;
   /// The file that a lossy result replaces, or would.
   std::optional<std::filesystem::path> source_at_risk;
   /// One for each source, or none if nothing was run.

@@ -20,7 +20,9 @@ std::vector<fs::path> models_in(const fs::path& folder) {
         entry->is_regular_file(ignored))
       models.push_back(entry->path());
   }
-  if (error) fail("cannot read the folder {}: {}", folder.string(), error.message());
+  if (error)
+    throw Error(fmt::format("cannot read the folder {}: {}", folder.string(), error.message()),
+                error.value());
   std::ranges::sort(models);
   return models;
 }

@@ -1,6 +1,7 @@
 #include "core/measure/trial.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "core/base/text.h"
@@ -53,6 +54,7 @@ Trial::Trial(Snapshot original, const TrialOptions& options, Progress& progress,
       use_(use),
       given_(read_samples(*original_, options.inputs, progress)),
       sizes_(options.inputs.sizes),
+      least_generated_(options.inputs.least_generated),
       decoder_(Decoder::find(original_)) {
   if (use != SampleUse::all) given_ = with_lone_batch_split(*original_, std::move(given_));
   if (use == SampleUse::held_out_only) given_ = samples_where(given_, true);
@@ -66,7 +68,7 @@ Recording Trial::start(const RunPlan& plan, bool wants_own_text) {
   if (given_.empty() && !attempts.empty()) attempts.push_back(attempts[0]);
   for (size_t attempt = 0; attempt < attempts.size(); ++attempt) {
     const InputSizes& sizes = attempts[attempt];
-    samples_ = complete_samples(*original_, sizes, given_);
+    samples_ = complete_samples(*original_, sizes, given_, least_generated_);
     if (attempt == last_resort) drop_refused_samples(plan);
     if (samples_.empty()) break;
     next_tokens_.assign(samples_.size(), std::nullopt);

@@ -106,6 +106,7 @@ class Trial {
   SampleUse use_;
   std::vector<Sample> given_;
   InputSizes sizes_;
+  size_t least_generated_;
   std::optional<Decoder> decoder_;
   std::vector<Sample> samples_;
   bool has_own_text_ = false;

@@ -114,6 +114,7 @@ void PassRunner::run_from(const Pass* pass, const PrecisionPlan* plan) {
   });
   last.insert(last.end(), again.begin(), again.end());
   run_to_fixed_point(last);
+  for (PassReport* report : reports_of(Stage::notes)) run(*report);
 }
 
 void PassRunner::run_to_fixed_point(const Reports& reports) {

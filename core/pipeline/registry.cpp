@@ -51,7 +51,8 @@
   PASS(fp16, on_request)            \
   PASS(narrow, smallest)            \
   PASS(strip_metadata, smallest)    \
-  PASS(shorten_names, smallest)
+  PASS(shorten_names, smallest)     \
+  PASS(record_shapes, on_request)
 // clang-format on
 
 namespace tare {

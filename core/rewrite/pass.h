@@ -28,6 +28,7 @@ enum class Stage : uint8_t {
   graph,      ///< Again and again, until no pass of the stage changes anything.
   precision,  ///< Once, since rounding twice would lose twice. Passes that tidy follow.
   finish,     ///< As `graph`. These passes drop the names that options refer to.
+  notes,      ///< Once, at the very end. These passes describe the result, and change no node.
 };
 
 /// What a lossy pass does to a weight's values, which decides the figures that describe its loss.

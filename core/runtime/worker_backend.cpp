@@ -22,13 +22,21 @@ namespace {
 
 std::filesystem::path default_worker() {
   if (const char* chosen = std::getenv("TARE_WORKER")) return chosen;
-  // This code is in a program in bin, in a test beside bin, or in the library in lib/tare.
+  // This code is in a program in bin, in a test beside bin, in the library in lib/tare, or in the
+  // Python module above bin.
   const std::filesystem::path folder = own_code_folder();
-  for (const char* way : {"tare-worker", "../bin/tare-worker", "../../bin/tare-worker"}) {
+  for (const char* way :
+       {"tare-worker", "../bin/tare-worker", "../../bin/tare-worker", "bin/tare-worker"}) {
     if (std::error_code ignored; std::filesystem::exists(folder / way, ignored))
       return (folder / way).lexically_normal();
   }
   return folder / "tare-worker";
+}
+
+std::filesystem::path& default_runtime() {
+  static const char* const chosen = std::getenv("TARE_DEFAULT_RUNTIME");
+  static std::filesystem::path library = chosen ? chosen : "";
+  return library;
 }
 
 std::chrono::seconds default_limit() {
@@ -71,6 +79,10 @@ auto noticing_shortage(Work work) {
 
 }  // namespace
 
+void set_default_runtime(std::filesystem::path library) {
+  default_runtime() = std::move(library);
+}
+
 bool tell_of_no_memory(std::string_view words) {
   constexpr std::array signs{"bad_alloc", "annot allocate memory", "failed to map segment",
                              "cannot map zero-fill pages", "out of memory"};
@@ -82,6 +94,7 @@ class WorkerBackend::Worker {
  public:
   explicit Worker(WorkerOptions options) : options_(std::move(options)) {
     if (options_.program.empty()) options_.program = default_worker();
+    if (options_.runtime.empty()) options_.runtime = default_runtime();
     if (options_.limit.count() == 0) options_.limit = default_limit();
   }
 

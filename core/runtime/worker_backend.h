@@ -17,8 +17,12 @@ inline constexpr int worker_exhausted_status = 75;
 /// their message is all that tells why.
 bool tell_of_no_memory(std::string_view words);
 
+/// For a Tare that comes without a runtime, as the Python package does. Call it before any work.
+/// Until then it is $TARE_DEFAULT_RUNTIME.
+void set_default_runtime(std::filesystem::path library);
+
 struct WorkerOptions {
-  /// An ONNX Runtime library, in place of the one that comes with Tare.
+  /// An ONNX Runtime library, in place of the default one or the one that comes with Tare.
   std::filesystem::path runtime;
   /// Stops a request as a cancel does, when it returns true.
   std::function<bool()> interrupted;

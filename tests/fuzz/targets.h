@@ -27,6 +27,8 @@ struct Target {
 extern const Target model_target;
 /// .npy, .npz and files of one TensorProto.
 extern const Target arrays_target;
+/// BMP files, and resizing them.
+extern const Target images_target;
 /// The requests and replies between Tare and its worker.
 extern const Target messages_target;
 /// What --shape takes.
@@ -35,7 +37,8 @@ extern const Target shapes_target;
 extern const Target tables_target;
 
 inline std::vector<const Target*> all_targets() {
-  return {&model_target, &arrays_target, &messages_target, &shapes_target, &tables_target};
+  return {&model_target,    &arrays_target, &images_target,
+          &messages_target, &shapes_target, &tables_target};
 }
 
 /// Holds a folder for each target, with the inputs that once showed a fault.

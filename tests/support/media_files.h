@@ -17,6 +17,17 @@ inline void write_png(const std::filesystem::path& path, int height, int width,
   stbi_write_png(path.c_str(), width, height, channels, pixels.data(), 0);
 }
 
+/// `table` is the palette or, if `has_masks`, the masks.
+inline std::string bmp_file(int width, int height, int bits, bool has_masks,
+                            const std::string& table, const std::string& rows) {
+  const auto number = [](int64_t value, size_t bytes) {
+    return std::string(reinterpret_cast<const char*>(&value), bytes);
+  };
+  return "BM" + std::string(8, '\0') + number(54 + std::ssize(table), 4) + number(40, 4) +
+         number(width, 4) + number(height, 4) + number(1, 2) + number(bits, 2) +
+         number(has_masks ? 3 : 0, 4) + std::string(20, '\0') + table + rows;
+}
+
 /// 16-bit PCM, with the channels of each frame together.
 inline void write_wav(const std::filesystem::path& path, size_t rate, size_t channels,
                       const std::vector<int16_t>& samples) {

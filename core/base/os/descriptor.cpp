@@ -30,8 +30,8 @@ void fail_with_errno(std::string_view action, const std::filesystem::path& path)
   const int number = errno;
   const std::string message = fmt::format("cannot {} {}: {}", action, path.string(),
                                           std::generic_category().message(number));
-  if (std::ranges::count(shortages, number) > 0) throw OutOfResources(message);
-  throw Error(message);
+  if (std::ranges::count(shortages, number) > 0) throw OutOfResources(message, number);
+  throw Error(message, number);
 }
 
 }  // namespace tare

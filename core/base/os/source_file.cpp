@@ -16,7 +16,7 @@ SourceFilePtr SourceFile::open(const fs::path& path) {
   // Asked before opening, because opening a device can have effects of its own.
   struct stat status{};
   if (::stat(path.c_str(), &status) != 0) fail_with_errno("open", path);
-  if (S_ISDIR(status.st_mode)) fail("{} is a folder, not a file", path.string());
+  if (S_ISDIR(status.st_mode)) throw Error(path.string() + " is a folder, not a file", EISDIR);
   if (!S_ISREG(status.st_mode)) fail("{} is a pipe or a device, not a file", path.string());
   return SourceFilePtr(new SourceFile(open_source(path)));
 }

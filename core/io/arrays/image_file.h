@@ -1,12 +1,13 @@
 // PNG, JPEG and BMP files, as a viewer shows them.
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <vector>
 
 namespace tare {
+
+struct ImageFormat;
 
 class ImageFile {
  public:
@@ -24,12 +25,10 @@ class ImageFile {
 
  private:
   bool is_sideways() const { return orientation_ >= 5; }
-  /// As stored: not turned, and with alpha last if `has_alpha`.
-  std::vector<uint16_t> resized(int height, int width, int channels, bool has_alpha,
-                                bool crop) const;
 
   std::filesystem::path path_;
   std::string bytes_;
+  const ImageFormat* format_ = nullptr;
   int height_ = 0;
   int width_ = 0;
   /// As in EXIF: 1 is upright, 2 to 4 are flipped, and 5 to 8 are those with rows for columns.

@@ -49,7 +49,9 @@ fs::path ExternalData::resolve(const std::string& location) const {
   std::error_code error;
   const fs::path folder = origin_.path.parent_path();
   fs::path real = fs::weakly_canonical(folder / location, error);
-  if (error) fail("cannot open the data file \"{}\": {}", location, error.message());
+  if (error)
+    throw Error(fmt::format("cannot open the data file \"{}\": {}", location, error.message()),
+                error.value());
   // In a download cache, the model and its data are both links into one folder of blobs.
   if (!is_under(fs::canonical(folder), real) &&
       real.parent_path() != fs::canonical(origin_.path).parent_path()) {

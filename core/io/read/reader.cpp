@@ -60,7 +60,9 @@ Snapshot read_model(const std::filesystem::path& path, Progress& progress,
   } catch (const Cancelled&) {
     throw;
   } catch (const std::runtime_error& error) {
-    fail("cannot read {}: {}", path.string(), error.what());
+    const auto* known = dynamic_cast<const Error*>(&error);
+    throw Error(fmt::format("cannot read {}: {}", path.string(), error.what()),
+                known ? known->number() : 0);
   }
 }
 

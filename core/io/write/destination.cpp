@@ -1,6 +1,7 @@
 #include "core/io/write/destination.h"
 
 #include <algorithm>
+#include <cerrno>
 
 #include <fmt/format.h>
 
@@ -100,7 +101,9 @@ void Destination::check() {
     if (const std::string problem = storage_problem(plan); !problem.empty())
       fail("cannot save {}: {}", target, problem);
     if (!fs::is_directory(folder_, ignored))
-      fail("cannot save {}: the folder {} does not exist", target, folder_.string());
+      throw Error(
+          fmt::format("cannot save {}: the folder {} does not exist", target, folder_.string()),
+          ENOENT);
   }
   for (const ListedFile& file : list_files(plans_)) check_entry(file.name);
   for (const WritePlan& plan : plans_)

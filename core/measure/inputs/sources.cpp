@@ -32,7 +32,9 @@ std::vector<fs::path> visible_entries(const fs::path& folder) {
        each.increment(error)) {
     if (!each->path().filename().string().starts_with('.')) entries.push_back(each->path());
   }
-  if (error) fail("cannot read the folder {}: {}", folder.string(), error.message());
+  if (error)
+    throw Error(fmt::format("cannot read the folder {}: {}", folder.string(), error.message()),
+                error.value());
   std::ranges::sort(entries);
   return entries;
 }

@@ -52,7 +52,7 @@ extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
       chosen_target = target;
   }
   if (chosen_target == nullptr) {
-    fmt::print(stderr, "give --target=model, --target=arrays or --target=messages\n");
+    fmt::print(stderr, "give a target, such as --target=model\n");
     std::exit(2);
   }
   constexpr std::string_view seeds_flag = "--seeds=";

@@ -4,6 +4,7 @@
 
 #include "tests/support/media_files.h"
 #include "tests/support/passes.h"
+#include "tests/support/stored_models.h"
 
 namespace tare::testing {
 namespace {
@@ -28,12 +29,39 @@ TEST(ImageFiles, GreyAndAlphaBecomeWhatIsAskedFor) {
 
 TEST(ImageFiles, SixteenBitsAreKept) {
   const TempFolder folder;
-  // One grey pixel of 0x0180, in a block that is not compressed. stb reads no checksum.
+  // One grey pixel of 0x0180.
   write_file(folder / "deep.png",
-             "\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1\0\0\0\1\x10\0\0\0\0...."
-             "\0\0\0\x0eIDAT\x78\1\1\3\0\xfc\xff\0\1\x80........\0\0\0\0IEND...."s);
+             "\211PNG\15\12\32\12\0\0\0\15IHDR\0\0\0\1\0\0\0\1\20\0\0\0\0\152\356G\26"
+             "\0\0\0\13IDAT\170\234\143\140\154\0\0\0\205\0\202\356\4\345\277"
+             "\0\0\0\0IEND\256B\140\202"s);
   EXPECT_THAT(ImageFile(folder / "deep.png").pixels(1, 1, 1, false),
               are_levels({384.0F / 65535}, 1e-6F));
+}
+
+TEST(ImageFiles, BitmapsOfEveryDepth) {
+  const TempFolder folder;
+  const auto colours = [&](int height, int bits, const std::string& table,
+                           const std::string& rows) {
+    write_file(folder / "a.bmp", bmp_file(1, height, bits, bits == 16, table, rows));
+    return ImageFile(folder / "a.bmp").pixels(2, 1, 3, false);
+  };
+  const auto red_over_blue = are_levels({1, 0, 0, 0, 0, 1});
+  const std::string blue_then_red = "\xff\0\0\0\0\0\xff\0"s;
+  EXPECT_THAT(colours(2, 1, blue_then_red, "\0\0\0\0\x80\0\0\0"s), red_over_blue);
+  EXPECT_THAT(colours(2, 4, blue_then_red, "\0\0\0\0\x10\0\0\0"s), red_over_blue);
+  EXPECT_THAT(colours(-2, 8, blue_then_red, "\1\0\0\0\0\0\0\0"s), red_over_blue);
+  EXPECT_THAT(colours(2, 16, "\0\xf8\0\0\xe0\7\0\0\x1f\0\0\0"s, "\x1f\0\0\0\0\xf8\0\0"s),
+              red_over_blue);
+  EXPECT_THAT(colours(2, 24, "", blue_then_red), red_over_blue);
+  EXPECT_THAT(colours(2, 32, "", blue_then_red), red_over_blue);
+}
+
+TEST(ImageFiles, ResizingWeighsPixelsByATriangle) {
+  const TempFolder folder;
+  write_png(folder / "a.png", 1, 2, {0, 255});
+  EXPECT_THAT(ImageFile(folder / "a.png").pixels(1, 4, 1, false), are_levels({0, 0.25F, 0.75F, 1}));
+  write_png(folder / "a.png", 4, 1, {0, 0, 255, 255});
+  EXPECT_THAT(ImageFile(folder / "a.png").pixels(2, 1, 1, false), are_levels({1 / 7.0F, 6 / 7.0F}));
 }
 
 TEST(ImageFiles, CroppingKeepsTheCentre) {
@@ -77,6 +105,10 @@ TEST(ImageFiles, NameWhatIsWrong) {
   EXPECT_EQ(refusal(read_file(folder / "a.bmp")), "no error");
   EXPECT_THAT(refusal(read_file(folder / "a.bmp").substr(0, 120)),
               ::testing::HasSubstr("truncated"));
+  stbi_write_jpg((folder / "a.jpg").c_str(), 64, 64, 1, counting_floats(1024).data(), 95);
+  const std::string photo = read_file(folder / "a.jpg");
+  EXPECT_EQ(refusal(photo + "a camera's notes"), "no error");
+  EXPECT_THAT(refusal(photo.substr(0, photo.size() - 200)), ::testing::HasSubstr("truncated"));
   EXPECT_THAT(refusal("RIFF....WEBP"), ::testing::HasSubstr("not a PNG, JPEG or BMP"));
 }
 

@@ -1,6 +1,7 @@
-#include "app/cli/values.h"
+#include "core/commands/run_choices.h"
 
 #include <algorithm>
+#include <cerrno>
 #include <charconv>
 #include <cmath>
 
@@ -8,7 +9,7 @@
 #include "core/base/globs.h"
 #include "core/io/write/storage.h"
 
-namespace tare::cli {
+namespace tare::commands {
 namespace {
 
 /// Each size must be that of an open dimension in at least one of the models.
@@ -43,21 +44,21 @@ void require_bound(const std::optional<double>& bound, const char* flag) {
 
 }  // namespace
 
-Job prepare(RecipeArguments recipe, const OutputArguments& output) {
+Job prepare(RecipeChoices recipe, const OutputChoices& output) {
   if (output.path.empty() && !output.dry_run)
     fail<UsageError>("say where to write the result with -o OUT, or use --dry-run");
   for (const std::string& list : std::exchange(recipe.keep, {}))
     std::ranges::move(split_names(list), std::back_inserter(recipe.keep));
-  Job job{commands::make_recipe(recipe), {.storage = parse_storage(output.storage)}};
+  Job job{make_recipe(recipe), {.storage = parse_storage(output.storage)}};
   if (output.data_file_size) job.storage.data_file_bytes = parse_size(*output.data_file_size);
   require_consistent(job.storage);
   job.save = {
       .dry_run = output.dry_run,
-      .overwrite = static_cast<commands::Overwrite>(output.overwrite),
-      .verify = output.no_verify ? commands::Verify::never
+      .overwrite = static_cast<Overwrite>(output.overwrite),
+      .verify = output.no_verify ? Verify::never
                 : output.verify || output.trial.asks_for_runs() || job.recipe.budget.is_set()
-                    ? commands::Verify::always
-                    : commands::Verify::if_lossy};
+                    ? Verify::always
+                    : Verify::if_lossy};
   if (recipe.file) job.save.files_read.push_back(*recipe.file);
   return job;
 }
@@ -77,25 +78,27 @@ InputSizes parse_sizes(const std::vector<std::string>& assignments) {
   return sizes;
 }
 
-VerifyOptions verify_options(const TrialArguments& arguments, std::span<const Snapshot> models) {
-  require_bound(arguments.tolerance, "--tolerance");
-  require_bound(arguments.max_error, "--max-error");
+VerifyOptions verify_options(const TrialChoices& choices, std::span<const Snapshot> models) {
+  require_bound(choices.tolerance, "--tolerance");
+  require_bound(choices.max_error, "--max-error");
   VerifyOptions options{
-      {.inputs = {.sizes = parse_sizes(arguments.dims)}, .runtime = arguments.runtime},
-      arguments.tolerance,
-      arguments.max_error,
-      parse_measures(arguments.measures),
-      arguments.by_node};
+      {.inputs = {.sizes = parse_sizes(choices.dims), .least_generated = choices.least_generated},
+       .runtime = choices.runtime},
+      choices.tolerance,
+      choices.max_error,
+      parse_measures(choices.measures),
+      choices.by_node};
   require_open_somewhere(options.inputs.sizes, models);
-  if (arguments.images) options.inputs.images = parse_image_options(*arguments.images);
-  for (const std::string& text : arguments.input_files)
+  if (choices.images) options.inputs.images = parse_image_options(*choices.images);
+  for (const std::string& text : choices.input_files)
     options.inputs.sources.push_back(parse_input_source(text));
   // Otherwise a slip of the keyboard would save an unverified model.
   if (std::error_code ignored;
       !options.runtime.empty() && !is_regular_file(options.runtime, ignored))
-    fail("--runtime takes a library such as libonnxruntime.so, and there is no file {}",
-         arguments.runtime);
+    throw Error("--runtime takes a library such as libonnxruntime.so, and there is no file " +
+                    choices.runtime,
+                ENOENT);
   return options;
 }
 
-}  // namespace tare::cli
+}  // namespace tare::commands

@@ -1,0 +1,291 @@
+"""The functions that make models."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from tare import _core
+from tare._arguments import (
+    Inputs,
+    Model,
+    Names,
+    PathLike,
+    Progress,
+    Shapes,
+    Size,
+    assignments,
+    names,
+    optional_path,
+    size_text,
+)
+from tare._call import attach_model, call, warn
+from tare._running import trial_choices
+from tare._scratch import Scratch
+from tare.results import Combination, Optimization, Verification
+
+
+def _destination(output: PathLike | None, scratch: Scratch) -> Path:
+    return scratch.path / "result.onnx" if output is None else Path(output)
+
+
+def _warn_unless_verified(verifications: Iterable[Verification | None]) -> None:
+    for verification in verifications:
+        if verification is not None and not verification:
+            warn(f"the result is not verified: {verification.reason}")
+
+
+def recipe_choices(
+    preset: str | None,
+    only: Names | None,
+    with_passes: Names | None,
+    skip: Names | None,
+    keep: Names | None,
+    options: Mapping[str, Any] | None,
+    recipe: PathLike | None,
+    target: PathLike | None,
+    max_size: Size | None = None,
+    max_error: float | None = None,
+    shapes: Shapes | None = None,
+) -> _core.RecipeChoices:
+    if recipe is not None and (preset is not None or only is not None):
+        raise ValueError("recipe takes the place of preset and only")
+    chosen = names(only)
+    return _core.recipe_choices(
+        "none" if only is not None and not chosen else preset,
+        chosen,
+        names(with_passes),
+        names(skip),
+        names(keep),
+        assignments(options),
+        optional_path(recipe),
+        None if target is None else str(target),
+        size_text(max_size),
+        max_error,
+        assignments(shapes),
+    )
+
+
+def optimize(
+    model: Model,
+    output: PathLike | None = None,
+    *,
+    preset: str | None = None,
+    max_size: Size | None = None,
+    max_error: float | None = None,
+    inputs: "Inputs | None" = None,
+    verify: bool | None = None,
+    target: PathLike | None = None,
+    shapes: Shapes | None = None,
+    only: Names | None = None,
+    with_passes: Names | None = None,
+    skip: Names | None = None,
+    keep: Names | None = None,
+    options: Mapping[str, Any] | None = None,
+    recipe: PathLike | None = None,
+    save_recipe: PathLike | None = None,
+    storage: str = "keep",
+    data_file_size: Size | None = None,
+    overwrite: bool = False,
+    dry_run: bool = False,
+    dims: Mapping[str, int] | None = None,
+    samples: int = 0,
+    image: str | None = None,
+    tolerance: float | None = None,
+    measures: Mapping[str, str] | None = None,
+    by_node: bool = False,
+    runtime: PathLike | None = None,
+    progress: Progress = None,
+) -> Optimization:
+    """Makes a smaller model that computes the same.
+
+    Args:
+        model: A path, or a ModelProto, which is never changed.
+        output: Where to write the result. Without it, the result is only in `result.model`.
+        preset: "lossless" (the default), "simplify", "smallest", "fp16", "int8", "int4" or "none".
+        max_size: Gives the best model of at most this size: bytes, "100MB" or "25%".
+        max_error: The error to allow. 0.01 is hard to notice, and 0.1 shows.
+        inputs: Samples for calibration and verification. See verify(), also for `dims` to
+            `runtime`.
+        verify: Whether to run the original and the result. By default that is done if the result
+            is lossy, or if inputs or a bound are given.
+        target: What the result must run on. See check().
+        shapes: New shapes for inputs, as in {"image": [1, 3, "height", None]}.
+        only, with_passes, skip: Passes to run alone, to add, or to leave out.
+        keep: Globs for the weights and nodes to leave alone.
+        options: For passes, as in {"int4.block": 64}.
+        recipe, save_recipe: A file to take these choices from, or to write them to.
+        storage: Where the weights go: "keep", "embedded" or "external".
+        data_file_size: Splits the weights into files of at most this size.
+        overwrite: Lets a lossy result replace its source.
+        dry_run: Reports the exact result, and makes no model.
+        progress: A function of the stage and its fraction, or whether to show a bar. By default
+            a terminal or a notebook gets one.
+
+    Raises:
+        VerificationError: The outputs differ. Nothing was written.
+        OSError: A file cannot be read or written.
+        ValueError: The model, the inputs or a choice is wrong.
+    """
+    if verify is False and (tolerance is not None or by_node):
+        raise ValueError("tolerance and by_node need verification")
+    passes = recipe_choices(
+        preset, only, with_passes, skip, keep, options, recipe, target, max_size, max_error, shapes
+    )
+    with Scratch() as scratch:
+        source = scratch.model(model)
+        destination = _destination(output, scratch)
+        trial = trial_choices(
+            scratch, inputs, dims, image, runtime, samples, tolerance, max_error, measures, by_node
+        )
+        saving = _core.output_choices(
+            destination, storage, size_text(data_file_size), trial, verify, overwrite, dry_run
+        )
+        result = call(
+            Optimization,
+            lambda state: _core.optimize(state, source, passes, saving, optional_path(save_recipe)),
+            scratch,
+            progress,
+        )
+        attach_model(result, destination, scratch)
+    _warn_unless_verified([result.verification])
+    return result
+
+
+def save(
+    model: Model,
+    output: PathLike,
+    *,
+    storage: str = "keep",
+    data_file_size: Size | None = None,
+    progress: Progress = None,
+) -> Optimization:
+    """Writes a model as it is, whole or not at all. Past 2 GiB its weights get a data file."""
+    return optimize(
+        model,
+        output,
+        preset="none",
+        storage=storage,
+        data_file_size=data_file_size,
+        progress=progress,
+    )
+
+
+def remove_unused(
+    model: Model, output: PathLike | None = None, *, progress: Progress = None
+) -> Optimization:
+    """Removes all that no output needs, and nothing else."""
+    return optimize(model, output, only="prune", progress=progress)
+
+
+def extract(
+    model: Model,
+    output: PathLike | None = None,
+    *,
+    inputs: Names | None = None,
+    outputs: Names | None = None,
+    progress: Progress = None,
+) -> Optimization:
+    """Makes a model of the part between these values. By default they are the model's own."""
+    with Scratch() as scratch:
+        source = scratch.model(model)
+        destination = _destination(output, scratch)
+        starts, ends = names(inputs), names(outputs)
+        result = call(
+            Optimization,
+            lambda state: _core.extract(state, source, starts, ends, destination),
+            scratch,
+            progress,
+        )
+        attach_model(result, destination, scratch)
+    return result
+
+
+def merge_decoders(
+    no_past: Model,
+    with_past: Model,
+    output: PathLike | None = None,
+    *,
+    preset: str | None = None,
+    inputs: "Inputs | None" = None,
+    verify: bool | None = None,
+    max_error: float | None = None,
+    target: PathLike | None = None,
+    only: Names | None = None,
+    with_passes: Names | None = None,
+    skip: Names | None = None,
+    keep: Names | None = None,
+    options: Mapping[str, Any] | None = None,
+    recipe: PathLike | None = None,
+    storage: str = "keep",
+    data_file_size: Size | None = None,
+    overwrite: bool = False,
+    dry_run: bool = False,
+    dims: Mapping[str, int] | None = None,
+    tolerance: float | None = None,
+    runtime: PathLike | None = None,
+    progress: Progress = None,
+) -> Combination:
+    """Joins a decoder without and with past into one model. The rest is as for optimize()."""
+    passes = recipe_choices(preset, only, with_passes, skip, keep, options, recipe, target)
+    with Scratch() as scratch:
+        first = scratch.model(no_past, "no_past.onnx")
+        second = scratch.model(with_past, "with_past.onnx")
+        destination = _destination(output, scratch)
+        trial = trial_choices(scratch, inputs, dims, None, runtime, 0, tolerance, max_error)
+        saving = _core.output_choices(
+            destination, storage, size_text(data_file_size), trial, verify, overwrite, dry_run
+        )
+        result = call(
+            Combination,
+            lambda state: _core.merge_decoders(state, first, second, passes, saving),
+            scratch,
+            progress,
+        )
+        attach_model(result, destination, scratch)
+    _warn_unless_verified(source.verification for source in result.sources)
+    return result
+
+
+def share(
+    models: "PathLike | Iterable[Model]",
+    output: PathLike,
+    *,
+    preset: str | None = None,
+    inputs: "Inputs | None" = None,
+    verify: bool | None = None,
+    max_error: float | None = None,
+    target: PathLike | None = None,
+    only: Names | None = None,
+    with_passes: Names | None = None,
+    skip: Names | None = None,
+    keep: Names | None = None,
+    options: Mapping[str, Any] | None = None,
+    recipe: PathLike | None = None,
+    data_file_size: Size | None = None,
+    overwrite: bool = False,
+    dry_run: bool = False,
+    dims: Mapping[str, int] | None = None,
+    tolerance: float | None = None,
+    runtime: PathLike | None = None,
+    progress: Progress = None,
+) -> Combination:
+    """Writes models into the folder `output`, with one data file that holds each weight once.
+
+    A folder stands for its models. Those in memory are named model.onnx, model_2.onnx and so on.
+    The rest is as for optimize().
+    """
+    passes = recipe_choices(preset, only, with_passes, skip, keep, options, recipe, target)
+    with Scratch() as scratch:
+        sources = scratch.models(models)
+        trial = trial_choices(scratch, inputs, dims, None, runtime, 0, tolerance, max_error)
+        saving = _core.output_choices(
+            Path(output), "keep", size_text(data_file_size), trial, verify, overwrite, dry_run
+        )
+        result = call(
+            Combination,
+            lambda state: _core.share(state, sources, passes, saving),
+            scratch,
+            progress,
+        )
+    _warn_unless_verified(source.verification for source in result.sources)
+    return result
