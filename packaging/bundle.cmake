@@ -1,6 +1,6 @@
 # Runs while installing. Copies the libraries that `programs` and `modules` load from
 # `conda_prefixes` into lib/tare, and the licences of their packages into `documents`.
-cmake_policy(VERSION 3.25)
+cmake_policy(VERSION 3.25...4.3)
 
 # The system's libraries are not followed: what they need is the system's business.
 file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${programs} MODULES ${modules}

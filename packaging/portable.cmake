@@ -11,7 +11,7 @@ set(CMAKE_CXX_FLAGS_RELEASE -O2 CACHE STRING "")
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_UNITY_BUILD ON CACHE BOOL "")
 foreach(kind EXE SHARED MODULE)
-  set(CMAKE_${kind}_LINKER_FLAGS_INIT "-Wl,-rpath,${TARE_PORTABLE}/lib -Wl,--allow-shlib-undefined")
+  set(CMAKE_${kind}_LINKER_FLAGS_INIT "-Wl,-rpath-link,${TARE_PORTABLE}/lib -Wl,--allow-shlib-undefined")
 endforeach()
 
 set(CMAKE_PREFIX_PATH ${TARE_PORTABLE} ${TARE_PORTABLE_QT})
