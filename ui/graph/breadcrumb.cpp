@@ -44,9 +44,12 @@ void Breadcrumb::refresh() {
   for (LayerId id = layer_; id;) {
     const NestedGraph& nested_graph = session_.scene()->nested_graph();
     const Layer& layer = nested_graph.layers()[id];
-    const QString name = id == root_layer ? tr("Model") : display(layer.name);
-    crumbs_.insert(crumbs_.begin(), {fontMetrics().elidedText(name, Qt::ElideMiddle, widest_crumb),
-                                     nested_graph.subject(id)});
+    const QString name = id == root_layer ? tr("Model") : layer_title(layer);
+    crumbs_.insert(crumbs_.begin(),
+                   {fontMetrics().elidedText(
+                        name, Qt::ElideMiddle,
+                        std::max(widest_crumb, width() - 3 * (separator_width + crumb_padding))),
+                    nested_graph.subject(id)});
     id = layer.parent;
   }
   arrange();
@@ -75,7 +78,7 @@ void Breadcrumb::arrange() {
 }
 
 void Breadcrumb::resizeEvent(QResizeEvent*) {
-  arrange();
+  refresh();
 }
 
 void Breadcrumb::paintEvent(QPaintEvent*) {

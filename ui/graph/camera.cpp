@@ -8,8 +8,8 @@ namespace tare::ui {
 namespace {
 
 constexpr double view_margin = 16;
-constexpr double least_fitted_zoom = 0.6;
-constexpr double least_reading_zoom = 0.8;
+/// Here the smallest text, on edges, is 9 pixels high.
+constexpr double least_reading_zoom = 0.9;
 constexpr size_t spare_anchors = 24;
 
 QPointF middle_of(QSizeF view) {
@@ -37,11 +37,11 @@ Camera fitted(const QRectF& rect, QSizeF view) {
 
 Camera framed(const QRectF& rect, QPointF start, QSizeF view, layout::Direction direction) {
   Camera camera = fitted(rect, view);
-  if (camera.zoom >= least_fitted_zoom) return camera;
+  if (camera.zoom >= least_reading_zoom) return camera;
   const bool down = direction == layout::Direction::down;
   const double fitting_across =
       down ? zoom_to_fit(rect.width(), view.width()) : zoom_to_fit(rect.height(), view.height());
-  const bool fits = fitting_across >= least_fitted_zoom;
+  const bool fits = fitting_across >= least_reading_zoom;
   camera.zoom = fits ? fitting_across : least_reading_zoom;
   // As near to `start` as it can be without showing what lies beside `rect`.
   const QPointF half = middle_of(view) / camera.zoom;

@@ -76,9 +76,12 @@ QAction* GraphActions::separator() {
 }
 
 void GraphActions::add_folding() {
-  tools_ << command(
-                {"expand_all", tr("&Expand All"), tr("Open every layer"), {tr("Ctrl+]")}, "expand"},
-                [this] { session_.set_all_open(root_layer, true); })
+  tools_ << command({"expand_all",
+                     tr("&Expand All"),
+                     tr("Open every layer, and then every badge"),
+                     {tr("Ctrl+]")},
+                     "expand"},
+                    [this] { session_.set_all_open(root_layer, true); })
          << command({"collapse_all",
                      tr("&Collapse All"),
                      tr("Fold every layer"),

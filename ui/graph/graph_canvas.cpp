@@ -142,7 +142,10 @@ Hit GraphCanvas::hit_at(QPointF point) const {
                      detail == Detail::blocks ? -1 : wire_tolerance / camera.zoom);
   // What is not drawn at this zoom cannot be hit.
   if (detail < Detail::everything && !hit.wire) hit.value = {};
-  if (detail < Detail::titles) hit.on_toggle = false;
+  if (detail < Detail::titles) {
+    hit.on_toggle = false;
+    hit.badge = {};
+  }
   return hit;
 }
 
@@ -195,7 +198,9 @@ void GraphCanvas::mouseReleaseEvent(QMouseEvent* event) {
 
 void GraphCanvas::click(QPointF point) {
   const Hit hit = hit_at(point);
-  if (hit.on_toggle) {
+  if (hit.badge) {
+    navigator_->open_badge(hit.badge, point);
+  } else if (hit.on_toggle) {
     navigator_->toggle(hit.spot, point);
   } else {
     session_.select(subject_at(hit));
@@ -209,7 +214,7 @@ void GraphCanvas::mouseDoubleClickEvent(QMouseEvent* event) {
   }
   // On the mark, the first click has done it.
   const Hit hit = hit_at(event->position());
-  if (hit.spot && !hit.wire && !hit.on_toggle) enter(hit.spot, event->position());
+  if (hit.spot && !hit.wire && !hit.on_toggle && !hit.badge) enter(hit.spot, event->position());
 }
 
 void GraphCanvas::leaveEvent(QEvent*) {
@@ -297,7 +302,7 @@ void GraphCanvas::step(QPoint direction) {
   }
 }
 
-/// Opens or folds a layer, or goes to the function that a node calls.
+/// Opens or folds a layer, goes to the function that a node calls, or opens a node's badges.
 void GraphCanvas::enter(Spot spot, std::optional<QPointF> point) {
   if (!spot) return;
   const NestedGraph& nested_graph = session_.scene()->nested_graph();
@@ -311,10 +316,26 @@ void GraphCanvas::enter(Spot spot, std::optional<QPointF> point) {
   } else if (item.node) {
     const GraphId body =
         FunctionIndex(nested_graph.model()).callee(nested_graph.model().node(item.node));
-    if (!body) return;
+    if (!body) {
+      open_badges(item.node);
+      return;
+    }
     session_.set_open(nested_graph.layers().of(body), true);
     session_.reveal(body);
   }
+}
+
+void GraphCanvas::open_badges(NodeId node) {
+  const NestedGraph& nested_graph = session_.scene()->nested_graph();
+  const Layers& layers = nested_graph.layers();
+  Folding folding = session_.folding();
+  for (ValueId input : nested_graph.model().node(node).inputs) {
+    open_down_to(nested_graph, folding, layers.badge_of(nested_graph.model(), input));
+  }
+  for (LayerId sibling : layers[layers.of(node)].children) {
+    if (layers[sibling].host == node) folding[sibling.index] = true;
+  }
+  session_.set_folding(std::move(folding));
 }
 
 void GraphCanvas::leave_layer() {

@@ -56,6 +56,7 @@ class GraphCanvas : public QWidget {
   void select_and_show(Spot spot);
   void step(QPoint direction);
   void enter(Spot spot, std::optional<QPointF> point);
+  void open_badges(NodeId node);
   void leave_layer();
   void copy_name() const;
 

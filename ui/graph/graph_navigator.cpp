@@ -14,8 +14,9 @@ QPointF flow_start(const Scene& scene, LayerId layer) {
   const std::vector<Card>& cards = scene.panel(layer)->cards;
   if (cards.empty()) return scene.origin(layer);
   const bool down = scene.options().direction == layout::Direction::down;
-  const Card& first = *std::ranges::min_element(
-      cards, {}, [&](const Card& card) { return down ? card.rect.top() : card.rect.left(); });
+  const Card& first = *std::ranges::min_element(cards, {}, [&](const Card& card) {
+    return std::pair{card.is_hidden, down ? card.rect.top() : card.rect.left()};
+  });
   return first.inner ? flow_start(scene, first.inner->layer)
                      : scene.origin(layer) + first.rect.center();
 }
@@ -117,6 +118,15 @@ void GraphNavigator::toggle(Spot layer) {
   const QRectF rect = camera_.to_screen(session_.scene()->rect(layer));
   const QRectF shown = rect.intersects(QRectF({}, view_)) ? rect & QRectF({}, view_) : rect;
   toggle(layer, {shown.center().x(), rect.top() >= 0 ? rect.top() : shown.center().y()});
+}
+
+void GraphNavigator::open_badge(LayerId badge, QPointF point) {
+  const NestedGraph& nested_graph = session_.scene()->nested_graph();
+  const QPointF mark(Card::toggle_width / 2, Card::header_height / 2);
+  toggled_ = {{nested_graph.subject(badge), 0, 0, point - mark * camera_.zoom}};
+  Folding folding = session_.folding();
+  open_down_to(nested_graph, folding, badge);
+  session_.set_folding(std::move(folding));
 }
 
 std::vector<Anchor> GraphNavigator::resting_anchors(const Scene& previous) const {

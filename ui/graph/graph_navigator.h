@@ -34,6 +34,8 @@ class GraphNavigator : public QObject {
   void toggle(Spot layer, QPointF point);
   /// The same, for the middle of its heading.
   void toggle(Spot layer);
+  /// Opens a badge and the layers around it, so that the mark which folds it again is at `point`.
+  void open_badge(LayerId badge, QPointF point);
 
   bool can_go_back() const { return !behind_.empty(); }
   bool can_go_forward() const { return !ahead_.empty(); }

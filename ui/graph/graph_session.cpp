@@ -71,9 +71,7 @@ void GraphSession::set_open(LayerId layer, bool open) {
 }
 
 void GraphSession::set_all_open(LayerId layer, bool open) {
-  const LayerId end = scene_->nested_graph().layers()[layer].end;
-  std::fill(folding_.begin() + layer.index, folding_.begin() + end.index, open);
-  folding_[root_layer.index] = true;
+  ui::set_all_open(scene_->nested_graph(), folding_, layer, open);
   rebuild();
 }
 

@@ -68,6 +68,17 @@ class HitDescriber {
     if (!item.values.empty()) add_values(item.values);
   }
 
+  void add_badge(LayerId badge) {
+    QStringList operators;
+    for (NodeId node : nested_graph_.layers()[badge].nodes) {
+      if (operators.size() == most_values_named) break;
+      const QString name = display(model_.node(node).op_type);
+      if (!is_weight_node(model_, node) && !operators.contains(name)) operators << name;
+    }
+    add_layer(badge);
+    lines_ << operators.join(", ") << tr("Click to open");
+  }
+
  private:
   QString type_of(ValueId value) const {
     return display(describe(*value_type(model_, look_.types.get(), value)));
@@ -119,7 +130,9 @@ class HitDescriber {
 
 QString describe_hit(const Scene& scene, const Appearance& look, const Hit& hit) {
   HitDescriber describer(scene.nested_graph(), look);
-  if (hit.wire) {
+  if (hit.badge) {
+    describer.add_badge(hit.badge);
+  } else if (hit.wire) {
     describer.add_values(hit.wire->values);
   } else if (hit.value) {
     describer.add_value(hit.value);

@@ -26,7 +26,7 @@ LayerId LayerModel::layer(const QModelIndex& index) {
 }
 
 QModelIndex LayerModel::index_of(LayerId layer) const {
-  if (!layer) return {};
+  if (!layer || nested_graph_->layers()[layer].badge) return {};
   if (layer == root_layer) return createIndex(0, 0, layer.index);
   const Layers& layers = nested_graph_->layers();
   const std::vector<LayerId>& siblings = layers[layers[layer].parent].children;
@@ -47,8 +47,13 @@ QModelIndex LayerModel::parent(const QModelIndex& index) const {
 
 int LayerModel::rowCount(const QModelIndex& parent) const {
   if (!nested_graph_ || parent.column() > 0) return 0;
-  return parent.isValid() ? static_cast<int>(nested_graph_->layers()[layer(parent)].children.size())
-                          : 1;
+  if (!parent.isValid()) return 1;
+  // Badges come last, and are not listed.
+  const Layers& layers = nested_graph_->layers();
+  const std::vector<LayerId>& children = layers[layer(parent)].children;
+  const auto end =
+      std::ranges::partition_point(children, [&](LayerId id) { return !layers[id].badge; });
+  return static_cast<int>(end - children.begin());
 }
 
 int LayerModel::columnCount(const QModelIndex&) const {
@@ -71,7 +76,7 @@ QVariant LayerModel::data(const QModelIndex& index, int role) const {
   if (index.column() == figure_column) return figure > 0 ? look_.scale(layers).text(figure) : "–";
   if (index.column() == nodes_column) return count_text(record.node_count);
   if (index.column() == bytes_column) return size_text(record.weight_bytes);
-  return record.parent ? display(record.name) : tr("Model");
+  return record.parent ? layer_title(record) : tr("Model");
 }
 
 QVariant LayerModel::headerData(int section, Qt::Orientation, int role) const {

@@ -7,6 +7,7 @@
 #include <QScopedValueRollback>
 #include <QScrollBar>
 #include <QStyledItemDelegate>
+#include <QTimer>
 #include <QTreeView>
 
 #include "ui/common/state_stack.h"
@@ -84,6 +85,7 @@ LayerPanel::LayerPanel(GraphPage& page, QWidget* parent)
   tree_->setContextMenuPolicy(Qt::CustomContextMenu);
   QHeaderView* header = tree_->header();
   header->setStretchLastSection(false);
+  header->setResizeContentsPrecision(100);
   header->setSectionResizeMode(LayerModel::name_column, QHeaderView::Stretch);
   header->resizeSection(LayerModel::nodes_column, fontMetrics().horizontalAdvance("000,000") + 12);
   header->resizeSection(LayerModel::bytes_column, fontMetrics().horizontalAdvance("000.0 MB") + 16);
@@ -106,6 +108,12 @@ LayerPanel::LayerPanel(GraphPage& page, QWidget* parent)
     if (session_.selected() != model_->nested_graph()->subject(LayerModel::layer(index)))
       choose(index);
   });
+  // Later, so that expanding many rows measures the names once.
+  auto* refit = new QTimer(this);
+  refit->setSingleShot(true);
+  connect(refit, &QTimer::timeout, this, &LayerPanel::show_columns);
+  connect(tree_, &QTreeView::expanded, refit, qOverload<>(&QTimer::start));
+  connect(tree_, &QTreeView::collapsed, refit, qOverload<>(&QTimer::start));
   connect(tree_, &QTreeView::activated, this, &LayerPanel::toggle);
   connect(tree_, &QWidget::customContextMenuRequested, this, &LayerPanel::show_menu);
   follow_scene(true);
@@ -117,9 +125,14 @@ void LayerPanel::resizeEvent(QResizeEvent*) {
 
 void LayerPanel::show_columns() {
   const bool has_figures = is_measured(session_.appearance().colouring);
-  const bool is_narrow = width() < least_width_for_two;
+  // The names come first: a column of figures gives way before one of them is cut.
+  const int names =
+      static_cast<QAbstractItemView*>(tree_)->sizeHintForColumn(LayerModel::name_column);
+  const int spare = width() - tree_->verticalScrollBar()->sizeHint().width() - names;
+  const int column = fontMetrics().horizontalAdvance("000.0 MB") + 16;
+  const bool is_narrow = width() < least_width_for_two || spare < 2 * column;
   tree_->setColumnHidden(LayerModel::nodes_column, is_narrow || has_figures);
-  tree_->setColumnHidden(LayerModel::bytes_column, is_narrow && has_figures);
+  tree_->setColumnHidden(LayerModel::bytes_column, has_figures ? is_narrow : spare < column);
   tree_->setColumnHidden(LayerModel::figure_column, !has_figures);
   tree_->header()->viewport()->update();
   tree_->viewport()->update();
@@ -148,6 +161,7 @@ void LayerPanel::follow_scene(bool fresh) {
     if (scene->panel(id)) tree_->expand(model_->index_of(id));
   }
   tree_->doItemsLayout();
+  show_columns();
   tree_->verticalScrollBar()->setValue(scroll);
   follow_selection();
 }
@@ -161,8 +175,10 @@ void LayerPanel::follow_selection() {
     tree_->clearSelection();
     return;
   }
-  const LayerId layer = nested_graph->item(spot).layer;
-  const QModelIndex index = model_->index_of(layer ? layer : spot.layer);
+  LayerId layer = nested_graph->item(spot).layer ? nested_graph->item(spot).layer : spot.layer;
+  if (const LayerId badge = nested_graph->layers()[layer].badge)
+    layer = nested_graph->layers()[badge].parent;
+  const QModelIndex index = model_->index_of(layer);
   tree_->setCurrentIndex(index);
   tree_->scrollTo(index);
 }

@@ -85,6 +85,7 @@ void Minimap::draw_panel(QPainter& painter, const Panel& panel, const QTransform
   const HeatScale scale = look.scale(scene.nested_graph().layers());
   for (uint32_t i = 0; i < panel.cards.size(); ++i) {
     const Card& card = panel.cards[i];
+    if (card.is_hidden) continue;
     const Item& item = scene.nested_graph().item({panel.layer, i});
     const QRectF rect = to_map.mapRect(scene.rect({panel.layer, i}));
     const bool open = card.inner && std::min(rect.width(), rect.height()) >= least_mapped_frame;

@@ -26,8 +26,13 @@ void transpose(Drawing& drawing) {
 }
 
 void add_margins(const Problem& problem, Drawing& drawing) {
-  const double width = std::max(drawing.width + 2 * problem.margin, problem.least_width);
-  const double left = std::floor((width - drawing.width) / 2);
+  double left = std::max(problem.margin, std::floor((problem.title_width - drawing.width) / 2));
+  for (size_t i = 0; i < problem.nets.size() && problem.direction == Direction::down; ++i) {
+    const std::vector<Strand>& strands = drawing.routes[i].strands;
+    if (problem.nets[i].source.box != border || strands.empty()) continue;
+    left = std::max(left, std::ceil(problem.title_width - strands[0].points[0].x));
+  }
+  const double width = std::max(left + drawing.width + problem.margin, problem.title_width);
   const double top = problem.margin + problem.title_height;
   const auto shift = [&](auto& shape) {
     shape.x += left;

@@ -62,9 +62,9 @@ struct Problem {
   Direction direction = Direction::down;
   /// The room around the content. Wires to the border cross it.
   double margin = 0;
-  /// More room at the top, for a title, and the width that the title needs.
+  /// More room at the top, for a title at the left. Wires from the border pass to the right of it.
   double title_height = 0;
-  double least_width = 0;
+  double title_width = 0;
 };
 
 /// A part of a net's tree of wires.

@@ -16,7 +16,7 @@ constexpr double room_before_tracks = 8;
 constexpr double room_after_tracks = 16;
 constexpr double least_gap = 26;
 constexpr double label_lead = 5;
-constexpr double widest_label = 260;
+constexpr double widest_label = 440;
 
 class Router {
  public:

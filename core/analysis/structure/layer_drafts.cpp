@@ -1,12 +1,14 @@
 #include "core/analysis/structure/layer_drafts.h"
 
 #include <algorithm>
+#include <iterator>
+#include <optional>
 #include <unordered_map>
-#include <unordered_set>
 #include <utility>
 
 #include "core/analysis/structure/layer_runs.h"
 #include "core/analysis/structure/node_scopes.h"
+#include "core/analysis/structure/regrouping.h"
 #include "core/ir/queries.h"
 
 namespace tare {
@@ -16,9 +18,6 @@ using Member = LayerDraft::Member;
 
 /// Functions are nested under their callers only this deep, which bounds every recursion.
 constexpr int deepest_call = 24;
-/// The fewest operators that make an input preparation, and the fewest in the layers beside it.
-constexpr size_t least_preparation = 5;
-constexpr size_t least_prepared = 120;
 
 /// Replaces each scope that has a single member by that member.
 void collapse_scopes(LayerDraft& draft) {
@@ -30,71 +29,55 @@ void collapse_scopes(LayerDraft& draft) {
     if (is_kind(only, Layer::Kind::scope)) {
       only.layer->layer.name.insert(0, member.layer->layer.name + "/");
     }
+    if (only.node && only.module.empty()) only.module = member.layer->layer.name;
     member = std::move(only);
   }
 }
 
-void collect_operators(const LayerDraft& draft, std::unordered_set<NodeId>& nodes) {
-  for (const Member& member : draft.members) {
-    if (member.layer && !is_kind(member, Layer::Kind::holder)) {
-      collect_operators(*member.layer, nodes);
-    } else {
-      nodes.insert(member.layer ? member.layer->layer.owner : member.node);
-    }
-  }
-}
-
-/// The direct operators that work only on what enters the layer, and read no real weight.
-std::unordered_set<NodeId> find_preparation(const Model& model, const LayerDraft& draft) {
-  std::unordered_set<NodeId> rest;
-  collect_operators(draft, rest);
-  std::unordered_set<NodeId> found;
-  for (const Member& member : draft.members) {
-    const auto is_later_work = [&](ValueId input) {
-      return input && (rest.contains(model.value(input).producer) ||
-                       weight_bytes(model, input) > small_tensor_bytes);
-    };
-    if (!member.node || std::ranges::any_of(model.node(member.node).inputs, is_later_work))
-      continue;
-    rest.erase(member.node);
-    found.insert(member.node);
-  }
-  return found;
-}
-
-/// Exports often compute masks and positions in dozens of loose operators, which would fill the
-/// first screen of a model that is otherwise in layers. Returns the number of operators.
-size_t group_preparation(const Model& model, LayerDraft& draft) {
-  size_t direct = 0;
-  size_t nested = 0;
+/// Gives each scope the position of its first operator that works, since tools move the others to
+/// the start of the graph. Returns that position, if it has such an operator.
+std::optional<uint32_t> order_by_work(const Plumbing& plumbing, LayerDraft& draft) {
+  std::optional<uint32_t> first;
   for (Member& member : draft.members) {
+    std::optional<uint32_t> position;
     if (is_kind(member, Layer::Kind::scope)) {
-      nested += group_preparation(model, *member.layer);
-    } else {
-      ++direct;
+      position = order_by_work(plumbing, *member.layer);
+    } else if (plumbing.role(member.node) == Plumbing::Role::work) {
+      position = member.position;
     }
+    if (!position) continue;
+    member.position = *position;
+    first = std::min(*position, first.value_or(*position));
   }
-  if (direct < least_preparation || nested < std::max(least_prepared, 2 * direct)) {
-    return direct + nested;
-  }
-  const std::unordered_set<NodeId> found = find_preparation(model, draft);
-  if (found.size() < least_preparation) return direct + nested;
+  sort_members(draft);
+  return first;
+}
 
-  auto group =
-      new_draft(Layer::Kind::preparation, "input preparation", draft.layer.graph, draft.layer.key);
-  for (Member& member : std::exchange(draft.members, {})) {
-    (found.contains(member.node) ? group->members : draft.members).push_back(std::move(member));
+/// What goes beside each operator. An empty id stands for the graph's own layer.
+using Companions = std::unordered_map<NodeId, std::vector<Member>>;
+
+void add_companions(Companions& companions, LayerDraft& draft) {
+  const size_t count = draft.members.size();
+  for (size_t i = 0; i < count; ++i) {
+    LayerDraft* inner = draft.members[i].layer.get();
+    if (inner && !inner->layer.owner) {
+      add_companions(companions, *inner);
+      continue;
+    }
+    const auto found = companions.find(inner ? inner->layer.owner : draft.members[i].node);
+    if (found == companions.end()) continue;
+    std::ranges::move(found->second, std::back_inserter(draft.members));
   }
-  const uint32_t position = group->members.front().position;
-  draft.members.insert(std::ranges::lower_bound(draft.members, position, {}, &Member::position),
-                       {{}, std::move(group), position});
-  return direct + nested;
+  if (draft.members.size() > count) sort_members(draft);
 }
 
 class Drafter {
  public:
-  Drafter(const Model& model, const Progress& progress)
+  Drafter(const Model& model, const Plumbing& plumbing, Grouping grouping, const Progress& progress)
       : model_(model),
+        plumbing_(plumbing),
+        grouping_(grouping),
+        positions_(model.node_limit()),
         progress_(progress),
         index_(model),
         calls_(model.graph_limit()),
@@ -145,16 +128,57 @@ class Drafter {
     scopes.front() = draft.get();
     for (uint32_t i = 0; i < nodes.size(); ++i) {
       progress_.check();
+      positions_[nodes[i].index] = i;
+      if (plumbing_.is_bundled(nodes[i])) continue;
       scope_draft(found, scopes, found.scope_of[i], i).members.push_back(draft_node(nodes[i], i));
     }
     collapse_scopes(*draft);
     if (draft->members.size() == 1 && is_kind(draft->members.front(), Layer::Kind::scope)) {
       const auto whole = std::move(draft->members.front().layer);
       draft->members = std::move(whole->members);
+      if (kind == Layer::Kind::graph) draft->layer.type = whole->layer.name;
     }
-    group_preparation(model_, *draft);
-    cut_into_runs(model_, nodes, *draft);
+    order_by_work(plumbing_, *draft);
+    regroup(model_, plumbing_, grouping_, *draft, progress_);
+    // A badge must stay beside its host, and takes no room.
+    if (grouping_ == Grouping::picture) cut_into_runs(model_, nodes, *draft);
+    add_plumbing(nodes, *draft);
+    if (grouping_ == Grouping::names) cut_into_runs(model_, nodes, *draft);
     return draft;
+  }
+
+  void add_plumbing(const std::vector<NodeId>& nodes, LayerDraft& draft) {
+    Companions companions;
+    for (const Plumbing::Bundle& bundle : plumbing_.bundles(draft.layer.graph)) {
+      progress_.check();
+      std::vector<Member>* members = &companions[bundle.host];
+      LayerDraft* badge = nullptr;
+      if (grouping_ == Grouping::picture) {
+        members->push_back({{}, draft_badge(bundle), positions_[bundle.nodes.front().index]});
+        badge = members->back().layer.get();
+        members = &badge->members;
+      }
+      for (NodeId node : bundle.nodes) members->push_back({node, nullptr, positions_[node.index]});
+      if (badge) cut_into_runs(model_, nodes, *badge);
+    }
+    if (companions.empty()) return;
+    add_companions(companions, draft);
+    std::ranges::move(companions[NodeId{}], std::back_inserter(draft.members));
+    sort_members(draft);
+  }
+
+  std::unique_ptr<LayerDraft> draft_badge(const Plumbing::Bundle& bundle) const {
+    const Value& value = model_.value(bundle.value);
+    const bool is_pair = bundle.role == Plumbing::Role::pair;
+    const bool is_packed = plumbing_.packed_type(model_, bundle.value) != ElementType::undefined;
+    const char* name = is_pair                             ? "Q/DQ"
+                       : !plumbing_.is_fixed(bundle.value) ? "from shapes"
+                       : is_packed                         ? "unpacking"
+                                                           : "from constants";
+    auto badge = new_draft(is_pair ? Layer::Kind::pair : Layer::Kind::side, name, value.graph,
+                           layer_key(value.graph.index, std::hash<std::string>{}(value.name)));
+    badge->layer.host = bundle.host;
+    return badge;
   }
 
   static LayerDraft& scope_draft(const NodeScopes& found, std::vector<LayerDraft*>& drafts,
@@ -190,6 +214,8 @@ class Drafter {
         inner.push_back({{}, draft_graph(Layer::Kind::graph, attribute.name, graph)});
       }
     }
+    if (inner.size() == 2 && inner[1].layer->layer.name == "then_branch")
+      std::swap(inner[0], inner[1]);
     const GraphId body = functions_.empty() ? GraphId{} : index_.callee(node);
     if (body && calls_[body.index] == 1 && !drafted_[body.index] && nesting_ <= deepest_call) {
       inner.push_back({{}, draft_function(body)});
@@ -199,6 +225,10 @@ class Drafter {
   }
 
   const Model& model_;
+  const Plumbing& plumbing_;
+  Grouping grouping_;
+  /// Of each operator, among those of its graph.
+  std::vector<uint32_t> positions_;
   const Progress& progress_;
   FunctionIndex index_;
   std::unordered_map<GraphId, const Function*> functions_;
@@ -228,8 +258,14 @@ bool is_kind(const LayerDraft::Member& member, Layer::Kind kind) {
   return member.layer && member.layer->layer.kind == kind;
 }
 
-LayerDraft draft_layers(const Model& model, const Progress& progress) {
-  return Drafter(model, progress).draft_model();
+void sort_members(LayerDraft& draft) {
+  if (std::ranges::is_sorted(draft.members, {}, &Member::position)) return;
+  std::ranges::stable_sort(draft.members, {}, &Member::position);
+}
+
+LayerDraft draft_layers(const Model& model, const Plumbing& plumbing, Grouping grouping,
+                        const Progress& progress) {
+  return Drafter(model, plumbing, grouping, progress).draft_model();
 }
 
 }  // namespace tare

@@ -15,8 +15,10 @@ struct LayerDraft {
   struct Member {
     NodeId node;
     std::unique_ptr<LayerDraft> layer;
-    /// Where its first operator comes among those of its graph.
+    /// Where its first working operator comes among the operators of its graph.
     uint32_t position = 0;
+    /// For an operator that is all the work of a module, that module's name.
+    std::string module;
   };
 
   Layer layer;
@@ -32,7 +34,11 @@ std::unique_ptr<LayerDraft> new_draft(Layer::Kind kind, std::string name, GraphI
 /// False for an operator.
 bool is_kind(const LayerDraft::Member& member, Layer::Kind kind);
 
+/// Restores the order of position.
+void sort_members(LayerDraft& draft);
+
 /// Holds every node except those that only store a weight.
-LayerDraft draft_layers(const Model& model, const Progress& progress);
+LayerDraft draft_layers(const Model& model, const Plumbing& plumbing, Grouping grouping,
+                        const Progress& progress);
 
 }  // namespace tare

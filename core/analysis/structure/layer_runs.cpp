@@ -44,7 +44,8 @@ class RunCutter {
 
   void cut(LayerDraft& draft, uint32_t end_position) {
     for (Member& member : draft.members) {
-      if (is_kind(member, Layer::Kind::scope) || is_kind(member, Layer::Kind::preparation)) {
+      if (is_kind(member, Layer::Kind::scope) || is_kind(member, Layer::Kind::preparation) ||
+          is_kind(member, Layer::Kind::block) || is_kind(member, Layer::Kind::stack)) {
         cut(*member.layer, 0);
       }
     }
@@ -105,7 +106,8 @@ class RunCutter {
       const Member& member = run.members[last ? count - 1 - i : i];
       if (is_kind(member, Layer::Kind::run)) {
         if (const Layer* inner = named_end(*member.layer, last)) return inner;
-      } else if (is_kind(member, Layer::Kind::scope) || is_kind(member, Layer::Kind::function)) {
+      } else if (is_kind(member, Layer::Kind::scope) || is_kind(member, Layer::Kind::function) ||
+                 is_kind(member, Layer::Kind::block)) {
         return &member.layer->layer;
       }
     }

@@ -23,8 +23,14 @@ class ScopeFinder {
       progress.check();
       result_.scope_of.push_back(stated_scope(model.node(node)));
     }
-    if (result_.scopes.size() > 1) adopt_unscoped(progress);
+    const bool has_scopes = result_.scopes.size() > 1;
+    if (has_scopes) {
+      positions_.reserve(nodes_.size());
+      for (size_t i = 0; i < nodes_.size(); ++i) positions_.emplace(nodes_[i], i);
+      adopt_unscoped(progress);
+    }
     std::ranges::replace(result_.scope_of, no_scope, 0U);
+    if (has_scopes) adopt_detours(progress);
   }
 
   NodeScopes take() { return std::move(result_); }
@@ -121,10 +127,6 @@ class ScopeFinder {
     for (size_t i = 0; i < nodes_.size(); ++i) {
       if (result_.scope_of[i] == no_scope) unscoped.push_back(i);
     }
-    if (unscoped.empty()) return;
-    positions_.reserve(nodes_.size());
-    for (size_t i = 0; i < nodes_.size(); ++i) positions_.emplace(nodes_[i], i);
-
     for (auto i = unscoped.rbegin(); i != unscoped.rend(); ++i) {
       progress.check();
       for (uint32_t reader : reader_scopes(*i)) {
@@ -135,6 +137,37 @@ class ScopeFinder {
       progress.check();
       const uint32_t between = scope_between(producer_scopes(i), reader_scopes(i));
       if (between != no_scope) result_.scope_of[i] = between;
+    }
+  }
+
+  /// A scripted function's nodes are named as if they were at the top, wherever it is called. So
+  /// nodes at the top that lead from a scope back into it join that scope.
+  void adopt_detours(const Progress& progress) {
+    std::vector<uint32_t> before = result_.scope_of;
+    std::vector<uint32_t> after = result_.scope_of;
+    // Scopes are numbered as they first occur, so the greatest is the latest.
+    for (size_t i = 0; i < nodes_.size(); ++i) {
+      if (result_.scope_of[i] != 0) continue;
+      progress.check();
+      for (ValueId input : model_.node(nodes_[i]).inputs) {
+        const auto source =
+            input ? positions_.find(model_.value(input).producer) : positions_.end();
+        if (source != positions_.end()) before[i] = std::max(before[i], before[source->second]);
+      }
+    }
+    for (size_t i = nodes_.size(); i-- > 0;) {
+      if (result_.scope_of[i] != 0) continue;
+      progress.check();
+      after[i] = no_scope;
+      for (ValueId output : model_.node(nodes_[i]).outputs) {
+        if (!output) continue;
+        if (model_.value(output).is_output()) after[i] = 0;
+        for (const Use& use : model_.value(output).uses) {
+          const auto reader = positions_.find(use.node);
+          after[i] = shared_scope(after[i], reader == positions_.end() ? 0 : after[reader->second]);
+        }
+      }
+      if (after[i] != no_scope) result_.scope_of[i] = shared_scope(before[i], after[i]);
     }
   }
 

@@ -27,7 +27,8 @@ struct NodeScopes {
 };
 
 /// `nodes` are operators of one graph in running order. One that names no scope gets the innermost
-/// that it shares with a node before it and a node after it, or else that of its readers.
+/// that it shares with a node before it and a node after it, or else that of its readers. One at
+/// the top joins a scope that it both reads from and leads only into.
 NodeScopes find_node_scopes(const Model& model, std::span<const NodeId> nodes,
                             const Progress& progress);
 

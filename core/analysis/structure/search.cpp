@@ -54,7 +54,12 @@ SearchIndex::SearchIndex(const Model& model, const Layers& layers, const Types* 
                          Progress& progress) {
   std::vector<std::string> paths(layers.size());
   for (uint32_t i = 0; i < layers.size(); ++i) {
-    if (layers[LayerId{i}].kind == Layer::Kind::scope) paths[i] = layers.path(LayerId{i});
+    const Layer& layer = layers[LayerId{i}];
+    if (layer.kind == Layer::Kind::scope) {
+      paths[i] = layers.path(LayerId{i});
+    } else if (layer.parent && layer.graph == layers[layer.parent].graph) {
+      paths[i] = paths[layer.parent.index];
+    }
   }
   for (GraphId graph : model.graphs()) {
     for (const ValueInfo& input : *model.graph(graph).inputs) {

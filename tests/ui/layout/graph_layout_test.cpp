@@ -27,7 +27,7 @@ Problem random_problem(unsigned seed, bool cycles) {
   Problem problem{.direction = seed % 3 == 0 ? Direction::right : Direction::down,
                   .margin = 16,
                   .title_height = 24.0 * below(2),
-                  .least_width = 1.0 * below(400)};
+                  .title_width = 1.0 * below(400)};
   const uint32_t count = 1 + below(40);
   for (uint32_t i = 0; i < count; ++i) {
     const bool large = below(8) == 0;
@@ -118,7 +118,7 @@ void expect_attached(const Problem& problem, const Drawing& drawing, const Pin& 
 TEST(GraphLayout, BoxesKeepTheirSizeAndStayApartWithinTheMargins) {
   for_random_drawings(true, [](const Problem& problem, const Drawing& drawing) {
     ASSERT_EQ(drawing.boxes.size(), problem.boxes.size());
-    EXPECT_GE(drawing.width, problem.least_width);
+    EXPECT_GE(drawing.width, problem.title_width);
     const Rect inside{16, 16 + problem.title_height, drawing.width - 32,
                       drawing.height - 32 - problem.title_height};
     for (size_t i = 0; i < drawing.boxes.size(); ++i) {

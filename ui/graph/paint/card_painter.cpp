@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "ui/common/text.h"
+#include "ui/graph/paint/badge_painter.h"
 
 namespace tare::ui {
 namespace {
@@ -84,7 +85,7 @@ void CardPainter::paint() const {
   }
   if (item_.layer) paint_operator_mix();
   paint_state();
-  paint_badges();
+  paint_mark_counts();
   paint_figure();
 }
 
@@ -93,6 +94,11 @@ void CardPainter::paint_body() const {
   const QColor fill = header_fill();
   if (item_.layer) {
     // A second sheet behind it says that there is more inside.
+    const bool is_stack = context_.scene.nested_graph().layers()[item_.layer].repeats > 0;
+    for (int offset = is_stack ? 8 : 0; offset > 0; offset -= 4) {
+      surface_.box(rect_.adjusted(offset, offset / 2.0, offset, -offset / 2.0), radius(),
+                   ink(colours_.layer), {ink(colours_.layer_outline)});
+    }
     surface_.box(rect_.adjusted(5, rect_.height() - 14, -5, 3), 6, ink(colours_.frame_outline), {});
   }
   if (!alone) {
@@ -112,12 +118,22 @@ void CardPainter::paint_header(const QColor& fill, bool alone) const {
   if (!alone) surface_.box(header.adjusted(0, Card::header_height / 2, 0, 0), 0, fill, {});
 }
 
-/// A wide open layer keeps its title in view.
+/// A wide open layer keeps its title in view, between the wires that enter it.
 double CardPainter::layer_title_left() const {
-  const double left = rect_.left() + Card::toggle_width;
-  if (!card_.inner) return left;
-  const double last = rect_.right() - Card::padding - text_width(Face::strong, card_.title);
-  return std::max(left, std::min(context_.visible.left() + Card::padding, last));
+  const double home = rect_.left() + Card::toggle_width;
+  double left = context_.visible.left() + Card::padding;
+  if (!card_.inner || item_.node || left <= home) return home;
+  const double width = text_width(Face::strong, card_.title);
+  if (context_.scene.options().direction == layout::Direction::down) {
+    std::vector<double> wires;
+    for (const Panel::Port& port : card_.inner->entries)
+      wires.push_back(rect_.left() + port.offset);
+    std::ranges::sort(wires);
+    for (const double x : wires) {
+      if (x > left - Card::padding && x < left + width + Card::padding) left = x + Card::padding;
+    }
+  }
+  return left + width + Card::padding <= rect_.right() ? left : home;
 }
 
 void CardPainter::paint_title(const QColor& colour) const {
@@ -157,6 +173,7 @@ void CardPainter::paint_row(size_t index) const {
                  selected ? colours_.theme.selected : colours_.theme.hover,
                  {selected ? colours_.selection : QColor()});
   }
+  paint_badge(context_, row.badge, dimmed_);
   if (context_.detail < Detail::everything) return;
 
   const Model& model = context_.scene.nested_graph().model();
@@ -167,7 +184,7 @@ void CardPainter::paint_row(size_t index) const {
   const bool summary = item_.layer && row.name.isEmpty();
   const double left = rect.left() + (summary ? Card::toggle_width : Card::padding);
   const double y =
-      rect.center().y() - (summary && !item_.node && !context_.look.is_heated() ? 4 : 0);
+      rect.center().y() - (summary && !item_.node ? (context_.look.is_heated() ? 2 : 6) : 0);
   const double name = row.name.isEmpty() ? 0 : text_width(Face::detail, row.name) + 5;
   context_.write(left, y, row.name, Face::detail, ink(mark ? marked : colours_.theme.text));
   context_.write(left + name, y, row.detail, Face::detail,
@@ -184,7 +201,8 @@ void CardPainter::strike(double left, double width, double y, const QColor& colo
 /// A bar that shows which kinds of operator a folded layer holds, or its share of the figure.
 void CardPainter::paint_operator_mix() const {
   const NestedGraph& nested_graph = context_.scene.nested_graph();
-  QRectF bar(rect_.left() + Card::toggle_width, rect_.bottom() - 11,
+  QRectF bar(rect_.left() + Card::toggle_width,
+             rect_.bottom() - (item_.node || context_.look.is_heated() ? 6 : 9),
              rect_.width() - Card::toggle_width - 12, 3);
   if (context_.look.is_heated()) {
     surface_.box(bar, 0, ink(colours_.weightless), {});
@@ -220,7 +238,7 @@ void CardPainter::paint_state() const {
 }
 
 /// On a folded layer, how much of what it hides a preview removes and changes.
-void CardPainter::paint_badges() const {
+void CardPainter::paint_mark_counts() const {
   if (!item_.layer || context_.look.mark_counts.empty()) return;
   const MarkCount& count = context_.look.mark_counts[item_.layer.index];
   double right = rect_.right() - 6;
@@ -260,16 +278,17 @@ void CardPainter::paint_heading() const {
   const QRectF heading(
       rect_.topLeft(),
       QSizeF(rect_.width(), card_.row_rect(card_.rows.size()).top() - card_.rect.top()));
-  if (heading.intersects(context_.visible) && item_.node) paint_header(ink(header_fill()), false);
+  const double title_width = text_width(Face::strong, card_.title);
+  if (heading.intersects(context_.visible) && item_.node) {
+    // The node itself stays small, on the corner of the frame around its graphs.
+    surface_.box({rect_.topLeft(),
+                  QSizeF(Card::toggle_width + title_width + Card::padding, Card::header_height)},
+                 radius(), ink(header_fill()), {});
+  }
   if (heading.intersects(context_.visible) && context_.detail >= Detail::titles) {
-    const QColor fill = item_.node ? header_fill() : frame_fill();
-    const QColor text = ink(item_.node ? colours_.text_on(fill)
+    const QColor text = ink(item_.node ? colours_.text_on(header_fill())
                                        : blend(colours_.theme.text, colours_.theme.muted, 0.45F));
-    const double title_width = text_width(Face::strong, card_.title);
     const double title_end = layer_title_left() - rect_.left() + title_width;
-    if (!item_.node) {
-      surface_.box({layer_title_left() - 3, rect_.top() + 6, title_width + 6, 15}, 0, fill, {});
-    }
     paint_toggle(text);
     paint_title(text);
 
@@ -278,9 +297,7 @@ void CardPainter::paint_heading() const {
                          std::ranges::any_of(card_.inner->entries, [&](const Panel::Port& port) {
                            return port.offset > note_start - 4;
                          });
-    if (note_start > title_end + Card::padding && (item_.node || !crossed)) {
-      paint_note(ink(item_.node ? blend(text, fill, 0.25F) : colours_.theme.muted));
-    }
+    if (note_start > title_end + Card::padding && !crossed) paint_note(ink(colours_.theme.muted));
     for (size_t i = 0; i < card_.rows.size(); ++i) paint_row(i);
   }
   paint_state();

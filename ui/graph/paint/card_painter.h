@@ -36,7 +36,7 @@ class CardPainter {
   void paint_row(size_t index) const;
   void paint_operator_mix() const;
   void paint_state() const;
-  void paint_badges() const;
+  void paint_mark_counts() const;
   void paint_figure() const;
   void strike(double left, double width, double y, const QColor& colour) const;
 

@@ -32,7 +32,8 @@ class ScenePainter {
     if (viewport_.zoom >= least_wire_zoom) paint_wires(context);
     const QRectF visible = viewport_.visible.translated(-context.origin).adjusted(-8, -8, 8, 8);
     for (uint32_t i = 0; i < panel.cards.size(); ++i) {
-      if (panel.cards[i].rect.intersects(visible)) paint_card(context, i);
+      if (!panel.cards[i].is_hidden && panel.cards[i].rect.intersects(visible))
+        paint_card(context, i);
     }
   }
 

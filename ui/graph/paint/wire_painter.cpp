@@ -4,6 +4,7 @@
 
 #include "core/analysis/structure/value_type.h"
 #include "ui/common/text.h"
+#include "ui/graph/paint/badge_painter.h"
 #include "ui/graph/scene/value_text.h"
 
 namespace tare::ui {
@@ -30,8 +31,10 @@ class WirePainter {
     }
     for (const Wire* wire : shown) paint_plain(*wire);
     for (const Wire* wire : shown) paint_emphasis(*wire);
-    if (context_.detail < Detail::everything) return;
-    for (const Wire* wire : shown) paint_label(*wire);
+    for (const Wire* wire : shown) {
+      if (context_.detail == Detail::everything) paint_label(*wire);
+      paint_badge(context_, wire->badge, look_.is_dimmed(*wire));
+    }
   }
 
  private:
@@ -151,9 +154,9 @@ class WirePainter {
       return {{}, faces.elided(Face::label, display(model_.value(wire.values[0]).name), room)};
     }
     const Shared<Type> type = value_type(model_, look_.types.get(), wire.values[0]);
-    const QString element = element_text(*type);
+    const QString element = wire.badge ? QString() : element_text(*type);
     QString shape;
-    for (const qsizetype longest_symbol : {24, 4, 1}) {
+    for (const qsizetype longest_symbol : {80, 32, 24, 18, 14, 10, 7, 4, 1}) {
       shape = shape_text(*type, longest_symbol);
       const double width = faces.width(Face::label, shape);
       if (width + faces.width(Face::label, element) + 3 <= room) return {element, shape};
@@ -165,9 +168,10 @@ class WirePainter {
   void paint_label(const Wire& wire) {
     context_.check_cancel();
     const layout::Rect& place = wire.route.label;
-    const QRectF room =
-        QRectF(place.x, place.y, place.width, place.height).translated(context_.origin);
-    if (room.width() < 8 || room.height() < 11 || !room.intersects(context_.visible)) return;
+    QRectF room(place.x, place.y, place.width, place.height);
+    if (wire.badge) room.setLeft(wire.badge.rect.right() + 1);
+    room.translate(context_.origin);
+    if (room.width() < 8 || room.height() < 12 || !room.intersects(context_.visible)) return;
     const Label label = label_of(wire, room.width() - 4);
     const Typefaces& faces = Typefaces::instance();
     const double gap = label.element.isEmpty() || label.text.isEmpty() ? 0 : 3;
@@ -176,7 +180,7 @@ class WirePainter {
     if (width == 4) return;
 
     const QPointF start = placed(wire.route.strands[0].points[0]);
-    QRectF rect(0, 0, width, 11);
+    QRectF rect(0, 0, width, 12);
     rect.moveCenter(down_ ? QPointF(start.x(), room.center().y())
                           : QPointF(room.center().x(), start.y()));
     rect.moveLeft(std::max(room.left(), std::min(rect.left(), room.right() - width)));

@@ -13,20 +13,26 @@ namespace tare::ui {
 namespace {
 
 constexpr size_t most_rows = 12;
-constexpr double widest_title = 240;
-constexpr double widest_row_part = 190;
+constexpr double widest_title = 440;
+constexpr double widest_row_part = 260;
 constexpr double narrowest_card = 92;
 constexpr double narrowest_layer = 168;
-constexpr double mix_bar_room = 9;
+constexpr double mix_bar_room = 3;
 
 class CardWriter {
   Q_DECLARE_TR_FUNCTIONS(tare::ui::CardWriter)
 
  public:
-  CardWriter(const NestedGraph& nested_graph, const SceneOptions& options)
-      : nested_graph_(nested_graph), model_(nested_graph.model()), options_(options) {}
+  CardWriter(const NestedGraph& nested_graph, const Folding& folding, const SceneOptions& options)
+      : nested_graph_(nested_graph),
+        model_(nested_graph.model()),
+        folding_(folding),
+        options_(options) {}
 
-  Card write(const Item& item, bool open) {
+  Card write(const Item& item) {
+    const bool open = item.layer && folding_[item.layer.index];
+    if (item.layer && !open && nested_graph_.layers()[item.layer].is_badge())
+      return {.is_hidden = true};
     if (item.node) write_node(item.node);
     if (item.layer) write_layer(item.layer, open);
     if (!item.values.empty()) write_terminal(item);
@@ -52,8 +58,10 @@ class CardWriter {
     const Node& node = model_.node(id);
     card_.title = display(options_.names && !node.name.empty() ? node.name : node.op_type);
     card_.category = op_category(node);
+    if (!options_.names) card_.note = display(nested_graph_.layers().module_name(id));
     for (size_t i = 0; i < node.inputs.size(); ++i) {
       const ValueId input = node.inputs[i];
+      write_folded_input(id, i);
       if (!nested_graph_.layers().of_weight(input)) continue;
       card_.weight_bytes += weight_bytes(model_, input);
       if (!options_.weights || !has_room()) continue;
@@ -65,16 +73,52 @@ class CardWriter {
     }
   }
 
+  /// An unpacked weight reads as the weight itself would, with a badge after it.
+  void write_folded_input(NodeId id, size_t index) {
+    const ValueId input = model_.node(id).inputs[index];
+    const Badge badge = make_badge(nested_graph_, folding_, input);
+    if (!badge || nested_graph_.layers()[badge.layer].kind != Layer::Kind::side) return;
+    ValueId weight = nested_graph_.layers().plumbing().weight_behind(input);
+    if (weight && !badge.is_packed && weight_bytes(model_, weight) <= small_tensor_bytes &&
+        !model_.node(model_.value(input).producer).is("Identity")) {
+      weight = {};
+    }
+    if (weight) card_.weight_bytes += weight_bytes(model_, weight);
+    if (!has_room()) return;
+    card_.rows.push_back({input_text(model_, id, index),
+                          weight && options_.weights ? weight_text(model_, weight) : QString(),
+                          weight, badge});
+  }
+
+  /// A block that starts with a product shows the shape of that product's weight.
+  void write_kernel(NodeId first) {
+    const Node& node = model_.node(first);
+    if (op_category(node) != OpCategory::layer || !card_.title.startsWith(display(node.op_type)))
+      return;
+    const ValueId weight = nested_graph_.layers().plumbing().weight_behind(node.input(1));
+    if (weight) card_.note = weight_text(model_, weight);
+  }
+
+  void write_branches(const Layer& holder) {
+    for (LayerId child : holder.children) {
+      const Layer& branch = nested_graph_.layers()[child];
+      if (has_room()) card_.rows.push_back({layer_title(branch), summary(branch)});
+    }
+  }
+
   void write_layer(LayerId id, bool open) {
     const Layer& layer = nested_graph_.layers()[id];
+    card_.weight_bytes = layer.weight_bytes;
     if (layer.owner) {
-      if (open && !options_.names) card_.note = display(model_.node(layer.owner).name);
-    } else {
-      card_.title = display(layer.name);
+      if (!open) write_branches(layer);
+      return;
+    }
+    card_.title = layer_title(layer);
+    if (layer.kind != Layer::Kind::graph) {
       card_.note = layer.kind == Layer::Kind::function ? tr("function") : display(layer.type);
     }
-    card_.weight_bytes = layer.weight_bytes;
     if (open) return;
+    if (layer.kind == Layer::Kind::block && !layer.nodes.empty()) write_kernel(layer.nodes.front());
     card_.rows.push_back({{}, summary(layer)});
 
     const LayerGraph& layer_graph = nested_graph_.layer_graph(id);
@@ -120,11 +164,12 @@ class CardWriter {
     if (!open && note_width > 0) width += Card::padding + note_width;
     for (CardRow& row : card_.rows) {
       const double name = fit(Face::detail, row.name, widest_row_part);
-      width =
-          std::max(width, name + Card::padding + fit(Face::detail, row.detail, widest_row_part));
+      const double detail = fit(Face::detail, row.detail, widest_row_part);
+      width = std::max(width, name + Card::padding + detail + row.badge.rect.width());
     }
-    width = std::max(indent + width + Card::padding + 4,
-                     item.layer && !open ? narrowest_layer : narrowest_card);
+    width = std::max(indent + width + Card::padding + 4, !item.layer ? narrowest_card
+                                                         : open      ? 0
+                                                                     : narrowest_layer);
 
     double height = Card::header_height;
     if (!card_.rows.empty()) height = card_.row_rect(card_.rows.size()).top() + Card::row_padding;
@@ -135,6 +180,7 @@ class CardWriter {
 
   const NestedGraph& nested_graph_;
   const Model& model_;
+  const Folding& folding_;
   const SceneOptions& options_;
   Card card_;
   size_t hidden_rows_ = 0;
@@ -147,9 +193,32 @@ QRectF Card::row_rect(size_t row) const {
           rect.width(), row_height};
 }
 
-Card make_card(const NestedGraph& nested_graph, const Item& item, bool open,
+Badge make_badge(const NestedGraph& nested_graph, const Folding& folding, ValueId value) {
+  const Layers& layers = nested_graph.layers();
+  const LayerId layer = layers.badge_of(nested_graph.model(), value);
+  if (!layer || folding[layer.index]) return {};
+  Type packed;
+  packed.element = layers.plumbing().packed_type(nested_graph.model(), value);
+  Badge badge{layer, element_text(packed), packed.element != ElementType::undefined};
+  if (!badge.is_packed) badge.text = u'+' + count_text(layers[layer].node_count);
+  badge.rect = {0, 0, 2 * std::ceil(Typefaces::instance().width(Face::label, badge.text) / 2) + 10,
+                Badge::height};
+  return badge;
+}
+
+Card make_card(const NestedGraph& nested_graph, const Item& item, const Folding& folding,
                const SceneOptions& options) {
-  return CardWriter(nested_graph, options).write(item, open);
+  return CardWriter(nested_graph, folding, options).write(item);
+}
+
+QString layer_title(const Layer& layer) {
+  const QString name = display(layer.name);
+  if (layer.repeats > 0) return name + " ×" + count_text(layer.repeats);
+  if (layer.owner && layer.name.find(layer.type) == std::string::npos)
+    return display(layer.type) + u' ' + name;
+  if (layer.kind == Layer::Kind::graph && !layer.type.empty())
+    return name + " · " + display(layer.type);
+  return name;
 }
 
 QString node_count_text(const Layer& layer) {

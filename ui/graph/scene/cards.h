@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include "ui/graph/scene/folding.h"
 #include "ui/graph/scene/nested_graph.h"
 
 namespace tare::ui {
@@ -21,11 +22,29 @@ struct SceneOptions {
   bool operator==(const SceneOptions&) const = default;
 };
 
+/// The mark on a row or a wire that stands for folded plumbing. A click on it opens `layer`.
+struct Badge {
+  static constexpr double height = 13;
+
+  LayerId layer;
+  /// The narrow type, as in "i8", or else the number of nodes, as in "+7".
+  QString text;
+  bool is_packed = false;
+  /// In the coordinates of the panel, once that is laid out.
+  QRectF rect;
+
+  explicit operator bool() const { return static_cast<bool>(layer); }
+};
+
+/// Empty unless a folded badge makes the value. Its rect has the size that the text needs.
+Badge make_badge(const NestedGraph& nested_graph, const Folding& folding, ValueId value);
+
 struct CardRow {
   QString name;
   QString detail;
   /// The weight or terminal that the row stands for.
   ValueId value;
+  Badge badge;
 };
 
 struct Card {
@@ -39,11 +58,13 @@ struct Card {
   /// In the coordinates of the layer that holds it.
   QRectF rect;
   QString title;
-  /// Beside the title: a layer's class, or the name of a node that holds subgraphs.
+  /// Beside the title: a layer's class, or the module that a node is.
   QString note;
   std::vector<CardRow> rows;
   OpCategory category = OpCategory::other;
   uint64_t weight_bytes = 0;
+  /// A folded badge is drawn by its row or its wire. Its card only has that place.
+  bool is_hidden = false;
   /// The content of an open layer, which is as large as `rect`.
   std::shared_ptr<const struct Panel> inner;
 
@@ -51,9 +72,11 @@ struct Card {
 };
 
 /// Its rect has the size that the text needs: for an open layer, that of the heading.
-Card make_card(const NestedGraph& nested_graph, const Item& item, bool open,
+Card make_card(const NestedGraph& nested_graph, const Item& item, const Folding& folding,
                const SceneOptions& options);
 
+/// "layers ×30", or "If pick" for a node with subgraphs.
+QString layer_title(const Layer& layer);
 /// "1,412 nodes".
 QString node_count_text(const Layer& layer);
 

@@ -11,13 +11,15 @@ namespace tare::ui {
 using Folding = std::vector<bool>;
 
 Folding uniform_folding(const NestedGraph& nested_graph, bool open);
-/// Everything open for a small model, and about one screen of items for a large one.
+/// Every layer open for a small model, and the outline of a large one. Badges are folded.
 Folding first_folding(const NestedGraph& nested_graph);
 /// The same state for another snapshot of the model.
 Folding carry_folding(const NestedGraph& from, const Folding& folding, const NestedGraph& to);
 
 /// Opening a layer that holds nothing but another one opens that too.
 void set_layer_open(const NestedGraph& nested_graph, Folding& folding, LayerId layer, bool open);
+/// Opens or folds a layer and all within it. Badges open only if all else is open already.
+void set_all_open(const NestedGraph& nested_graph, Folding& folding, LayerId layer, bool open);
 /// Opens this layer and those around it.
 void open_down_to(const NestedGraph& nested_graph, Folding& folding, LayerId layer);
 

@@ -48,9 +48,11 @@ struct Link {
 
 struct LayerGraph {
   std::vector<Item> items;
+  /// In order of value.
   std::vector<Link> links;
 
-  /// These include the layers within. Only the enclosing graph's own inputs and outputs count.
+  /// These include the layers within, but no badge's operators. Only the enclosing graph's own
+  /// inputs and outputs count.
   std::array<uint32_t, op_category_count> operators{};
   uint32_t inputs = 0;
   uint32_t outputs = 0;

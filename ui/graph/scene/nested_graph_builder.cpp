@@ -71,22 +71,29 @@ void NestedGraphBuilder::add_layer_item(LayerId layer) {
 
 /// Items are in running order, which tells the layout which wire of a cycle goes back.
 void NestedGraphBuilder::add_operators(GraphId graph) {
-  for (NodeId node : model_.nodes(graph)) {
-    progress_.check();
-    if (is_weight_node(model_, node)) continue;
-    const LayerId layer = layers_.of(node);
-    add_layer_item(layer);
-    const OpCategory category = op_category(model_.node(node));
-    ++nested_graph_.layer_graphs_[layer.index].operators[static_cast<size_t>(category)];
-    if (layers_[layer].owner == node) continue;
-    nested_graph_.item_of_node_[node.index] = add_item(layer, {Item::Kind::node, node}).item;
+  const std::vector<NodeId> nodes = model_.nodes(graph);
+  // Plumbing comes second, since it often runs long before the layer that it is in.
+  for (const bool bundled : {false, true}) {
+    for (NodeId node : nodes) {
+      progress_.check();
+      if (layers_.plumbing().is_bundled(node) != bundled || is_weight_node(model_, node)) continue;
+      const LayerId layer = layers_.of(node);
+      add_layer_item(layer);
+      if (!bundled) {
+        const OpCategory category = op_category(model_.node(node));
+        ++nested_graph_.layer_graphs_[layer.index].operators[static_cast<size_t>(category)];
+      }
+      if (layers_[layer].owner == node) continue;
+      nested_graph_.item_of_node_[node.index] = add_item(layer, {Item::Kind::node, node}).item;
+    }
   }
 }
 
 LayerId NestedGraphBuilder::terminal_home(GraphId graph, LayerId wanted) const {
   const LayerId top = layers_.of(graph);
   if (!wanted || !layers_.encloses(top, wanted)) return top;
-  while (layers_[wanted].graph != graph || layers_[wanted].owner) wanted = layers_[wanted].parent;
+  while (layers_[wanted].graph != graph || layers_[wanted].owner || layers_[wanted].badge)
+    wanted = layers_[wanted].parent;
   return wanted;
 }
 
@@ -99,6 +106,7 @@ void NestedGraphBuilder::add_terminals(GraphId graph) {
     LayerId home;
     if (sinks[i]) {
       for (const Use& use : model_.value(value).uses) {
+        if (layers_.plumbing().role(use.node) == Plumbing::Role::side) continue;
         home = layers_.common(home, layers_.of(use.node));
       }
     }
@@ -170,7 +178,9 @@ void NestedGraphBuilder::add_target(LayerId layer, uint32_t item) {
 /// Brings the value into the reader's layer, which then is a reader itself.
 Spot NestedGraphBuilder::enter(ValueId value, Spot reader) {
   start_link(value, reader.layer, border);
-  if (layers_[reader.layer].kind == Layer::Kind::graph) {
+  // What a side badge makes is a row in its reader, as a weight is.
+  const bool is_row = layers_.plumbing().role(model_.value(value).producer) == Plumbing::Role::side;
+  if (layers_[reader.layer].kind == Layer::Kind::graph && !is_row) {
     const Spot capture = add_item(reader.layer, {.kind = Item::Kind::capture, .values = {value}});
     add_target(reader.layer, capture.item);
     start_link(value, reader.layer, capture.item);

@@ -4,11 +4,12 @@
 #include <map>
 
 #include "core/base/parallel.h"
+#include "ui/graph/scene/shown_links.h"
 
 namespace tare::ui {
 namespace {
 
-constexpr double page_margin = 32;
+constexpr double page_margin = 20;
 constexpr double frame_margin = 14;
 constexpr double room_per_pin = 18;
 constexpr double widest_for_pins = 480;
@@ -82,11 +83,12 @@ BundleKey bundle_key(const NestedGraph& nested_graph, const LayerGraph& layer_gr
   return key;
 }
 
-void add_wires(const NestedGraph& nested_graph, Panel& panel, layout::Problem& problem) {
+void add_wires(const NestedGraph& nested_graph, const Folding& folding, Panel& panel,
+               layout::Problem& problem) {
   const LayerGraph& layer_graph = nested_graph.layer_graph(panel.layer);
   std::map<BundleKey, size_t> bundles;
   panel.wires.reserve(layer_graph.links.size());
-  for (const Link& link : layer_graph.links) {
+  for (const Link& link : shown_links(nested_graph, folding, panel.layer)) {
     layout::Net net = net_of(link, panel.cards);
     if (BundleKey key = bundle_key(nested_graph, layer_graph, link, net); !key.empty()) {
       const auto [bundle, added] = bundles.try_emplace(std::move(key), panel.wires.size());
@@ -117,6 +119,75 @@ void widen_for_pins(Panel& panel, layout::Problem& problem) {
   }
 }
 
+/// Until here, boxes have the indices of their cards.
+void drop_hidden_boxes(const Panel& panel, layout::Problem& problem) {
+  std::vector<uint32_t> moved(panel.cards.size());
+  uint32_t kept = 0;
+  for (size_t i = 0; i < moved.size(); ++i) {
+    moved[i] = kept;
+    if (!panel.cards[i].is_hidden) problem.boxes[kept++] = problem.boxes[i];
+  }
+  problem.boxes.resize(kept);
+  const auto move = [&](layout::Pin& pin) {
+    if (pin.box != border) pin.box = moved[pin.box];
+  };
+  for (layout::Net& net : problem.nets) {
+    move(net.source);
+    std::ranges::for_each(net.targets, move);
+  }
+}
+
+/// At the end of its row, or on its wire where the label starts.
+void place_badges(const NestedGraph& nested_graph, const Folding& folding,
+                  layout::Direction direction, Panel& panel) {
+  const auto settle = [&](const Badge& badge) {
+    const Spot spot = nested_graph.spot(badge.layer);
+    if (spot.layer == panel.layer && panel.cards[spot.item].rect.isNull()) {
+      panel.cards[spot.item].rect = badge.rect;
+    }
+  };
+  for (Card& card : panel.cards) {
+    for (size_t i = 0; i < card.rows.size(); ++i) {
+      Badge& badge = card.rows[i].badge;
+      if (!badge) continue;
+      badge.rect.moveTopRight(card.row_rect(i).topRight() + QPointF(-5, 2));
+      settle(badge);
+    }
+  }
+  for (Wire& wire : panel.wires) {
+    if (wire.values.size() > 1 || wire.source == border) continue;
+    const auto& inner = panel.cards[wire.source].inner;
+    if (inner && inner->exit(wire.values[0])) continue;
+    wire.badge = make_badge(nested_graph, folding, wire.values[0]);
+    if (!wire.badge) continue;
+    const layout::Point start = wire.route.strands[0].points[0];
+    const layout::Rect& label = wire.route.label;
+    QRectF& rect = wire.badge.rect;
+    rect.moveCenter(
+        direction == layout::Direction::down
+            ? QPointF(start.x, (label.width > 0 ? label.y : start.y + 5) + rect.height() / 2)
+            : QPointF(start.x + 5 + rect.width() / 2, start.y));
+    wire.bounds |= rect;
+    settle(wire.badge);
+  }
+  // One whose row or wire is not drawn here is where its host is.
+  for (uint32_t i = 0; i < panel.cards.size(); ++i) {
+    if (!panel.cards[i].rect.isNull()) continue;
+    const Layer& layer = nested_graph.layers()[nested_graph.item({panel.layer, i}).layer];
+    const Spot host = nested_graph.spot(layer.host);
+    panel.cards[i].rect =
+        host.layer == panel.layer ? panel.cards[host.item].rect : QRectF({}, panel.size);
+  }
+}
+
+/// A badge's wires reach into other layers, so no panel is sure to stay as it is.
+bool has_same_badges(const Layers& layers, const Folding& left, const Folding& right) {
+  for (LayerId id = root_layer; id.index < layers.size(); ++id.index) {
+    if (layers[id].is_badge() && left[id.index] != right[id.index]) return false;
+  }
+  return true;
+}
+
 QRectF route_bounds(const layout::Route& route) {
   layout::Point low = route.strands.front().points.front();
   layout::Point high = low;
@@ -134,8 +205,11 @@ QRectF route_bounds(const layout::Route& route) {
 void adopt_drawing(layout::Drawing drawing, layout::Direction direction, Panel& panel) {
   const auto across = direction == layout::Direction::down ? &layout::Point::x : &layout::Point::y;
   panel.size = {drawing.width, drawing.height};
-  for (size_t i = 0; i < panel.cards.size(); ++i) {
-    panel.cards[i].rect.moveTo(drawing.boxes[i].x, drawing.boxes[i].y);
+  auto box = drawing.boxes.begin();
+  for (Card& card : panel.cards) {
+    if (card.is_hidden) continue;
+    card.rect.moveTo(box->x, box->y);
+    ++box;
   }
   for (size_t i = 0; i < panel.wires.size(); ++i) {
     Wire& wire = panel.wires[i];
@@ -183,8 +257,9 @@ Scene::Scene(NestedGraphPtr nested_graph, Folding folding, const SceneOptions& o
     id = folding_[id.index] ? LayerId{id.index + 1} : layers[id].end;
   }
 
-  const bool comparable =
-      previous && previous->nested_graph_ == nested_graph_ && previous->options_ == options;
+  const bool comparable = previous && previous->nested_graph_ == nested_graph_ &&
+                          previous->options_ == options &&
+                          has_same_badges(layers, folding_, previous->folding_);
   for (auto level = by_depth.rbegin(); level != by_depth.rend(); ++level) {
     parallel_for(level->size(), [&](size_t i) {
       progress.check();
@@ -211,18 +286,19 @@ std::shared_ptr<const Panel> Scene::lay_out_panel(LayerId layer, const Progress&
   layout::Problem problem{.direction = options_.direction, .margin = page_margin};
   if (layer != root_layer) {
     const QRectF heading =
-        make_card(*nested_graph_, nested_graph_->item(nested_graph_->spot(layer)), true, options_)
+        make_card(*nested_graph_, nested_graph_->item(nested_graph_->spot(layer)), folding_,
+                  options_)
             .rect;
     problem.margin = frame_margin;
     problem.title_height = heading.height() - (nested_graph_->layers()[layer].owner ? 0 : 8);
-    problem.least_width = heading.width();
+    problem.title_width = heading.width();
   }
 
   result->cards.reserve(layer_graph.items.size());
   for (const Item& item : layer_graph.items) {
     progress.check();
     const bool open = item.layer && panel(item.layer);
-    Card& card = result->cards.emplace_back(make_card(*nested_graph_, item, open, options_));
+    Card& card = result->cards.emplace_back(make_card(*nested_graph_, item, folding_, options_));
     if (open) {
       card.inner = panels_[item.layer.index];
       card.rect.setSize(card.inner->size);
@@ -230,9 +306,11 @@ std::shared_ptr<const Panel> Scene::lay_out_panel(LayerId layer, const Progress&
     problem.boxes.push_back(
         {card.rect.width(), card.rect.height(), importance(*nested_graph_, item, card)});
   }
-  add_wires(*nested_graph_, *result, problem);
+  add_wires(*nested_graph_, folding_, *result, problem);
   if (options_.direction == layout::Direction::down) widen_for_pins(*result, problem);
+  drop_hidden_boxes(*result, problem);
   adopt_drawing(layout::lay_out(problem, progress), options_.direction, *result);
+  place_badges(*nested_graph_, folding_, options_.direction, *result);
   return result;
 }
 

@@ -24,6 +24,8 @@ struct Wire {
   std::vector<uint32_t> targets;
   layout::Route route;
   QRectF bounds;
+  /// For a value that comes out of a folded pair.
+  Badge badge;
 
   bool carries(ValueId value) const;
 };

@@ -35,8 +35,9 @@ Spot card_at(const Scene& scene, QPointF point) {
   Spot found;
   for (const Panel* panel = scene.panel(root_layer); panel;) {
     const QPointF local = point - scene.origin(panel->layer);
-    const auto card = std::ranges::find_if(
-        panel->cards, [&](const Card& candidate) { return candidate.rect.contains(local); });
+    const auto card = std::ranges::find_if(panel->cards, [&](const Card& candidate) {
+      return !candidate.is_hidden && candidate.rect.contains(local);
+    });
     if (card == panel->cards.end()) break;
     found = {panel->layer, static_cast<uint32_t>(card - panel->cards.begin())};
     panel = card->inner.get();
@@ -104,14 +105,20 @@ Hit hit_test(const Scene& scene, QPointF point, double tolerance) {
     const QPointF local = point - scene.origin(hit.spot.layer);
     for (size_t i = 0; i < card.rows.size(); ++i) {
       if (card.row_rect(i).contains(local)) hit.value = card.rows[i].value;
+      if (card.rows[i].badge.rect.contains(local)) hit.badge = card.rows[i].badge.layer;
     }
     const bool on_heading = local.y() < card.rect.top() + Card::header_height;
     hit.on_toggle = on_heading && local.x() < card.rect.left() + Card::toggle_width &&
                     scene.nested_graph().item(hit.spot).layer;
-    around = on_heading || hit.value ? nullptr : card.inner.get();
+    around = on_heading || hit.value || hit.badge ? nullptr : card.inner.get();
   }
   if (!around) return hit;
   hit.wire = wire_near(*around, point - scene.origin(around->layer), tolerance);
+  for (const Wire& wire : around->wires) {
+    if (!wire.badge.rect.contains(point - scene.origin(around->layer))) continue;
+    hit.wire = &wire;
+    hit.badge = wire.badge.layer;
+  }
   if (hit.wire) hit.value = hit.wire->values.front();
   hit.on_background = hit.spot && !hit.wire;
   return hit;
@@ -122,6 +129,7 @@ std::vector<Spot> nearest_cards(const Scene& scene, QPointF point, size_t count)
   std::priority_queue<Candidate, std::vector<Candidate>, std::greater<>> queue;
   const auto add = [&](const Panel& panel) {
     for (uint32_t i = 0; i < panel.cards.size(); ++i) {
+      if (panel.cards[i].is_hidden) continue;
       queue.emplace(distance_to(scene.rect({panel.layer, i}), point), panel.layer, i);
     }
   };
@@ -170,6 +178,7 @@ Spot step_from(const Scene& scene, Spot from, QPoint step) {
   double least = HUGE_VAL;
   const QPointF start = scene.rect(from).center();
   for (Spot end : trace.ends) {
+    if (scene.card(end).is_hidden) continue;
     const QPointF way = scene.rect(end).center() - start;
     const double ahead = QPointF::dotProduct(way, step);
     if (with_flow == 0 && ahead < 1) continue;

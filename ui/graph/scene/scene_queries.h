@@ -19,6 +19,8 @@ struct Hit {
   bool on_toggle = false;
   /// On an open layer, but neither on its heading nor on a wire.
   bool on_background = false;
+  /// The folded layer whose badge is under the point.
+  LayerId badge;
 
   bool operator==(const Hit&) const = default;
 };

@@ -30,7 +30,7 @@ Typefaces::Typefaces() : family_(QGuiApplication::font().family()) {
 }
 
 QFont Typefaces::font(Face face) const {
-  constexpr std::array<int, face_count> sizes{12, 12, 10, 9};
+  constexpr std::array<int, face_count> sizes{12, 12, 11, 10};
   QFont result(family_);
   result.setPixelSize(sizes[static_cast<size_t>(face)]);
   result.setWeight(face == Face::strong ? QFont::DemiBold : QFont::Normal);

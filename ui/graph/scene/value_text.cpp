@@ -97,7 +97,10 @@ QString shape_text(const Type& type, qsizetype longest_symbol) {
     // Inference makes up names such as unk__12 for sizes that it does not know.
     const bool unknown = dim.symbol.empty() || dim.symbol.starts_with("unk__");
     QString text = dim.size ? QString::number(*dim.size) : unknown ? "?" : display(dim.symbol);
-    if (!dim.size && text.size() > longest_symbol + 1) text = text.left(longest_symbol) + u'…';
+    if (!dim.size && text.size() > longest_symbol + 1) {
+      // Symbols such as past_length and total_length, or dim_0 and dim_1, differ at either end.
+      text = text.left(longest_symbol - longest_symbol / 2) + u'…' + text.right(longest_symbol / 2);
+    }
     dims << text;
   }
   return dims.join(u'×');

@@ -13,7 +13,8 @@ QString input_text(const Model& model, NodeId node, size_t index);
 QString weight_text(const Model& model, ValueId weight);
 /// "f32", "i64", "bool", or "" if it is unknown.
 QString element_text(const Type& type);
-/// "batch×384", with each symbol cut to `longest_symbol`, or "" if the rank is unknown.
+/// "batch×384", with each symbol cut in the middle to `longest_symbol`, or "" if the rank is
+/// unknown.
 QString shape_text(const Type& type, qsizetype longest_symbol = 24);
 
 }  // namespace tare::ui

@@ -14,6 +14,11 @@ Subject part_subject(const Layers& layers, const ModelPart& part) {
   const Layer& layer = layers[part.layer];
   if (layer.owner) return layer.owner;
   if (layers.of(layer.graph) == part.layer) return layer.graph;
+  // The picture has its own runs, or blocks in their place.
+  if (layer.kind == Layer::Kind::run) {
+    return layer.nodes.empty() ? part_subject(layers, {layer.children.front()})
+                               : layer.nodes.front();
+  }
   return LayerKey{layer.key};
 }
 
