@@ -73,10 +73,11 @@ void add_companions(Companions& companions, LayerDraft& draft) {
 
 class Drafter {
  public:
-  Drafter(const Model& model, const Plumbing& plumbing, Grouping grouping, const Progress& progress)
+  Drafter(const Model& model, const Plumbing& plumbing, LayerDetail detail,
+          const Progress& progress)
       : model_(model),
         plumbing_(plumbing),
-        grouping_(grouping),
+        detail_(detail),
         positions_(model.node_limit()),
         progress_(progress),
         index_(model),
@@ -139,11 +140,11 @@ class Drafter {
       if (kind == Layer::Kind::graph) draft->layer.type = whole->layer.name;
     }
     order_by_work(plumbing_, *draft);
-    regroup(model_, plumbing_, grouping_, *draft, progress_);
+    regroup(model_, plumbing_, detail_, *draft, progress_);
     // A badge must stay beside its host, and takes no room.
-    if (grouping_ == Grouping::picture) cut_into_runs(model_, nodes, *draft);
+    if (detail_ == LayerDetail::picture) cut_into_runs(model_, nodes, *draft);
     add_plumbing(nodes, *draft);
-    if (grouping_ == Grouping::names) cut_into_runs(model_, nodes, *draft);
+    if (detail_ == LayerDetail::names) cut_into_runs(model_, nodes, *draft);
     return draft;
   }
 
@@ -153,7 +154,7 @@ class Drafter {
       progress_.check();
       std::vector<Member>* members = &companions[bundle.host];
       LayerDraft* badge = nullptr;
-      if (grouping_ == Grouping::picture) {
+      if (detail_ == LayerDetail::picture) {
         members->push_back({{}, draft_badge(bundle), positions_[bundle.nodes.front().index]});
         badge = members->back().layer.get();
         members = &badge->members;
@@ -226,7 +227,7 @@ class Drafter {
 
   const Model& model_;
   const Plumbing& plumbing_;
-  Grouping grouping_;
+  LayerDetail detail_;
   /// Of each operator, among those of its graph.
   std::vector<uint32_t> positions_;
   const Progress& progress_;
@@ -263,9 +264,9 @@ void sort_members(LayerDraft& draft) {
   std::ranges::stable_sort(draft.members, {}, &Member::position);
 }
 
-LayerDraft draft_layers(const Model& model, const Plumbing& plumbing, Grouping grouping,
+LayerDraft draft_layers(const Model& model, const Plumbing& plumbing, LayerDetail detail,
                         const Progress& progress) {
-  return Drafter(model, plumbing, grouping, progress).draft_model();
+  return Drafter(model, plumbing, detail, progress).draft_model();
 }
 
 }  // namespace tare

@@ -38,7 +38,7 @@ bool is_kind(const LayerDraft::Member& member, Layer::Kind kind);
 void sort_members(LayerDraft& draft);
 
 /// Holds every node except those that only store a weight.
-LayerDraft draft_layers(const Model& model, const Plumbing& plumbing, Grouping grouping,
+LayerDraft draft_layers(const Model& model, const Plumbing& plumbing, LayerDetail detail,
                         const Progress& progress);
 
 }  // namespace tare

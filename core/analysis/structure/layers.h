@@ -23,7 +23,7 @@ using LayerId = Id<struct Layer>;
 inline constexpr LayerId root_layer{0};
 
 /// A scope has the same key, path and totals in both.
-enum class Grouping : uint8_t {
+enum class LayerDetail : uint8_t {
   names,    ///< For tables and reports.
   picture,  ///< Also stacks, blocks and badges.
 };
@@ -82,7 +82,7 @@ class Layers {
  public:
   /// Takes time linear in the model's size, and reads no weight.
   explicit Layers(const Model& model, const Progress& progress = {},
-                  Grouping grouping = Grouping::names);
+                  LayerDetail grouping = LayerDetail::names);
 
   uint32_t size() const { return static_cast<uint32_t>(layers_.size()); }
   const Layer& operator[](LayerId id) const { return layers_[id.index]; }

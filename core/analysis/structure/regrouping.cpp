@@ -24,13 +24,13 @@ class Regrouper {
   using Member = LayerDraft::Member;
 
  public:
-  Regrouper(const Model& model, const Plumbing& plumbing, Grouping grouping,
+  Regrouper(const Model& model, const Plumbing& plumbing, LayerDetail detail,
             const Progress& progress)
-      : model_(model), plumbing_(plumbing), grouping_(grouping), progress_(progress) {}
+      : model_(model), plumbing_(plumbing), detail_(detail), progress_(progress) {}
 
   void regroup(LayerDraft& draft) {
     const Layer::Kind kind = draft.layer.kind;
-    if (grouping_ == Grouping::picture && kind != Layer::Kind::block &&
+    if (detail_ == LayerDetail::picture && kind != Layer::Kind::block &&
         kind != Layer::Kind::stack) {
       group_by_structure(draft);
     }
@@ -116,15 +116,15 @@ class Regrouper {
 
   const Model& model_;
   const Plumbing& plumbing_;
-  Grouping grouping_;
+  LayerDetail detail_;
   const Progress& progress_;
 };
 
 }  // namespace
 
-void regroup(const Model& model, const Plumbing& plumbing, Grouping grouping, LayerDraft& draft,
+void regroup(const Model& model, const Plumbing& plumbing, LayerDetail detail, LayerDraft& draft,
              const Progress& progress) {
-  Regrouper(model, plumbing, grouping, progress).regroup(draft);
+  Regrouper(model, plumbing, detail, progress).regroup(draft);
 }
 
 }  // namespace tare

@@ -8,7 +8,7 @@ namespace tare {
 
 /// Moves what prepares masks and positions into the layer that it serves. For a picture, it also
 /// groups blocks and stacks. The draft holds no bundled operator yet.
-void regroup(const Model& model, const Plumbing& plumbing, Grouping grouping, LayerDraft& draft,
+void regroup(const Model& model, const Plumbing& plumbing, LayerDetail detail, LayerDraft& draft,
              const Progress& progress);
 
 }  // namespace tare

@@ -12,7 +12,7 @@ Subject subject_of(const Selection& selection) {
 
 NestedGraph::NestedGraph(Snapshot model, const Progress& progress)
     : model_(std::move(model)),
-      layers_(*model_, progress, Grouping::picture),
+      layers_(*model_, progress, LayerDetail::picture),
       layer_graphs_(layers_.size()),
       item_of_node_(model_->node_limit(), border),
       item_of_layer_(layers_.size(), border) {

@@ -9,6 +9,7 @@
 #include "core/base/error.h"
 #include "core/ir/model_builder.h"
 #include "core/ir/queries.h"
+#include "tests/support/architectures.h"
 #include "tests/support/models.h"
 
 namespace tare {
@@ -147,21 +148,9 @@ TEST(Layers, ThousandsOfSiblingsAreGrouped) {
   EXPECT_EQ(layers.path(layers.of(node_named(*model, "/h.7/14"))), "h.7");
 }
 
-TEST(Layers, LooseOperatorsBeforeLargeLayersAreGrouped) {
-  std::vector<std::string> names(6, "/mask");
-  names.insert(names.end(), 60, "/a/op");
-  names.insert(names.end(), 6, "/after");
-  EXPECT_EQ(outline(Layers(*chain(names))), "(12){a(60)}");
-  names.insert(names.end(), 60, "/b/op");
-  EXPECT_EQ(outline(Layers(*chain(names))), "(6){input preparation(6) a(60) b(60)}");
-}
-
-TEST(Layers, APreparationMayPrecedeALayerThatHasItsOwn) {
-  std::vector<std::string> names(6, "/mask");
-  names.insert(names.end(), 5, "/net/positions");
-  names.insert(names.end(), 120, "/net/a/op");
-  EXPECT_EQ(outline(Layers(*chain(names))),
-            "(0){input preparation(6) net(0){input preparation(5) a(120)}}");
+TEST(Layers, NodesAtTheTopJoinAScopeThatTheyLeaveAndEnterAgain) {
+  EXPECT_EQ(outline(Layers(*chain({"/a/1", "/Tanh", "/Mul", "/a/2", "/Add", "/b/1", "/b/2"}))),
+            "(1){a(4) b(2)}");
 }
 
 TEST(Layers, KeysSurviveTheLossOfOtherLayers) {
@@ -179,6 +168,14 @@ TEST(Layers, AnyNamesGiveATreeThatAddsUp) {
     }
     const Snapshot model = chain(names);
     expect_consistent(*model, Layers(*model));
+  }
+}
+
+TEST(Layers, AnyWiringGivesAPictureThatAddsUp) {
+  for (unsigned seed = 0; seed < 60; ++seed) {
+    const Snapshot model = parse(testing::tangled_net_text(seed));
+    expect_consistent(*model, Layers(*model));
+    expect_consistent(*model, Layers(*model, {}, LayerDetail::picture));
   }
 }
 

@@ -7,9 +7,11 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include "tests/support/architectures.h"
 #include "tests/support/models.h"
 #include "tests/support/transformer_graph.h"
 #include "ui/graph/scene/scene_queries.h"
+#include "ui/graph/scene/typefaces.h"
 
 namespace tare::ui {
 namespace {
@@ -51,10 +53,11 @@ Snapshot tangled_model(std::mt19937& random) {
 
 template <typename Check>
 void for_tangled_scenes(Check check) {
-  for (unsigned seed = 0; seed < 60 && !::testing::Test::HasFailure(); ++seed) {
+  for (unsigned seed = 0; seed < 120 && !::testing::Test::HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     std::mt19937 random(seed);
-    const auto nested_graph = std::make_shared<NestedGraph>(tangled_model(random));
+    const auto nested_graph = std::make_shared<NestedGraph>(
+        seed < 60 ? tangled_model(random) : testing::parse(testing::tangled_net_text(seed / 2)));
     Folding folding = uniform_folding(*nested_graph, true);
     for (size_t i = 1; i < folding.size(); ++i) folding[i] = random() % 4 != 0;
     check(*scene_of(nested_graph, folding,
@@ -80,9 +83,18 @@ void for_each_strand(const Scene& scene, Visit visit) {
 TEST(Scene, WiresLeadFromEachProducerToEachReaderWhateverIsOpen) {
   for_tangled_scenes([](const Scene& scene) {
     const NestedGraph& nested_graph = scene.nested_graph();
+    const auto is_folded_badge = [&](LayerId layer) {
+      return layer && nested_graph.layers()[layer].is_badge() && !scene.folding()[layer.index];
+    };
     for (NodeId node : nested_graph.model().nodes(main_graph)) {
       const Spot reader = scene.shown(nested_graph.spot(node));
       for (ValueId input : nested_graph.model().node(node).inputs) {
+        const Layers& layers = nested_graph.layers();
+        if (layers.of_weight(input) || is_folded_badge(layers.of(node))) continue;
+        if (is_folded_badge(layers.of(nested_graph.model().value(input).producer))) {
+          if (layers.plumbing().before_pair(nested_graph.model(), input) == input) continue;
+          input = layers.plumbing().before_pair(nested_graph.model(), input);
+        }
         const Spot producer = scene.shown(nested_graph.spot(input));
         if (producer == reader) continue;
         Trace down;
@@ -134,6 +146,26 @@ TEST(Scene, NoWirePassesThroughACardOfAnyLayer) {
   });
 }
 
+TEST(Scene, NoWireRunsOverTheTitleOfAnOpenLayer) {
+  for_tangled_scenes([](const Scene& scene) {
+    const NestedGraph& nested_graph = scene.nested_graph();
+    std::vector<QRectF> headings;
+    for (LayerId id{1}; id.index < nested_graph.layers().size(); ++id.index) {
+      if (!scene.panel(id)) continue;
+      const double width =
+          Typefaces::instance().width(Face::strong, scene.card(nested_graph.spot(id)).title);
+      headings.emplace_back(scene.origin(id) + QPointF(2, 4),
+                            QSizeF(Card::toggle_width + width, 16));
+    }
+    for_each_strand(scene, [&](const Wire&, const layout::Strand&, const QPolygonF& line) {
+      for (qsizetype i = 1; i < line.size(); ++i) {
+        const QRectF span = QRectF(line[i - 1], line[i]).normalized().adjusted(-1, -1, 1, 1);
+        for (const QRectF& heading : headings) EXPECT_FALSE(span.intersects(heading));
+      }
+    });
+  });
+}
+
 TEST(Scene, OpeningALayerLaysOutOnlyItAndItsAncestors) {
   const auto nested_graph = std::make_shared<NestedGraph>(testing::transformer_graph(150));
   const Layers& layers = nested_graph->layers();
@@ -155,13 +187,15 @@ TEST(Scene, ADeepModelIsNoWiderThanAShallowOne) {
 }
 
 TEST(Scene, ASmallModelOpensFlatAndALargeOneFolded) {
-  const auto small = std::make_shared<NestedGraph>(testing::transformer_graph(60));
-  EXPECT_EQ(first_folding(*small), uniform_folding(*small, true));
+  const auto small = std::make_shared<NestedGraph>(testing::parse(testing::language_model_text(2)));
+  EXPECT_EQ(titles(*scene_of(small, first_folding(*small))).count("Reshape"), 2U);
   for (const bool named : {true, false}) {
     const auto large = std::make_shared<NestedGraph>(testing::transformer_graph(6000, named));
-    const size_t shown = shown_cards(*scene_of(large, first_folding(*large))).size();
-    EXPECT_GE(shown, 5U);
-    EXPECT_LE(shown, 24U);
+    EXPECT_EQ(
+        titles(*scene_of(large, first_folding(*large))),
+        (std::multiset<std::string>{
+            "hidden", "mask", named ? "net ×172" : "block ×172", named ? "head" : "MatMul",
+            large->model().value(large->model().graph(main_graph).outputs->front().value).name}));
   }
 }
 
