@@ -43,8 +43,11 @@ void Minimap::set_wanted(bool wanted) {
 
 void Minimap::follow_view() {
   const ScenePtr& scene = session_.scene();
-  setVisible(wanted_ && scene &&
-             !navigator_.visible().contains(scene->bounds().adjusted(24, 24, -24, -24)));
+  const QRectF visible = navigator_.visible();
+  const auto is_in_view = [&](const Card& card) {
+    return card.is_hidden || visible.contains(card.rect);
+  };
+  setVisible(wanted_ && scene && !std::ranges::all_of(scene->panel(root_layer)->cards, is_in_view));
   if (isHidden()) return;
   const QSize room = parentWidget()->size();
   const QSizeF most(std::min(map_length, room.width() / 5.0),

@@ -26,13 +26,15 @@ void transpose(Drawing& drawing) {
 }
 
 void add_margins(const Problem& problem, Drawing& drawing) {
-  double left = std::max(problem.margin, std::floor((problem.title_width - drawing.width) / 2));
+  const double least_width = std::max(problem.title_width, problem.least_width);
+  const double side = std::max(problem.margin, std::ceil((least_width - drawing.width) / 2));
+  double left = side;
   for (size_t i = 0; i < problem.nets.size() && problem.direction == Direction::down; ++i) {
     const std::vector<Strand>& strands = drawing.routes[i].strands;
     if (problem.nets[i].source.box != border || strands.empty()) continue;
     left = std::max(left, std::ceil(problem.title_width - strands[0].points[0].x));
   }
-  const double width = std::max(left + drawing.width + problem.margin, problem.title_width);
+  const double width = left + drawing.width + side;
   const double top = problem.margin + problem.title_height;
   const auto shift = [&](auto& shape) {
     shape.x += left;

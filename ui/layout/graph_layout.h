@@ -65,6 +65,8 @@ struct Problem {
   /// More room at the top, for a title at the left. Wires from the border pass to the right of it.
   double title_height = 0;
   double title_width = 0;
+  /// A narrower drawing is centred in this width, which its labels may use.
+  double least_width = 0;
 };
 
 /// A part of a net's tree of wires.

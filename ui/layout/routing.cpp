@@ -106,12 +106,15 @@ class Router {
     const auto limit = [&](const Exit& own, const Exit& other) {
       return graph_.vertices[other.vertex].is_lane ? other.x : (own.x + other.x) / 2;
     };
+    const double spare =
+        problem_.direction == Direction::down ? problem_.least_width - drawing_.width : 0;
+    const double side = std::max(problem_.margin, std::floor(spare / 2));
     double room = 0;
     for (size_t i = 0; i < exits.size(); ++i) {
       const Vertex& box = graph_.vertices[exits[i].vertex];
       if (box.is_lane || !problem_.nets[exits[i].net].labelled) continue;
-      double left = std::max(exits[i].x - widest_label / 2, -problem_.margin);
-      double right = std::min(exits[i].x + widest_label / 2, drawing_.width + problem_.margin);
+      double left = std::max(exits[i].x - widest_label / 2, -side);
+      double right = std::min(exits[i].x + widest_label / 2, drawing_.width + side);
       if (i > 0) left = std::max(left, limit(exits[i], exits[i - 1]));
       if (i + 1 < exits.size()) right = std::min(right, limit(exits[i], exits[i + 1]));
       // Beside a much taller box, the label stays with its own.

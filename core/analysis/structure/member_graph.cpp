@@ -60,6 +60,9 @@ MemberGraph::MemberGraph(const Model& model, const Plumbing& plumbing, LayerDraf
       vertex.attends |= name_suggests(node, Trait::softmax | Trait::attention);
       if (const uint64_t values = product_size(model, plumbing, node)) {
         ++vertex.products;
+        vertex.product_type = vertex.products == 1 || vertex.product_type == node.op_type
+                                  ? std::string_view(node.op_type)
+                                  : "";
         vertex.product_sizes += layer_key(values, 0);
       }
     }
@@ -126,6 +129,10 @@ uint32_t MemberGraph::merge(std::vector<uint32_t> parts, Layer::Kind kind,
     whole.sources.insert(whole.sources.end(), part.sources.begin(), part.sources.end());
     whole.readers.insert(whole.readers.end(), part.readers.begin(), part.readers.end());
     whole.operators += part.operators;
+    if (part.products > 0) {
+      const bool agrees = whole.products == 0 || whole.product_type == part.product_type;
+      whole.product_type = agrees ? part.product_type : "";
+    }
     whole.products += part.products;
     whole.product_sizes += part.product_sizes;
     whole.nesting = std::max(whole.nesting, part.nesting + 1);
@@ -154,7 +161,11 @@ uint32_t MemberGraph::merge(std::vector<uint32_t> parts, Layer::Kind kind,
 
 uint32_t MemberGraph::merge_numbered(std::vector<uint32_t> parts, const std::string& name) {
   const uint32_t place = merge(std::move(parts), Layer::Kind::block, name);
-  vertices_[place].member.layer->layer.name += ' ' + std::to_string(names_[name]);
+  const Vertex& whole = vertices_[place];
+  Layer& block = whole.member.layer->layer;
+  block.name += ' ' + std::to_string(names_[name]);
+  block.type = std::to_string(whole.products) + ' ';
+  block.type += whole.product_type.empty() ? "products" : whole.product_type;
   return place;
 }
 

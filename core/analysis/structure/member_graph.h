@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <unordered_map>
 #include <vector>
 
@@ -26,6 +27,8 @@ class MemberGraph {
     /// How many of its operators multiply by a weight, and a hash of those weights' sizes.
     size_t products = 0;
     uint64_t product_sizes = 0;
+    /// Their operator, if they all have the same.
+    std::string_view product_type;
     /// How deep the blocks in it are nested.
     int nesting = 0;
     bool attends = false;
@@ -53,7 +56,8 @@ class MemberGraph {
 
   /// Puts the parts into a new layer, which takes the place of the last. Returns that place.
   uint32_t merge(std::vector<uint32_t> parts, Layer::Kind kind, const std::string& name);
-  /// The same for a block that is called "`name` 1", "`name` 2" and so on.
+  /// The same for a block that is called "`name` 1", "`name` 2" and so on. Its type counts its
+  /// products, as in "12 Conv".
   uint32_t merge_numbered(std::vector<uint32_t> parts, const std::string& name);
 
  private:

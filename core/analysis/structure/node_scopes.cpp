@@ -65,7 +65,7 @@ class ScopeFinder {
     return last_scope_ = scope;
   }
 
-  /// A step is "name", or "parent.name: package.Class".
+  /// A step is "name", or "parent.name: package.Class". A mere number keeps its parent's name.
   uint32_t child(uint32_t parent, std::string_view step) {
     const auto [entry, added] = children_.try_emplace({parent, step}, result_.scopes.size());
     if (!added) return entry->second;
@@ -75,7 +75,8 @@ class ScopeFinder {
     const std::string_view outer = full_names_[parent];
     full_names_.push_back(name);
     if (!type.empty() && name.size() > outer.size() + 1 && name.starts_with(outer) &&
-        name[outer.size()] == '.') {
+        name[outer.size()] == '.' &&
+        name.find_first_not_of("0123456789", outer.size() + 1) != std::string_view::npos) {
       name.remove_prefix(outer.size() + 1);
     }
     type.remove_prefix(type.rfind('.') + 1);

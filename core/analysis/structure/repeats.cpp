@@ -64,6 +64,17 @@ class RepeatFinder {
     return false;
   }
 
+  /// Whether a later part of the model reads from the middle of this repeat, which shows that the
+  /// members only happen to be alike.
+  bool is_tapped(size_t start, size_t length, size_t period) const {
+    const uint32_t last = members_[std::min(start + length + period, members_.size()) - 1];
+    for (size_t i = start; i + 1 < start + length; ++i) {
+      const std::vector<uint32_t>& readers = graph_[members_[i]].readers;
+      if (!readers.empty() && readers.back() > last) return true;
+    }
+    return false;
+  }
+
   Repeat repeat_at(size_t begin, size_t period) const {
     Repeat repeat{period, 1, period};
     for (size_t start = begin + period; start < members_.size(); start += period) {
@@ -75,7 +86,7 @@ class RepeatFinder {
       for (size_t i = same; i < period; ++i) {
         if (graph_[members_[begin + i]].products > 0) return repeat;
       }
-      if (!follows_on(start, same, period)) break;
+      if (!follows_on(start, same, period) || is_tapped(start, same, period)) break;
       ++repeat.count;
       repeat.length += same;
       if (same < period) break;

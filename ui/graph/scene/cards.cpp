@@ -79,11 +79,13 @@ class CardWriter {
     const Badge badge = make_badge(nested_graph_, folding_, input);
     if (!badge || nested_graph_.layers()[badge.layer].kind != Layer::Kind::side) return;
     ValueId weight = nested_graph_.layers().plumbing().weight_behind(input);
+    if (weight) card_.weight_bytes += weight_bytes(model_, weight);
+    // After a longer computation, the shape of what is stored says little about the input.
+    if (!badge.is_packed && nested_graph_.layers()[badge.layer].node_count > 1) weight = {};
     if (weight && !badge.is_packed && weight_bytes(model_, weight) <= small_tensor_bytes &&
         !model_.node(model_.value(input).producer).is("Identity")) {
       weight = {};
     }
-    if (weight) card_.weight_bytes += weight_bytes(model_, weight);
     if (!has_room()) return;
     card_.rows.push_back({input_text(model_, id, index),
                           weight && options_.weights ? weight_text(model_, weight) : QString(),
@@ -93,7 +95,8 @@ class CardWriter {
   /// A block that starts with a product shows the shape of that product's weight.
   void write_kernel(NodeId first) {
     const Node& node = model_.node(first);
-    if (op_category(node) != OpCategory::layer || !card_.title.startsWith(display(node.op_type)))
+    if (!card_.note.isEmpty() || op_category(node) != OpCategory::layer ||
+        !card_.title.startsWith(display(node.op_type)))
       return;
     const ValueId weight = nested_graph_.layers().plumbing().weight_behind(node.input(1));
     if (weight) card_.note = weight_text(model_, weight);

@@ -20,11 +20,19 @@ size_t operator_count(const NestedGraph& nested_graph, LayerId layer) {
   return std::accumulate(counts.begin(), counts.end(), size_t{0});
 }
 
-/// The operators and layers that opening it shows.
+/// The operators, layers and captured values that opening it shows. Branches open with their node.
 size_t card_count(const NestedGraph& nested_graph, LayerId layer) {
-  return std::ranges::count_if(nested_graph.layer_graph(layer).items, [&](const Item& item) {
-    return item.layer ? !nested_graph.layers()[item.layer].is_badge() : item.values.empty();
-  });
+  const Layers& layers = nested_graph.layers();
+  size_t count = 0;
+  for (const Item& item : nested_graph.layer_graph(layer).items) {
+    if (layers[layer].owner && item.layer) {
+      count += card_count(nested_graph, item.layer);
+    } else if (item.layer ? !layers[item.layer].is_badge()
+                          : item.node || item.kind == Item::Kind::capture) {
+      ++count;
+    }
+  }
+  return count;
 }
 
 /// Sibling layers such as layers.0 and layers.1, which are opened together or not at all.
@@ -89,17 +97,23 @@ Folding first_folding(const NestedGraph& nested_graph) {
     // Opening a small layer while the bulk of the model stays folded would mislead.
     if (4 * family.operators < operators) break;
     const bool is_bulk = family.members.size() == 1 && 3 * family.operators > 2 * operators;
-    const bool is_branches = nested_graph.layers()[family.members[0]].kind == Layer::Kind::graph;
-    if (shown >= fewest_cards && !is_bulk && !is_branches) continue;
+    if (shown >= fewest_cards && !is_bulk) continue;
     size_t then = shown;
     for (LayerId layer : family.members) then += card_count(nested_graph, layer);
     then -= family.members.size();
     const bool is_nearly_all = is_bulk && 10 * family.operators > 9 * operators;
-    if (then > (is_nearly_all ? most_cards : cards_per_screen)) continue;
+    // Branches lie side by side, and so outgrow the view much sooner.
+    const Layer& first = nested_graph.layers()[family.members[0]];
+    const bool has_branches = first.owner && first.children.size() > 1;
+    if (then > (is_nearly_all && !has_branches ? most_cards : cards_per_screen)) continue;
     shown = then;
     for (LayerId layer : family.members) {
       folding[layer.index] = true;
-      add_families(nested_graph, layer, queue);
+      const Layer& record = nested_graph.layers()[layer];
+      for (LayerId opened : record.owner ? record.children : std::vector{layer}) {
+        folding[opened.index] = true;
+        add_families(nested_graph, opened, queue);
+      }
     }
   }
   return folding;
@@ -128,8 +142,9 @@ void set_layer_open(const NestedGraph& nested_graph, Folding& folding, LayerId l
   if (layer == root_layer) return;
   folding[layer.index] = open;
   const std::vector<Item>& items = nested_graph.layer_graph(layer).items;
-  if (open && items.size() == 1 && items[0].layer) {
-    set_layer_open(nested_graph, folding, items[0].layer, true);
+  if (!open || (items.size() > 1 && !nested_graph.layers()[layer].owner)) return;
+  for (const Item& item : items) {
+    if (item.layer) set_layer_open(nested_graph, folding, item.layer, true);
   }
 }
 

@@ -16,7 +16,7 @@ Folding first_folding(const NestedGraph& nested_graph);
 /// The same state for another snapshot of the model.
 Folding carry_folding(const NestedGraph& from, const Folding& folding, const NestedGraph& to);
 
-/// Opening a layer that holds nothing but another one opens that too.
+/// Opening a layer that holds nothing but another one opens that too, and so with branches.
 void set_layer_open(const NestedGraph& nested_graph, Folding& folding, LayerId layer, bool open);
 /// Opens or folds a layer and all within it. Badges open only if all else is open already.
 void set_all_open(const NestedGraph& nested_graph, Folding& folding, LayerId layer, bool open);

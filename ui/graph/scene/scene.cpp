@@ -11,6 +11,9 @@ namespace {
 
 constexpr double page_margin = 20;
 constexpr double frame_margin = 14;
+/// Room for the labels of a plain chain.
+constexpr double narrowest_page = 560;
+constexpr double narrowest_frame = 250;
 constexpr double room_per_pin = 18;
 constexpr double widest_for_pins = 480;
 
@@ -90,6 +93,13 @@ void add_wires(const NestedGraph& nested_graph, const Folding& folding, Panel& p
   panel.wires.reserve(layer_graph.links.size());
   for (const Link& link : shown_links(nested_graph, folding, panel.layer)) {
     layout::Net net = net_of(link, panel.cards);
+    for (layout::Pin& pin : net.targets) {
+      if (pin.box == border || pin.offset || !panel.cards[pin.box].inner) continue;
+      // A condition leads to the small node on the corner of the frame.
+      const NodeId owner = layer_graph.items[pin.box].node;
+      if (owner && nested_graph.model().node(owner).input(0) == link.value)
+        pin.offset = Card::toggle_width - 4;
+    }
     if (BundleKey key = bundle_key(nested_graph, layer_graph, link, net); !key.empty()) {
       const auto [bundle, added] = bundles.try_emplace(std::move(key), panel.wires.size());
       if (!added) {
@@ -284,6 +294,7 @@ std::shared_ptr<const Panel> Scene::lay_out_panel(LayerId layer, const Progress&
   auto result = std::make_shared<Panel>();
   result->layer = layer;
   layout::Problem problem{.direction = options_.direction, .margin = page_margin};
+  problem.least_width = layer == root_layer ? narrowest_page : narrowest_frame;
   if (layer != root_layer) {
     const QRectF heading =
         make_card(*nested_graph_, nested_graph_->item(nested_graph_->spot(layer)), folding_,

@@ -194,7 +194,7 @@ TEST(Scene, ASmallModelOpensFlatAndALargeOneFolded) {
     EXPECT_EQ(
         titles(*scene_of(large, first_folding(*large))),
         (std::multiset<std::string>{
-            "hidden", "mask", named ? "net ×172" : "block ×172", named ? "head" : "MatMul",
+            "hidden", "mask", named ? "net ×167" : "block ×167", named ? "head" : "MatMul",
             large->model().value(large->model().graph(main_graph).outputs->front().value).name}));
   }
 }
