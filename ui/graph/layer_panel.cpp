@@ -125,14 +125,14 @@ void LayerPanel::resizeEvent(QResizeEvent*) {
 
 void LayerPanel::show_columns() {
   const bool has_figures = is_measured(session_.appearance().colouring);
-  // The names come first: a column of figures gives way before one of them is cut.
+  // The second column of figures gives way before a name is cut.
   const int names =
       static_cast<QAbstractItemView*>(tree_)->sizeHintForColumn(LayerModel::name_column);
   const int spare = width() - tree_->verticalScrollBar()->sizeHint().width() - names;
   const int column = fontMetrics().horizontalAdvance("000.0 MB") + 16;
   const bool is_narrow = width() < least_width_for_two || spare < 2 * column;
   tree_->setColumnHidden(LayerModel::nodes_column, is_narrow || has_figures);
-  tree_->setColumnHidden(LayerModel::bytes_column, has_figures ? is_narrow : spare < column);
+  tree_->setColumnHidden(LayerModel::bytes_column, is_narrow && has_figures);
   tree_->setColumnHidden(LayerModel::figure_column, !has_figures);
   tree_->header()->viewport()->update();
   tree_->viewport()->update();

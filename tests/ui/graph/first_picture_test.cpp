@@ -200,12 +200,13 @@ TEST_F(FirstPicture, TheListGivesUpAColumnBeforeItCutsAName) {
     open_text("g (float[4] x) => (float[4] y) { t = Neg(x) [\"/Abs\"] u = Abs(t) [\"/" + name +
               "/1\"] v = Neg(u) [\"/" + name + "/2\"] y = Neg(v) }");
   };
+  find<LayerPanel>().setFixedWidth(400);
   open_layer_named("short");
-  EXPECT_FALSE(tree.isColumnHidden(LayerModel::bytes_column));
+  EXPECT_FALSE(tree.isColumnHidden(LayerModel::nodes_column));
   std::string name;
-  while (tree.fontMetrics().horizontalAdvance(display(name)) < tree.width() - 60) name += 'n';
+  while (tree.fontMetrics().horizontalAdvance(display(name)) < tree.width() - 140) name += 'n';
   open_layer_named(name);
-  EXPECT_TRUE(tree.isColumnHidden(LayerModel::bytes_column));
+  EXPECT_TRUE(tree.isColumnHidden(LayerModel::nodes_column));
 }
 
 }  // namespace
