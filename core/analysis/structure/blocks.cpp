@@ -15,6 +15,7 @@ using Parts = std::vector<uint32_t>;
 /// These bound the work for each operator, and the depth of the tree.
 constexpr size_t most_followers = 16;
 constexpr size_t most_block_members = 256;
+constexpr size_t most_side_members = 8;
 constexpr size_t most_joined_paths = 32;
 constexpr int deepest_block = 4;
 
@@ -97,16 +98,22 @@ std::optional<Diamond> diamond_before(MemberGraph& graph, uint32_t join) {
   std::map<uint32_t, uint64_t, std::greater<>> frontier;
   for (size_t i = 0; i < inputs.size(); ++i) frontier[inputs[i]] = uint64_t{1} << i;
   Parts parts{join};
-  while (!frontier.empty() && parts.size() < most_block_members) {
+  std::optional<uint32_t> fork;
+  for (size_t most = most_block_members; !frontier.empty() && parts.size() < most;) {
     const auto [index, paths] = *frontier.begin();
     frontier.erase(frontier.begin());
-    if (paths + 1 == uint64_t{1} << inputs.size()) return Diamond{index, parts};
+    if (!fork && paths + 1 == uint64_t{1} << inputs.size()) {
+      // Short branches from the side belong to the block even if they run before the fork.
+      fork = index;
+      most = parts.size() + most_side_members;
+      continue;
+    }
     if (index == MemberGraph::entry || index >= parts.back()) continue;
     if (graph[index].nesting >= deepest_block || !all_within(graph[index].readers, parts)) continue;
     parts.push_back(index);
     for (uint32_t source : graph[index].sources) frontier[source] |= paths;
   }
-  return std::nullopt;
+  return fork ? std::optional(Diamond{*fork, parts}) : std::nullopt;
 }
 
 void append_parts(Parts& parts, const Parts& more) {

@@ -60,9 +60,9 @@ MemberGraph::MemberGraph(const Model& model, const Plumbing& plumbing, LayerDraf
       vertex.attends |= name_suggests(node, Trait::softmax | Trait::attention);
       if (const uint64_t values = product_size(model, plumbing, node)) {
         ++vertex.products;
-        vertex.product_type = vertex.products == 1 || vertex.product_type == node.op_type
-                                  ? std::string_view(node.op_type)
-                                  : "";
+        const std::string_view type =
+            name_suggests(node, Trait::convolution) ? "Conv" : std::string_view(node.op_type);
+        vertex.product_type = vertex.products == 1 || vertex.product_type == type ? type : "";
         vertex.product_sizes += layer_key(values, 0);
       }
     }

@@ -176,7 +176,7 @@ class CardWriter {
 
     double height = Card::header_height;
     if (!card_.rows.empty()) height = card_.row_rect(card_.rows.size()).top() + Card::row_padding;
-    if (item.layer && !open) height += mix_bar_room;
+    if (item.layer && !open) height += item.node ? 2 * mix_bar_room : mix_bar_room;
     // Even sizes put the middle, where wires attach, on a whole pixel.
     card_.rect = {0, 0, 2 * std::ceil(width / 2), 2 * std::ceil(height / 2)};
   }

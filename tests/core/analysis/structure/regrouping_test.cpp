@@ -119,6 +119,25 @@ TEST(Regrouping, ActivationsAndNormsThatAreSpelledOutGetTheirNames) {
   EXPECT_TRUE(layers[root_layer].nodes.empty());
 }
 
+TEST(Regrouping, ABranchFromTheSideJoinsItsBlockWheneverItRuns) {
+  std::string weights = "float idle = {0}";
+  std::string early;
+  std::string body;
+  for (int i = 0; i < 8; ++i) {
+    weights += fmt::format(", float[4, 4] w{} = {{1}}", i);
+    early += fmt::format("keys{0} = MatMul(encoded, w{0})\n", i);
+    body += fmt::format(R"(
+      scores{0} = MatMul(x{0}, keys{0})
+      odds{0} = Softmax(scores{0})
+      x{1} = Add(x{0}, odds{0}))",
+                        i, i + 1);
+  }
+  const Snapshot model = testing::parse(fmt::format(
+      "g (float[4] x, float[4, 4] encoded) => (float[4] x8) <{}> {{ x0 = Neg(x) {} {} }}", weights,
+      early, body));
+  EXPECT_THAT(listed(picture_of(model)), ElementsAre("attention block x8"));
+}
+
 TEST(Regrouping, ABackboneIsCutIntoStagesWhereItIsTapped) {
   std::string weights = "float idle = {0}";
   std::string body;
