@@ -98,6 +98,9 @@ std::optional<Diamond> diamond_before(MemberGraph& graph, uint32_t join) {
   std::map<uint32_t, uint64_t, std::greater<>> frontier;
   for (size_t i = 0; i < inputs.size(); ++i) frontier[inputs[i]] = uint64_t{1} << i;
   Parts parts{join};
+  const auto is_inside = [&](uint32_t index) {
+    return std::ranges::binary_search(parts, index, std::greater());
+  };
   std::optional<uint32_t> fork;
   for (size_t most = most_block_members; !frontier.empty() && parts.size() < most;) {
     const auto [index, paths] = *frontier.begin();
@@ -109,7 +112,8 @@ std::optional<Diamond> diamond_before(MemberGraph& graph, uint32_t join) {
       continue;
     }
     if (index == MemberGraph::entry || index >= parts.back()) continue;
-    if (graph[index].nesting >= deepest_block || !all_within(graph[index].readers, parts)) continue;
+    if (graph[index].nesting >= deepest_block) continue;
+    if (!std::ranges::all_of(graph[index].readers, is_inside)) continue;
     parts.push_back(index);
     for (uint32_t source : graph[index].sources) frontier[source] |= paths;
   }
