@@ -66,6 +66,7 @@ class HitDescriber {
     }
     if (item.layer) add_layer(item.layer);
     if (!item.values.empty()) add_values(item.values);
+    if (item.kind == Item::Kind::capture) lines_ << tr("From outside this graph");
   }
 
   void add_badge(LayerId badge) {

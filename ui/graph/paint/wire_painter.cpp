@@ -169,7 +169,14 @@ class WirePainter {
     context_.check_cancel();
     const layout::Rect& place = wire.route.label;
     QRectF room(place.x, place.y, place.width, place.height);
-    if (wire.badge) room.setLeft(wire.badge.rect.right() + 1);
+    if (const QRectF& badge = wire.badge.rect; wire.badge) {
+      // Beside the badge: on its right, unless there is far more room on its left.
+      if (badge.left() - room.left() > 1.5 * (room.right() - badge.right())) {
+        room.setRight(badge.left() - 1);
+      } else {
+        room.setLeft(badge.right() + 1);
+      }
+    }
     room.translate(context_.origin);
     if (room.width() < 8 || room.height() < 12 || !room.intersects(context_.visible)) return;
     const Label label = label_of(wire, room.width() - 4);

@@ -144,7 +144,6 @@ class CardWriter {
     const bool weights = item.kind == Item::Kind::weight;
     card_.title = stacked ? stack_title(item.kind, item.values.size())
                           : display(model_.value(item.values.front()).name);
-    if (!stacked && item.kind == Item::Kind::capture) card_.note = tr("from outside");
     for (ValueId value : item.values) {
       if (weights) card_.weight_bytes += weight_bytes(model_, value);
       if ((!stacked && !weights) || !has_room()) continue;
