@@ -214,6 +214,7 @@ void group_blocks(MemberGraph& graph, const Progress& progress) {
 void group_stages(MemberGraph& graph) {
   const Parts members = graph.working();
   std::vector<bool> seen(graph.size());
+  std::map<uint32_t, Parts> stages;
   for (uint32_t first : members) {
     Parts parts;
     size_t products = 0;
@@ -226,9 +227,10 @@ void group_stages(MemberGraph& graph) {
     }
     // One stage for nearly everything would tell nothing.
     if (parts.size() > 1 && products > 1 && 4 * parts.size() < 3 * members.size()) {
-      graph.merge_numbered(parts, "stage");
+      stages.emplace(parts.back(), parts);
     }
   }
+  for (const auto& [end, parts] : stages) graph.merge_numbered(parts, "stage");
 }
 
 void group_glue(MemberGraph& graph) {

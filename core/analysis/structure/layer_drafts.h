@@ -15,7 +15,8 @@ struct LayerDraft {
   struct Member {
     NodeId node;
     std::unique_ptr<LayerDraft> layer;
-    /// Where its first working operator comes among the operators of its graph.
+    /// Where its first working operator comes among the operators of its graph. A block or a stack
+    /// has the position of its last member.
     uint32_t position = 0;
     /// For an operator that is all the work of a module, that module's name.
     std::string module;

@@ -139,7 +139,8 @@ uint32_t MemberGraph::merge(std::vector<uint32_t> parts, Layer::Kind kind,
     whole.attends |= part.attends;
   }
   sort_members(*whole.member.layer);
-  whole.member.position = whole.member.layer->members.front().position;
+  // Its start may run long before what the rest of it reads.
+  whole.member.position = whole.member.layer->members.back().position;
 
   const auto is_part = [&](uint32_t index) { return std::ranges::binary_search(parts, index); };
   for (const auto& [near, far] : {std::pair{&Vertex::sources, &Vertex::readers},

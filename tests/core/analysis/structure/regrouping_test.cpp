@@ -150,6 +150,24 @@ TEST(Regrouping, ABackboneIsCutIntoStagesWhereItIsTapped) {
   EXPECT_THAT(listed(picture_of(model)), ElementsAre("stage 1", "stage 2", "stage 3"));
 }
 
+TEST(Regrouping, ABlockComesAfterWhatItReadsThoughAPartOfItRunsFirst) {
+  std::string body = R"(
+    side = MatMul(other, w)
+    t = MatMul(x0, w)
+    v0 = Relu(t))";
+  for (int i = 0; i < 24; ++i) body += fmt::format("\nv{} = Transpose(v{})", i + 1, i);
+  const Snapshot model = testing::parse(fmt::format(R"(
+    g (float[4] x, float[4] other) => (float[4] y) <float[4, 4] w = {{1}}> {{
+      x0 = Neg(x)
+      {}
+      mixed = Max(v24, side)
+      y = Add(v24, mixed)
+    }})",
+                                                    body));
+  EXPECT_THAT(listed(picture_of(model)),
+              ElementsAre("MatMul + Relu", "Transpose", "residual block 1"));
+}
+
 TEST(Regrouping, ManyLooseOperatorsBetweenLayersAreOneBlock) {
   std::string body = R"(
     ["/a/1"] t = Neg(x)
