@@ -43,8 +43,11 @@ void Minimap::set_wanted(bool wanted) {
 
 void Minimap::follow_view() {
   const ScenePtr& scene = session_.scene();
-  setVisible(wanted_ && scene &&
-             !navigator_.visible().contains(scene->bounds().adjusted(24, 24, -24, -24)));
+  const QRectF visible = navigator_.visible();
+  const auto is_in_view = [&](const Card& card) {
+    return card.is_hidden || visible.contains(card.rect);
+  };
+  setVisible(wanted_ && scene && !std::ranges::all_of(scene->panel(root_layer)->cards, is_in_view));
   if (isHidden()) return;
   const QSize room = parentWidget()->size();
   const QSizeF most(std::min(map_length, room.width() / 5.0),
@@ -85,6 +88,7 @@ void Minimap::draw_panel(QPainter& painter, const Panel& panel, const QTransform
   const HeatScale scale = look.scale(scene.nested_graph().layers());
   for (uint32_t i = 0; i < panel.cards.size(); ++i) {
     const Card& card = panel.cards[i];
+    if (card.is_hidden) continue;
     const Item& item = scene.nested_graph().item({panel.layer, i});
     const QRectF rect = to_map.mapRect(scene.rect({panel.layer, i}));
     const bool open = card.inner && std::min(rect.width(), rect.height()) >= least_mapped_frame;
