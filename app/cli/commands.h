@@ -10,7 +10,14 @@
 
 namespace tare::cli {
 
-enum ExitStatus : int { done = 0, failed = 1, wrong_usage = 2, different = 3, partly_saved = 4 };
+enum ExitStatus : int {
+  done = 0,
+  failed = 1,
+  wrong_usage = 2,
+  different = 3,
+  partly_saved = 4,
+  some_failed = 5,
+};
 
 /// How models are run, and how their outputs are judged.
 struct TrialArguments {
@@ -74,6 +81,13 @@ struct OptimizeArguments {
   std::optional<std::string> html;
 };
 
+struct OptimizeAllArguments {
+  std::vector<std::string> models;
+  bool variants = false;
+  RecipeArguments recipe;
+  OutputArguments output;
+};
+
 struct MergeArguments {
   std::string no_past;
   std::string with_past;
@@ -121,6 +135,7 @@ struct ExtractArguments {
 
 ExitStatus run_extract(const ExtractArguments& arguments, Console& console);
 ExitStatus run_optimize(const OptimizeArguments& arguments, Console& console);
+ExitStatus run_optimize_all(const OptimizeAllArguments& arguments, Console& console);
 ExitStatus run_merge_decoders(const MergeArguments& arguments, Console& console);
 ExitStatus run_share(const ShareArguments& arguments, Console& console);
 ExitStatus run_duplicates(const DuplicatesArguments& arguments, Console& console);

@@ -43,7 +43,9 @@ void Console::draw_until(const std::stop_token& stop) {
     if (stopped_.wait_for(lock, stop, frame == 0 ? 300ms : 100ms,
                           [&] { return stop.stop_requested(); }))
       break;
-    std::fputs(("\r\x1b[K" + printable(bar_text(progress_.status(), frame))).c_str(), stderr);
+    Progress::Status status = progress_.status();
+    if (!subject_.empty()) status.stage = subject_ + ": " + status.stage;
+    std::fputs(("\r\x1b[K" + printable(bar_text(status, frame))).c_str(), stderr);
     bar_shown_ = true;
   }
   erase_bar();
@@ -65,6 +67,11 @@ std::vector<Snapshot> Console::open_all(const std::vector<std::string>& paths) {
   models.reserve(files.size());
   for (const std::filesystem::path& file : files) models.push_back(open(file));
   return models;
+}
+
+void Console::set_subject(std::string subject) {
+  const std::lock_guard lock(mutex_);
+  subject_ = std::move(subject);
 }
 
 void Console::warn(std::string_view message) {

@@ -29,6 +29,8 @@ class Console {
   Snapshot open(const std::string& path);
   /// The same for several, where a folder stands for its models.
   std::vector<Snapshot> open_all(const std::vector<std::string>& paths);
+  /// What the progress bar says before each stage, such as the file that is being made.
+  void set_subject(std::string subject);
   void warn(std::string_view message);
   /// Ends the progress bar and prints the command's result. Throws if that cannot be written.
   void print(std::string_view result);
@@ -47,6 +49,7 @@ class Console {
   StopSignals stop_signals_{progress_};
   std::mutex mutex_;
   std::condition_variable_any stopped_;
+  std::string subject_;
   bool bar_shown_ = false;
   bool has_saved_ = false;
   std::jthread painter_;

@@ -199,6 +199,29 @@ void declare_optimize(CLI::App& app, Command& chosen) {
   add_output(command, given->output, "OUT", "Where to write it; may be MODEL itself");
 }
 
+void declare_optimize_all(CLI::App& app, Command& chosen) {
+  const auto [command, given] =
+      add_command(app, chosen, "optimize-all",
+                  "Optimize and verify each model of a folder, or write its variants",
+                  run_optimize_all);
+  add_models(command, given->models);
+  CLI::Option* variants = command->add_flag(
+      "--variants", given->variants,
+      "Write NAME_fp16, NAME_quantized, NAME_q4 and NAME_q4f16, for Transformers.js");
+  add_recipe(command, given->recipe);
+  command
+      ->add_option("--max-size", given->recipe.max_size,
+                   "Give each model at most this size, such as 100MB or 25%")
+      ->type_name("SIZE");
+  add_storage(command, given->output);
+  add_output(command, given->output, "FOLDER", "Where to write them (default: beside each model)");
+  command->get_option("--overwrite")->description("Replace files that exist");
+  command->get_option("--verify")->description("Verify in a dry run too");
+  command->get_option("--no-verify")->description("Save the results without running them");
+  for (const char* flag : {"--preset", "--only", "--with", "--skip", "--recipe", "--max-size"})
+    variants->excludes(command->get_option(flag));
+}
+
 void declare_merge_decoders(CLI::App& app, Command& chosen) {
   const auto [command, given] =
       add_command(app, chosen, "merge-decoders",
@@ -292,10 +315,12 @@ ExitStatus run(int argc, char** argv) {
   app.require_subcommand(0, 1);
   app.footer(
       "Exit status: 0 done, 1 refused or failed with no file changed, 2 wrong usage, "
-      "3 the models differ or the target will not run it, 4 a failing disk left a save half done.");
+      "3 the models differ or the target will not run it, 4 a failing disk left a save half done, "
+"5 optimize-all saved some models and not others.");
 
   Command chosen;
   declare_optimize(app, chosen);
+  declare_optimize_all(app, chosen);
   declare_inspect(app, chosen);
   declare_check(app, chosen);
   declare_duplicates(app, chosen);

@@ -46,6 +46,10 @@ void require_bound(const std::optional<double>& bound, const char* flag) {
 Job prepare(RecipeArguments recipe, const OutputArguments& output) {
   if (output.path.empty() && !output.dry_run)
     fail<UsageError>("say where to write the result with -o OUT, or use --dry-run");
+  return make_job(std::move(recipe), output);
+}
+
+Job make_job(RecipeArguments recipe, const OutputArguments& output) {
   for (const std::string& list : std::exchange(recipe.keep, {}))
     std::ranges::move(split_names(list), std::back_inserter(recipe.keep));
   Job job{commands::make_recipe(recipe), {.storage = parse_storage(output.storage)}};
@@ -78,6 +82,11 @@ InputSizes parse_sizes(const std::vector<std::string>& assignments) {
 }
 
 VerifyOptions verify_options(const TrialArguments& arguments, std::span<const Snapshot> models) {
+  require_open_somewhere(parse_sizes(arguments.dims), models);
+  return verify_options(arguments);
+}
+
+VerifyOptions verify_options(const TrialArguments& arguments) {
   require_bound(arguments.tolerance, "--tolerance");
   require_bound(arguments.max_error, "--max-error");
   VerifyOptions options{
@@ -86,7 +95,6 @@ VerifyOptions verify_options(const TrialArguments& arguments, std::span<const Sn
       arguments.max_error,
       parse_measures(arguments.measures),
       arguments.by_node};
-  require_open_somewhere(options.inputs.sizes, models);
   if (arguments.images) options.inputs.images = parse_image_options(*arguments.images);
   for (const std::string& text : arguments.input_files)
     options.inputs.sources.push_back(parse_input_source(text));

@@ -15,6 +15,9 @@ InputSizes parse_sizes(const std::vector<std::string>& assignments);
 
 VerifyOptions verify_options(const TrialArguments& arguments, std::span<const Snapshot> models);
 
+/// Takes on trust that the sizes are those of open dimensions.
+VerifyOptions verify_options(const TrialArguments& arguments);
+
 /// What can be settled before any model is opened.
 struct Job {
   Recipe recipe;
@@ -23,6 +26,8 @@ struct Job {
   commands::SaveOptions save;
 };
 
+Job make_job(RecipeArguments recipe, const OutputArguments& output);
+/// The same for a command that needs -o.
 Job prepare(RecipeArguments recipe, const OutputArguments& output);
 
 }  // namespace tare::cli

@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "core/base/os/new_folder.h"
+#include "core/base/os/staging_folder.h"
 #include "core/io/read/reader.h"
+#include "core/io/write/data_names.h"
 #include "core/io/write/destination_rules.h"
 #include "core/io/write/writer.h"
 
@@ -56,7 +58,10 @@ void carry_out(const Saving& saving, const SaveOptions& options, SaveResult& res
     verdicts_allow(saving, result);
     return;
   }
-  for (const WritePlan& plan : saving.plans) require_unread(plan, options.all_files_read());
+  for (const WritePlan& plan : saving.plans) {
+    require_unread(plan, options.all_files_read());
+    if (options.only_new_files) require_new(plan.target);
+  }
   if (result.source_at_risk && options.overwrite == Overwrite::no) {
     result.status = Status::needs_consent;
     result.failure = fmt::format("the result is lossy, and would replace its source {}",
@@ -112,6 +117,19 @@ void check_destination(const std::filesystem::path& destination, const Model& so
   if (options.dry_run) return;
   require_unread(destination, options.all_files_read());
   check_model_destination(destination, source.origin().path);
+}
+
+void require_new(const std::filesystem::path& destination) {
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(folder_of(destination), error), end;
+       !error && entry != end; entry.increment(error)) {
+    const std::string name = entry->path().filename();
+    if (name == destination.filename() || is_own_data_name(destination, name))
+      fail("{} exists already", name);
+  }
+  // A folder that cannot be listed may still be written to.
+  if (exists(symlink_status(destination, error)))
+    fail("{} exists already", destination.filename().string());
 }
 
 SaveResult run(const SaveRequest& request, Progress& progress) {

@@ -32,6 +32,8 @@ struct SaveOptions {
   VerifyOptions verification;
   /// Beside the inputs, such as the recipe.
   std::vector<std::filesystem::path> files_read;
+  /// Refuses to replace any file at all, for a command that chooses the names by itself.
+  bool only_new_files = false;
 
   /// All that the result must not replace.
   std::vector<std::filesystem::path> all_files_read() const;
@@ -81,6 +83,8 @@ SaveResult run(const SaveCombinationRequest& request, Progress& progress);
 /// Refuses a destination before any work is done for it.
 void check_destination(const std::filesystem::path& destination, const Model& source,
                        const SaveOptions& options);
+/// Throws an Error if there is anything at `destination`, or under the name of a data file of it.
+void require_new(const std::filesystem::path& destination);
 /// Calls `step`, and makes the Error that it may end in the result's failure.
 void attempt(SaveResult& result, const std::function<void()>& step);
 

@@ -85,7 +85,7 @@ Words pass_words(const std::vector<const Pass*>& passes, std::string_view unsaid
 }  // namespace
 
 std::string command_text(const Recipe& recipe, const Model& model,
-                         const std::filesystem::path& target, const WriteOptions& options) {
+                         const std::filesystem::path& target, const WriteOptions& options, const InputWords& inputs) {
   Words words{"tare", "optimize", path_word(model.origin().path), "-o", path_word(target)};
   std::vector<const Pass*> passes = recipe.passes;
   // A budget brings that pass itself, on top of simplify.
@@ -114,6 +114,10 @@ std::string command_text(const Recipe& recipe, const Model& model,
     words.insert(words.end(), {"--storage", std::string(storage_name(options.storage))});
   if (options.data_file_bytes)
     words.insert(words.end(), {"--data-file-size", size_text(*options.data_file_bytes)});
+  if (!inputs.source.empty()) words.insert(words.end(), {"--inputs", path_word(inputs.source)});
+  if (!inputs.images.empty()) words.insert(words.end(), {"--image", inputs.images});
+  for (const auto& [name, size] : inputs.sizes)
+    words.insert(words.end(), {"--dim", fmt::format("{}={}", name, size)});
 
   for (std::string& word : words) {
     // No argument can hold a zero byte. Only a name can have one, and names are globs.

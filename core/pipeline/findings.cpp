@@ -27,6 +27,11 @@ Finding finding_for(const Pass& pass, uint64_t saving, std::vector<const Pass*> 
           .passes = std::move(passes)};
 }
 
+/// The passes on top of which all others are priced.
+std::array<const Pass*, 4> foundation_passes() {
+  return {&find_pass("prune"), &find_pass("dedup"), &find_pass("tie"), &find_pass("strip-debug")};
+}
+
 class Pricer {
  public:
   Pricer(const Ledger& ledger, Progress& progress)
@@ -104,35 +109,63 @@ class Pricer {
 
 }  // namespace
 
+bool is_next_to_nothing(uint64_t before, uint64_t after) {
+  return after >= before || before - after < before / 100;
+}
+
+std::string headline(const Ledger& ledger, const ExactSaving& exact) {
+  const uint64_t total = ledger.total_bytes();
+  if (is_next_to_nothing(total, exact.file_bytes)) return headline(ledger);
+  std::vector<HeadlinePart> parts = headline_parts(ledger);
+  if (!is_next_to_nothing(total, total - exact.wide_bytes))
+    parts.push_back({exact.wide_bytes, "is wider types than needed"});
+  std::ranges::stable_sort(parts, std::greater(), &HeadlinePart::bytes);
+  std::string text = fmt::format("{}, or {} with identical outputs", format_bytes(total),
+                                 format_bytes(exact.file_bytes));
+  for (size_t index = 0; index < parts.size(); ++index) {
+    text += index == 0 ? ": " : index + 1 == parts.size() ? ", and " : ", ";
+    text += fmt::format("{} {}", format_bytes(parts[index].bytes), parts[index].phrase);
+  }
+  return text + ".";
+}
+
 std::string headline(const SizeReport& report) {
-  const Ledger& ledger = report.ledger;
-  const std::vector<Finding>& findings = report.findings;
+  std::string text = headline(report.ledger, report.exact);
   uint64_t savings = 0;
-  for (const Finding& finding : findings) savings += finding.saving_bytes;
+  for (const Finding& finding : report.findings) savings += finding.saving_bytes;
+  const bool saves_little = savings < report.ledger.total_bytes() / 20;
   for (const std::string_view preset : {"int8", "int4", "fp16"}) {
     const auto choice = std::ranges::find(report.lossy, preset, &LossyChoice::preset);
-    if (savings < ledger.total_bytes() / 20 && choice != report.lossy.end() && choice->is_advised) {
-      return fmt::format("{} Only a lossy preset, such as {}, makes it much smaller.",
-                         headline(ledger), preset);
-    }
+    if (saves_little && choice != report.lossy.end() && choice->is_advised)
+      return fmt::format("{} Only a lossy preset, such as {}, makes it much smaller.", text, preset);
   }
-  if (std::ranges::any_of(findings, &Finding::changes_inputs))
-    return headline(ledger) + " Passes leave the weights that are inputs too; freeze ends that.";
-  // The ledger counts a weight as needed whatever its type.
-  const auto wide = std::ranges::find(findings, "wide-types", &Finding::kind);
-  if (wide == findings.end() || wide->saving_bytes < ledger.total_bytes() / 20)
-    return headline(ledger);
-  return fmt::format("{} Narrower types would hold that in {} less.", headline(ledger),
-                     format_bytes(wide->saving_bytes));
+  if (std::ranges::any_of(report.findings, &Finding::changes_inputs))
+    text += " Passes leave the weights that are inputs too; freeze ends that.";
+  return text;
+}
+
+ExactSaving price_exact_passes(const Ledger& ledger, Progress& progress) {
+  if (ledger.model->origin().data_missing) return {ledger.total_bytes()};
+  Pricer pricer(ledger, progress);
+  const Outcome outcome = pricer.run(ledger.model, find_preset("identical").passes);
+  ExactSaving saving{outcome.after.file_bytes};
+  const Pass& narrow = find_pass("narrow");
+  if (std::ranges::count(outcome.steps, &narrow, &Step::pass) == 0) return saving;
+  for (const Pass* pass : foundation_passes()) pricer.price(*pass, true);
+  pricer.price(narrow, false);
+  for (const Finding& finding : pricer.take_findings()) {
+    if (finding.kind == narrow.finding.kind) saving.wide_bytes = finding.saving_bytes;
+  }
+  return saving;
 }
 
 SizeReport explain_size(Ledger ledger, Progress& progress) {
   const Snapshot model = ledger.model;
-  if (model->origin().data_missing) return {.ledger = ledger, .after = ledger};
+  const ExactSaving exact = price_exact_passes(ledger, progress);
+  if (model->origin().data_missing) return {.ledger = ledger, .after = ledger, .exact = exact};
 
   Pricer pricer(ledger, progress);
-  const std::array foundations{&find_pass("prune"), &find_pass("dedup"), &find_pass("tie"),
-                               &find_pass("strip-debug")};
+  const std::array foundations = foundation_passes();
   for (const Pass* pass : foundations) pricer.price(*pass, true);
   const Pass& freeze = find_pass("freeze");
   pricer.price_freezing(freeze);
@@ -155,8 +188,10 @@ SizeReport explain_size(Ledger ledger, Progress& progress) {
   // Even with no pass to run, the result is what saving would write, without stale bytes.
   Snapshot fixed = pricer.run(model, passes).model;
   if (fixed == model && !findings.empty()) fixed = ModelBuilder(*model).snapshot();
-  return {std::move(ledger), std::move(findings), std::move(passes), make_ledger(fixed, progress),
-          price_lossy_presets(fixed, progress)};
+  Ledger after = make_ledger(fixed, progress);
+  std::vector<LossyChoice> lossy = price_lossy_presets(model, after.total_bytes(), progress);
+  return {std::move(ledger), std::move(findings), std::move(passes),
+          std::move(after),  std::move(lossy),    exact};
 }
 
 }  // namespace tare

@@ -32,6 +32,13 @@ struct Finding {
   std::vector<const Pass*> passes;
 };
 
+/// What the preset `identical` makes of a model.
+struct ExactSaving {
+  uint64_t file_bytes = 0;
+  /// What `narrow` saves, as its finding has it. The ledger cannot tell that.
+  uint64_t wide_bytes = 0;
+};
+
 struct SizeReport {
   Ledger ledger;
   /// Largest saving first. Unused, duplicate and transposed weights and debug metadata are priced
@@ -42,13 +49,20 @@ struct SizeReport {
   /// them.
   std::vector<const Pass*> all_passes;
   Ledger after;
-  /// On top of those.
   std::vector<LossyChoice> lossy;
+  ExactSaving exact;
 };
 
-/// The ledger's headline, and what only pricing shows.
+/// A saving of less than 1%, which is not worth a second file.
+bool is_next_to_nothing(uint64_t before, uint64_t after);
+
+/// "652.5 MB, or 270.1 MB with identical outputs: 113.2 MB is a transposed copy, and ..."
+std::string headline(const Ledger& ledger, const ExactSaving& exact);
+/// The same, and what would help if that is little.
 std::string headline(const SizeReport& report);
 
+/// Much quicker than explain_size(), whose report has the same figures.
+ExactSaving price_exact_passes(const Ledger& ledger, Progress& progress);
 /// Prices every registered pass that is not lossy.
 SizeReport explain_size(Ledger ledger, Progress& progress);
 

@@ -9,7 +9,7 @@
 
 namespace tare {
 
-std::vector<LossyChoice> price_lossy_presets(const Snapshot& model, Progress& progress) {
+std::vector<LossyChoice> price_lossy_presets(const Snapshot& model, uint64_t fixed_bytes, Progress& progress) {
   const auto is_large_float = [&](ValueId weight) {
     const TensorPtr tensor = stored_tensor(*model, weight);
     return tensor && is_floating(tensor->type) && tensor->bytes() > small_tensor_bytes;
@@ -19,16 +19,24 @@ std::vector<LossyChoice> price_lossy_presets(const Snapshot& model, Progress& pr
     return choices;
   const std::filesystem::path target =
       model->origin().path.empty() ? "model.onnx" : model->origin().path;
+  // The presets all begin with simplify, which need run only once.
+  const std::vector<const Pass*>& simplify = find_preset("simplify").passes;
+  Pricing of_source;
+  const Snapshot simplified =
+      optimize(model, {.passes = simplify, .pricing = &of_source}, target, progress).model;
   Pricing pricing;
   // Each with the share of the size that it may leave at most, to be worth advising.
   for (const auto& [preset, share] : {std::pair("fp16", 0.65), {"int8", 0.5}, {"int4", 0.35}}) {
+    std::vector<const Pass*> passes;
+    std::ranges::copy_if(simplify, std::back_inserter(passes), &Pass::tidies);
+    passes.push_back(&find_pass(preset));
     const Outcome outcome =
-        optimize(model, {.passes = {&find_pass(preset)}, .pricing = &pricing}, target, progress);
+        optimize(simplified, {.passes = passes, .pricing = &pricing}, target, progress);
     const uint64_t bytes = outcome.after.file_bytes;
-    if (outcome.steps.empty() || bytes >= outcome.before.file_bytes) continue;
+    if (outcome.passes.back().changes.empty() || bytes >= fixed_bytes) continue;
     const bool adds_to_last = choices.empty() || bytes < choices.back().file_bytes / 10 * 9;
     const bool delivers =
-        static_cast<double>(bytes) <= share * static_cast<double>(outcome.before.file_bytes);
+        static_cast<double>(bytes) <= share * static_cast<double>(fixed_bytes);
     choices.push_back({preset, bytes, adds_to_last && delivers});
   }
   return choices;

@@ -12,13 +12,15 @@ namespace tare {
 
 struct LossyChoice {
   std::string_view preset;
-  /// Without verification, and before the last passes tidy up.
+  /// An estimate: it folds no small constants, and no measured error has changed its forms.
   uint64_t file_bytes = 0;
   /// It saves most of what its number of bits promises.
   bool is_advised = false;
 };
 
-/// `model` has had its waste removed. Lists the presets that save anything, and reads no weight.
-std::vector<LossyChoice> price_lossy_presets(const Snapshot& model, Progress& progress);
+/// Lists the presets that leave less than `fixed_bytes`, the size without waste. Reads no large
+/// weight for the lossy passes.
+std::vector<LossyChoice> price_lossy_presets(const Snapshot& model, uint64_t fixed_bytes,
+                                             Progress& progress);
 
 }  // namespace tare

@@ -82,6 +82,14 @@ std::vector<const Pass*> passes_up_to(Tier tier) {
   return passes;
 }
 
+std::vector<const Pass*> exact_passes_that_keep_names() {
+  std::vector<const Pass*> passes = passes_up_to(Tier::smallest);
+  std::erase_if(passes, [](const Pass* pass) {
+    return pass->fidelity != Fidelity::exact || pass->stage == Stage::finish;
+  });
+  return passes;
+}
+
 std::vector<const Pass*> simplify_and(const Pass& pass) {
   std::vector<const Pass*> passes = passes_up_to(Tier::simplify);
   passes.push_back(&pass);
@@ -111,6 +119,8 @@ std::span<const Preset> all_presets() {
       {"lossless", "Every weight keeps every bit", passes_up_to(Tier::lossless)},
       {"simplify", "Fewer nodes, and equal up to float rounding", passes_up_to(Tier::simplify)},
       {"smallest", "The same, and inner names are lost", passes_up_to(Tier::smallest)},
+      {"identical", "All that can be saved with the same outputs and names",
+       exact_passes_that_keep_names()},
       {"fp16", "Lossy: half precision, at about half the size", simplify_and(fp16_pass)},
       {"int8", "Lossy: 8-bit weights, at about a quarter of the size", simplify_and(int8_pass)},
       {"int4", "Lossy: 4-bit weights, at about a sixth of the size", simplify_and(int4_pass)},

@@ -97,6 +97,13 @@ std::string findings_section(const SizeReport& size) {
       text += wrapped(finding.explanation, 12);
     if (!finding.warning.empty()) text += wrapped("Warning: " + finding.warning, 12);
   }
+  if (!is_next_to_nothing(size.ledger.total_bytes(), size.exact.file_bytes)) {
+    text += fmt::format(
+        "  With identical outputs it takes {} ({}):\n    tare optimize MODEL -o OUT --preset "
+        "identical\n",
+        format_bytes(size.exact.file_bytes),
+        format_change(size.ledger.total_bytes(), size.exact.file_bytes));
+  }
   return text + fmt::format(
                     "  Savings overlap. Together{} they leave {} ({}):\n    tare optimize MODEL -o "
                     "OUT {}\n",
@@ -112,7 +119,7 @@ std::string lossy_section(const SizeReport& size) {
   if (size.lossy.empty()) return "";
   TextTable table("lrrl");
   for (const LossyChoice& choice : size.lossy) {
-    table.add({fmt::format("--preset {}", choice.preset), format_bytes(choice.file_bytes),
+    table.add({fmt::format("--preset {}", choice.preset), "about " + format_bytes(choice.file_bytes),
                format_change(size.ledger.total_bytes(), choice.file_bytes),
                choice.is_advised ? "" : "gains little here"});
   }

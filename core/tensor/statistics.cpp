@@ -69,14 +69,19 @@ void merge_block(Statistics& total, const Statistics& block) {
 }
 
 void fill_histogram(const Tensor& tensor, Statistics& total, Progress& progress) {
-  constexpr double most_bins = 64;
+  constexpr double bins_for_floats = 64;
+  constexpr double most_bins_for_levels = 256;
   // Halved, so that the range of doubles cannot overflow.
   const double half_range = total.max / 2 - total.min / 2;
   const bool is_whole = !is_floating(tensor.type) && bit_width(tensor.type) <= 64 &&
                         tensor.type != ElementType::complex64;
-  const double bins = half_range == 0 ? 1
-                      : is_whole      ? std::min(most_bins, 2 * half_range + 1)
-                                      : most_bins;
+  double bins = half_range == 0 ? 1 : bins_for_floats;
+  if (is_whole) {
+    // Bins that held unequal numbers of levels would show notches that the values do not have.
+    const double levels = 2 * half_range + 1;
+    total.levels_per_bin = std::ceil(levels / most_bins_for_levels);
+    bins = std::ceil(levels / total.levels_per_bin);
+  }
   total.histogram.resize(static_cast<size_t>(bins));
   std::mutex mutex;
   parallel_for(block_count(tensor), [&](size_t block) {
@@ -87,7 +92,8 @@ void fill_histogram(const Tensor& tensor, Statistics& total, Progress& progress)
     for (const double value : values) {
       if (!std::isfinite(value)) continue;
       const double share = half_range == 0 ? 0 : (value / 2 - total.min / 2) / half_range;
-      ++counts[std::min(counts.size() - 1, static_cast<size_t>(share * bins))];
+      const double bin = is_whole ? (value - total.min) / total.levels_per_bin : share * bins;
+      ++counts[std::min(counts.size() - 1, static_cast<size_t>(bin))];
     }
     const std::lock_guard lock(mutex);
     std::ranges::transform(counts, total.histogram, total.histogram.begin(), std::plus());

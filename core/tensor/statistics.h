@@ -21,6 +21,9 @@ struct Statistics {
   double deviation = 0;
   /// Counts of the finite elements in equal bins from `min` to `max`.
   std::vector<uint64_t> histogram;
+  /// For integers, how many whole numbers each bin holds, from `min` on: 1 for up to 256 levels.
+  /// The last bin may then reach past `max`. 0 for floats.
+  double levels_per_bin = 0;
 
   uint64_t finite() const { return count - nans - infinities; }
 };

@@ -278,7 +278,7 @@ Ledger make_ledger(const Snapshot& model, Progress& progress) {
   return ledger;
 }
 
-std::string headline(const Ledger& ledger) {
+std::vector<HeadlinePart> headline_parts(const Ledger& ledger) {
   constexpr std::array<std::pair<ByteKind, std::string_view>, 8> phrases{{
       {ByteKind::duplicates, "is stored twice"},
       {ByteKind::transposed_copies, "is a transposed copy"},
@@ -291,21 +291,27 @@ std::string headline(const Ledger& ledger) {
   }};
   const uint64_t total = ledger.total_bytes();
   const BytesByKind bytes = ledger.by_kind();
-  uint64_t needed = total;
-  std::vector<std::pair<uint64_t, std::string_view>> parts;
+  std::vector<HeadlinePart> parts;
   for (const auto& [kind, phrase] : phrases) {
     // Waste is worth a mention from 1%, and what has some use from 5%.
     const uint64_t part = bytes[static_cast<size_t>(kind)];
     if (part == 0 || part < total / (is_waste(kind) ? 100 : 20)) continue;
-    parts.emplace_back(part, phrase);
+    parts.push_back({part, phrase});
+  }
+  std::ranges::stable_sort(parts, std::greater(), &HeadlinePart::bytes);
+  return parts;
+}
+
+std::string headline(const Ledger& ledger) {
+  uint64_t needed = ledger.total_bytes();
+  const std::vector<HeadlinePart> parts = headline_parts(ledger);
+  if (parts.empty())
+    return fmt::format("{}, and practically all of it is needed.", format_bytes(needed));
+  std::string text = format_bytes(needed) + ": ";
+  for (const auto& [part, phrase] : parts) {
+    text += fmt::format("{} {}, ", format_bytes(part), phrase);
     needed -= part;
   }
-  if (parts.empty())
-    return fmt::format("{}, and practically all of it is needed.", format_bytes(total));
-  std::ranges::stable_sort(parts, std::greater(), [](const auto& part) { return part.first; });
-  std::string text = format_bytes(total) + ": ";
-  for (const auto& [part, phrase] : parts)
-    text += fmt::format("{} {}, ", format_bytes(part), phrase);
   return text + fmt::format("and {} is needed.", format_bytes(needed));
 }
 

@@ -77,6 +77,14 @@ struct Ledger {
 /// Reads only the tensors that might be duplicates or transposes of others.
 Ledger make_ledger(const Snapshot& model, Progress& progress);
 
+struct HeadlinePart {
+  uint64_t bytes = 0;
+  /// "is stored twice".
+  std::string_view phrase;
+};
+
+/// The kinds of bytes that are not needed, and are many enough to mention. Largest first.
+std::vector<HeadlinePart> headline_parts(const Ledger& ledger);
 /// "391.4 MB: 193.6 MB is stored twice, 79.7 MB is a transposed copy, and 118.1 MB is needed."
 std::string headline(const Ledger& ledger);
 
