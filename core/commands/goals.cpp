@@ -58,13 +58,26 @@ bool is_useless_copy(const Recipe& recipe, const Outcome& outcome) {
 }
 
 PriceResult run(const PriceRequest& request, Progress& progress) {
-  Pricing pricing;
-  Recipe recipe = request.recipe;
+  const auto outcome_of = [&](const Snapshot& model, std::vector<const Pass*> passes, bool prices) {
+    Pricing pricing;
+    Recipe recipe = request.recipe;
+    recipe.passes = std::move(passes);
+    if (prices) recipe.pricing = &pricing;
+    return optimize(model, recipe, request.destination, progress, request.storage);
+  };
+  std::vector<const Pass*> lossy;
+  std::vector<const Pass*> others;
+  for (const Pass* pass : request.recipe.passes)
+    (pass->fidelity == Fidelity::lossy ? lossy : others).push_back(pass);
   // Cures are found by trying them, which takes real results.
-  if (!recipe.target->steers_passes) recipe.pricing = &pricing;
-  const Outcome outcome =
-      optimize(request.model, recipe, request.destination, progress, request.storage);
-  return {outcome.before.file_bytes, outcome.after.file_bytes};
+  if (lossy.empty() || request.recipe.target->steers_passes) {
+    const Outcome real = outcome_of(request.model, request.recipe.passes, false);
+    return {real.before.file_bytes, real.after.file_bytes};
+  }
+  // In the two steps of price_lossy_presets(), for the same figure.
+  const Outcome first = outcome_of(request.model, others, true);
+  return {first.before.file_bytes,
+          outcome_of(first.model, passes_to_price(lossy), true).after.file_bytes};
 }
 
 std::optional<Advice> next_goal(const PriceRequest& request, Progress& progress) {

@@ -25,7 +25,7 @@ bool only_saves_bytes(const Recipe& recipe);
 /// Whether such a recipe has saved next to nothing.
 bool is_useless_copy(const Recipe& recipe, const Outcome& outcome);
 
-/// About how large would the result be? Runs no model, and rounds no weight.
+/// How large would the result be? For a lossy one this is an estimate, which rounds no weight.
 struct PriceRequest {
   Snapshot model;
   Recipe recipe;

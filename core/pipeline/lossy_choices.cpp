@@ -9,6 +9,12 @@
 
 namespace tare {
 
+std::vector<const Pass*> passes_to_price(const std::vector<const Pass*>& lossy) {
+  std::vector<const Pass*> passes{&find_pass("prune"), &find_pass("identity")};
+  std::ranges::copy(lossy, std::back_inserter(passes));
+  return passes;
+}
+
 std::vector<LossyChoice> price_lossy_presets(const Snapshot& model, uint64_t fixed_bytes, Progress& progress) {
   const auto is_large_float = [&](ValueId weight) {
     const TensorPtr tensor = stored_tensor(*model, weight);
@@ -27,11 +33,8 @@ std::vector<LossyChoice> price_lossy_presets(const Snapshot& model, uint64_t fix
   Pricing pricing;
   // Each with the share of the size that it may leave at most, to be worth advising.
   for (const auto& [preset, share] : {std::pair("fp16", 0.65), {"int8", 0.5}, {"int4", 0.35}}) {
-    std::vector<const Pass*> passes;
-    std::ranges::copy_if(simplify, std::back_inserter(passes), &Pass::tidies);
-    passes.push_back(&find_pass(preset));
-    const Outcome outcome =
-        optimize(simplified, {.passes = passes, .pricing = &pricing}, target, progress);
+    const Recipe recipe{.passes = passes_to_price({&find_pass(preset)}), .pricing = &pricing};
+    const Outcome outcome = optimize(simplified, recipe, target, progress);
     const uint64_t bytes = outcome.after.file_bytes;
     if (outcome.passes.back().changes.empty() || bytes >= fixed_bytes) continue;
     const bool adds_to_last = choices.empty() || bytes < choices.back().file_bytes / 10 * 9;

@@ -10,6 +10,8 @@
 
 namespace tare {
 
+struct Pass;
+
 struct LossyChoice {
   std::string_view preset;
   /// An estimate: it folds no small constants, and no measured error has changed its forms.
@@ -17,6 +19,10 @@ struct LossyChoice {
   /// It saves most of what its number of bits promises.
   bool is_advised = false;
 };
+
+/// Lossy passes, and those that tidy up after them. Not `dedup`: a price has the same stand-in for
+/// every rounded weight of one shape, and it would merge them.
+std::vector<const Pass*> passes_to_price(const std::vector<const Pass*>& lossy);
 
 /// Lists the presets that leave less than `fixed_bytes`, the size without waste. Reads no large
 /// weight for the lossy passes.

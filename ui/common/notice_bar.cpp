@@ -28,11 +28,15 @@ NoticeBar::NoticeBar()
     : symbol_(new QToolButton),
       title_(make_paragraph()),
       details_(make_paragraph()),
-      offer_(new QPushButton) {
+      offer_(new QPushButton),
+      other_offer_(new QPushButton) {
   offer_->setObjectName("notice_offer");
   offer_->hide();
+  other_offer_->setObjectName("notice_other_offer");
+  other_offer_->hide();
   // A copy, since what it does may post the next notice.
   connect(offer_, &QPushButton::clicked, this, [this] { std::function{accept_}(); });
+  connect(other_offer_, &QPushButton::clicked, this, [this] { std::function{accept_other_}(); });
   symbol_->setAttribute(Qt::WA_TransparentForMouseEvents);
   symbol_->setFocusPolicy(Qt::NoFocus);
   scale_font(title_, 1);
@@ -46,6 +50,7 @@ NoticeBar::NoticeBar()
   row->addWidget(symbol_, 0, Qt::AlignTop);
   row->addLayout(text, 1);
   row->addWidget(offer_, 0, Qt::AlignVCenter);
+  row->addWidget(other_offer_, 0, Qt::AlignVCenter);
   row->addWidget(dismiss, 0, Qt::AlignTop);
   hide();
 }
@@ -67,6 +72,9 @@ void NoticeBar::post(const Notice& notice) {
   accept_ = notice.accept;
   offer_->setText(menu_text(notice.offer));
   offer_->setVisible(accept_ != nullptr);
+  accept_other_ = notice.accept_other;
+  other_offer_->setText(menu_text(notice.other_offer));
+  other_offer_->setVisible(accept_other_ != nullptr);
   show();
 }
 

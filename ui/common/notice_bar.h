@@ -21,6 +21,9 @@ struct Notice {
   /// A button for the next step, if there is an obvious one.
   QString offer;
   std::function<void()> accept;
+  /// A second button, for the less likely step.
+  QString other_offer;
+  std::function<void()> accept_other;
 };
 
 class NoticeBar : public QFrame {
@@ -38,7 +41,9 @@ class NoticeBar : public QFrame {
   QLabel* title_;
   QLabel* details_;
   QPushButton* offer_;
+  QPushButton* other_offer_;
   std::function<void()> accept_;
+  std::function<void()> accept_other_;
 };
 
 }  // namespace tare::ui

@@ -5,8 +5,11 @@
 #include <QHeaderView>
 #include <QKeyEvent>
 #include <QPainter>
+#include <QScopedValueRollback>
+#include <QScrollBar>
 #include <QStyledItemDelegate>
 
+#include "ui/common/column_widths.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
 
@@ -15,7 +18,24 @@ namespace {
 
 class ElidingDelegate : public QStyledItemDelegate {
  public:
-  using QStyledItemDelegate::QStyledItemDelegate;
+  explicit ElidingDelegate(QTreeView* view) : QStyledItemDelegate(view), view_(view) {}
+
+  /// The width is that of one line, also where the height is that of several.
+  QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+    QStyleOptionViewItem one_line = option;
+    one_line.features.setFlag(QStyleOptionViewItem::WrapText, false);
+    QSize size = QStyledItemDelegate::sizeHint(one_line, index);
+    if (!view_->wordWrap() || index.parent().isValid()) return size;
+    constexpr int margins = 10;
+    const int room = view_->columnWidth(index.column()) -
+                     (index.column() == 0 ? view_->indentation() : 0);
+    if (size.width() <= room) return size;
+    const QFontMetrics& metrics = option.fontMetrics;
+    const QRect text = metrics.boundingRect(0, 0, std::max(1, room - margins), 0, Qt::TextWordWrap,
+                                            index.data().toString());
+    size.rheight() += std::max(0, text.height() - metrics.height());
+    return size;
+  }
 
  protected:
   void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
@@ -23,7 +43,11 @@ class ElidingDelegate : public QStyledItemDelegate {
     const QVariant mode =
         index.model()->headerData(index.column(), Qt::Horizontal, RowView::elide_role);
     if (mode.isValid()) option->textElideMode = static_cast<Qt::TextElideMode>(mode.toInt());
+    if (index.parent().isValid()) option->features.setFlag(QStyleOptionViewItem::WrapText, false);
   }
+
+ private:
+  const QTreeView* view_;
 };
 
 }  // namespace
@@ -39,17 +63,74 @@ RowView::RowView(QAbstractItemModel* model, const QString& name) {
   setEditTriggers(NoEditTriggers);
   header()->setStretchLastSection(false);
   header()->setSectionsMovable(false);
+  // Only the rows in view are measured.
+  header()->setResizeContentsPrecision(0);
+
+  refit_.setSingleShot(true);
+  refit_.setInterval(0);
+  const auto refit = [this] { refit_.start(); };
+  connect(&refit_, &QTimer::timeout, this, &RowView::fit_columns);
+  connect(model, &QAbstractItemModel::modelReset, this, [this] {
+    text_widths_.clear();
+    refit_.start();
+  });
+  connect(model, &QAbstractItemModel::rowsInserted, this, refit);
+  connect(model, &QAbstractItemModel::layoutChanged, this, refit);
+  connect(model, &QAbstractItemModel::dataChanged, this, refit);
+  connect(this, &QTreeView::expanded, this, refit);
+  connect(verticalScrollBar(), &QScrollBar::valueChanged, this, refit);
+  connect(header(), &QHeaderView::sectionResized, this, [this](int, int before, int after) {
+    if (is_fitting_) return;
+    const bool is_dragged = before > 0 && after > 0 && header()->underMouse() &&
+                            QApplication::mouseButtons() == Qt::LeftButton;
+    is_dragged ? usual_widths_.clear() : refit_.start();
+  });
 }
 
 void RowView::set_column_widths(const std::vector<int>& digits) {
-  for (int column = 0; const int count : digits) {
-    if (count == 0) {
-      header()->setSectionResizeMode(column, QHeaderView::Stretch);
-    } else {
-      header()->resizeSection(column, count * fontMetrics().horizontalAdvance('0'));
-    }
-    ++column;
+  usual_widths_ = digits;
+  for (int& width : usual_widths_) width *= fontMetrics().horizontalAdvance('0');
+  fit_columns();
+}
+
+void RowView::wrap_groups() {
+  setUniformRowHeights(false);
+  setWordWrap(true);
+  setVerticalScrollMode(ScrollPerPixel);
+}
+
+void RowView::fit_columns() {
+  if (!isVisible() || is_fitting_) return;
+  const QScopedValueRollback guard(is_fitting_, true);
+  constexpr int gap = 8;
+  const int count = std::min(static_cast<int>(usual_widths_.size()), header()->count());
+  text_widths_.resize(count);
+  std::vector<int> shown;
+  std::vector<ColumnNeeds> needs;
+  for (int column = 0; column < count; ++column) {
+    if (isColumnHidden(column)) continue;
+    const int title = isHeaderHidden() ? 0 : header()->sectionSizeHint(column);
+    text_widths_[column] = std::max({text_widths_[column], title, sizeHintForColumn(column) + gap});
+    shown.push_back(column);
+    needs.push_back({text_widths_[column], usual_widths_[column]});
   }
+  const std::vector<int> widths = share_width(needs, viewport()->width());
+  for (size_t index = 0; index < shown.size(); ++index) {
+    if (columnWidth(shown[index]) == widths[index]) continue;
+    setColumnWidth(shown[index], widths[index]);
+    if (wordWrap()) scheduleDelayedItemsLayout();
+  }
+}
+
+void RowView::showEvent(QShowEvent* event) {
+  QTreeView::showEvent(event);
+  fit_columns();
+}
+
+bool RowView::viewportEvent(QEvent* event) {
+  const bool is_handled = QTreeView::viewportEvent(event);
+  if (event->type() == QEvent::Resize) is_fitting_ ? refit_.start() : fit_columns();
+  return is_handled;
 }
 
 void RowView::copy_row() const {

@@ -46,12 +46,20 @@ void hold(KeepList& keep, const Selection& subject) {
 
 }  // namespace
 
+bool same_choices(const Recipe& one, const Recipe& other) {
+  const auto choices = [](const Recipe& recipe) {
+    return std::tie(recipe.passes, recipe.keep, recipe.options, recipe.declined, recipe.target,
+                    recipe.budget);
+  };
+  return choices(one) == choices(other);
+}
+
 Optimizer::Optimizer(Document& document, DuplicateScan& scan, RunInputs& inputs)
     : document_(document),
       scan_(scan),
       inputs_(inputs),
-      job_(document.jobs(), tr("Pricing the passes")),
-      recipe_{find_preset(default_preset).passes} {
+      job_(document.jobs()),
+      recipe_(commands::with_goal({}, commands::Goal::identical)) {
   connect(&document, &Document::model_changed, this, &Optimizer::follow_model);
   connect(&inputs, &RunInputs::choice_changed, this, [this] {
     if (quantizes()) restart();
@@ -115,6 +123,13 @@ void Optimizer::set_recipe(Recipe recipe) {
   passes_before_fix_.reset();
   recipe_ = std::move(recipe);
   restart();
+}
+
+void Optimizer::set_goal(commands::Goal goal, SizeLimit size) {
+  Recipe recipe = commands::with_goal(recipe_, goal, size);
+  // A second click on a card must not start its search again.
+  const bool is_same = recipe.passes == recipe_.passes && recipe.budget == recipe_.budget;
+  if (!is_same || failure_ || passes_before_fix_) set_recipe(std::move(recipe));
 }
 
 void Optimizer::set_budget(const Budget& budget) {
@@ -202,6 +217,7 @@ void Optimizer::keep_nothing() {
 void Optimizer::restart() {
   job_.drop();
   failure_.reset();
+  job_.set_title(runs(&find_pass("fit")) ? tr("Choosing the precisions") : tr("Pricing the passes"));
   keep_lists_ = pass_keep_lists(recipe_);
   const Snapshot& model = document_.model();
   kept_ = model ? Kept(*model, recipe_.keep) : Kept();
@@ -218,6 +234,13 @@ void Optimizer::restart() {
         preview_, failure_, [this] { publish(); });
   }
   emit changed();
+}
+
+void Optimizer::take_preview(PreviewPtr preview) {
+  job_.drop();
+  failure_.reset();
+  preview_ = std::move(preview);
+  publish();
 }
 
 void Optimizer::set_shown(bool shown) {
@@ -273,7 +296,7 @@ void Optimizer::follow_model(bool fresh) {
 
 void Optimizer::forget_choices_for_last_model() {
   end_fix();
-  if (is_lossy()) recipe_.passes = find_preset(default_preset).passes;
+  if (is_lossy()) recipe_ = commands::with_goal(recipe_, commands::Goal::identical);
   for (const Pass* pass : all_passes()) {
     if (pass->fidelity != Fidelity::lossy) continue;
     for (const PassOption& option : pass->options)

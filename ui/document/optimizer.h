@@ -6,12 +6,16 @@
 #include <optional>
 #include <vector>
 
+#include "core/commands/goals.h"
 #include "ui/document/document.h"
 #include "ui/document/duplicate_scan.h"
 #include "ui/document/preview.h"
 #include "ui/document/run_inputs.h"
 
 namespace tare::ui {
+
+/// Whether two recipes do the same, wherever they were read from.
+bool same_choices(const Recipe& one, const Recipe& other);
 
 class Optimizer : public QObject {
   Q_OBJECT
@@ -32,12 +36,15 @@ class Optimizer : public QObject {
   /// `key` is as in "opset.version". For a number, an empty value stands for the default.
   void set_option(const std::string& key, const std::string& value);
   void set_recipe(Recipe recipe);
+  /// `size` is for Goal::fit.
+  void set_goal(commands::Goal goal, SizeLimit size = {});
   /// Has `fit` choose the precisions, in place of any other lossy pass.
   void set_budget(const Budget& budget);
   /// What a quantizing pass calibrates on.
   const InputChoice& inputs() const { return inputs_.choice(); }
   /// Such a recipe is dropped with the model that it was chosen for.
   bool is_lossy() const;
+  bool quantizes() const;
 
   bool keeps(const Selection& subject) const;
   void set_kept(const std::vector<Selection>& subjects, bool kept);
@@ -53,9 +60,12 @@ class Optimizer : public QObject {
 
   /// Of the document's model. While running(), it is for an earlier recipe, or null.
   const PreviewPtr& preview() const { return preview_; }
-  bool running() const { return job_.running() || scan_.running(); }
+  bool running() const { return job_.running() || scanning(); }
+  bool scanning() const { return scan_.running(); }
   const std::optional<JobFailure>& failure() const { return failure_; }
   void restart();
+  /// Takes one that was made elsewhere, of this model and this recipe.
+  void take_preview(PreviewPtr preview);
 
   /// Whether the preview is listed and marked in the graph. Its figures show regardless.
   bool shown() const { return shown_; }
@@ -80,7 +90,6 @@ class Optimizer : public QObject {
  private:
   /// Whether a fix was being previewed.
   bool end_fix();
-  bool quantizes() const;
   void follow_model(bool fresh);
   void forget_choices_for_last_model();
   void follow_scan();

@@ -78,15 +78,20 @@ PreviewPtr make_preview(const Snapshot& model, const Recipe& recipe,
                         const std::filesystem::path& target, Progress& progress,
                         const WriteOptions& options, const Preview* earlier,
                         const InputOptions& inputs) {
+  commands::OptimizeRequest request{History(model), recipe, target, options, {.dry_run = true}};
+  request.save.verification.inputs = inputs;
+  if (earlier != nullptr) request.study = earlier->outcome.study;
+  return arrange_preview(model, recipe, run(request, progress).outcome, earlier);
+}
+
+PreviewPtr arrange_preview(const Snapshot& model, const Recipe& recipe, Outcome outcome,
+                           const Preview* earlier) {
   auto preview = std::make_shared<Preview>();
   preview->base = model;
   preview->recipe = recipe;
   preview->kept = Kept(*model, recipe.keep);
   preview->keep_lists = pass_keep_lists(recipe);
-  commands::OptimizeRequest request{History(model), recipe, target, options, {.dry_run = true}};
-  request.save.verification.inputs = inputs;
-  if (earlier != nullptr) request.study = earlier->outcome.study;
-  preview->outcome = run(request, progress).outcome;
+  preview->outcome = std::move(outcome);
   for (const PassReport& report : preview->outcome.passes) {
     if (report.changes.empty() && report.skips.empty()) continue;
     preview->sections.push_back(arrange(report, *preview));

@@ -46,6 +46,10 @@ PreviewPtr make_preview(const Snapshot& model, const Recipe& recipe,
                         const WriteOptions& options = {}, const Preview* earlier = nullptr,
                         const InputOptions& inputs = {});
 
+/// For an outcome that is made already, with its losses measured.
+PreviewPtr arrange_preview(const Snapshot& model, const Recipe& recipe, Outcome outcome,
+                           const Preview* earlier = nullptr);
+
 /// What a change is about, if `model` has it. A weight counts as its value.
 Selection subject_of(const Model& model, const Change& change);
 bool is_kept(const Kept& kept, const Selection& subject);

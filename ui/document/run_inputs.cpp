@@ -39,6 +39,11 @@ InputOptions InputChoice::options(const Model& model) const {
   return options;
 }
 
+InputWords InputChoice::words(const Model& model) const {
+  return {QFile::encodeName(source).toStdString(), source.isEmpty() ? "" : images.toStdString(),
+          InputChoice{.sizes = sizes}.options(model).sizes};
+}
+
 RunInputs::RunInputs(Document& document) : document_(document), job_(document.jobs()) {
   connect(&document, &Document::model_changed, this, &RunInputs::follow_model);
   // A model that is saved under another name takes its inputs along.

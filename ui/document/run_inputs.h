@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "core/measure/inputs/samples.h"
+#include "core/pipeline/command_text.h"
 #include "ui/document/document.h"
 
 namespace tare::ui {
@@ -18,6 +19,8 @@ struct InputChoice {
 
   /// Throws if `images` makes no sense. Sizes of dimensions that `model` lacks are left out.
   InputOptions options(const Model& model) const;
+  /// The same, for the command line.
+  InputWords words(const Model& model) const;
   bool operator==(const InputChoice&) const = default;
 };
 

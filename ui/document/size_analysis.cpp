@@ -15,7 +15,6 @@ RollupBars make_bars(const Ledger& ledger, const Ledger* after) {
 AccountsPtr make_accounts(const Snapshot& model, Progress& progress) {
   auto accounts = std::make_shared<Accounts>(Accounts{make_ledger(model, progress)});
   const Ledger& ledger = accounts->ledger;
-  accounts->headline = headline(ledger);
   accounts->by_kind = ledger.by_kind();
   accounts->tree = size_tree(ledger);
   accounts->bars = make_bars(ledger, nullptr);
@@ -52,8 +51,19 @@ void SizeAnalysis::request_accounts() {
       accounts_);
 }
 
-void SizeAnalysis::request_remedies() {
+void SizeAnalysis::request_headline() {
   request_accounts();
+  if (!accounts_ || !headline().empty() || !can_start()) return;
+  start(
+      tr("Pricing the exact passes"),
+      [known = accounts_](Progress& progress) {
+        return tare::headline(known->ledger, price_exact_passes(known->ledger, progress));
+      },
+      headline_);
+}
+
+void SizeAnalysis::request_remedies() {
+  request_headline();
   if (!accounts_ || remedies_ || !can_start()) return;
   start(
       tr("Pricing the fixes"),
@@ -74,6 +84,7 @@ bool SizeAnalysis::can_start() const {
 void SizeAnalysis::follow_scan() {
   job_.drop();
   accounts_ = nullptr;
+  headline_.clear();
   remedies_ = nullptr;
   // The ledger would read the very weights that the user has just stopped the scan from reading.
   const bool cancelled = scan_.failure() && scan_.failure()->cancelled;

@@ -17,7 +17,6 @@ using RollupBars = std::map<RollupBy, std::vector<SizeBar>>;
 
 struct Accounts {
   Ledger ledger;
-  std::string headline;
   BytesByKind by_kind{};
   SizeNode tree;
   RollupBars bars;
@@ -46,13 +45,16 @@ class SizeAnalysis : public QObject {
 
   /// These start what is missing, unless it has failed.
   void request_accounts();
+  void request_headline();
   void request_remedies();
   void retry();
 
   /// Of the document's model, or null.
   const AccountsPtr& accounts() const { return accounts_; }
   const RemediesPtr& remedies() const { return remedies_; }
-  /// Of the first of the two that is null.
+  /// As `tare inspect` has it; its advice comes with the remedies. "" until it is known.
+  const std::string& headline() const { return remedies_ ? remedies_->headline : headline_; }
+  /// Of the first of the three that is missing.
   const std::optional<JobFailure>& failure() const { return failure_; }
 
  signals:
@@ -68,6 +70,7 @@ class SizeAnalysis : public QObject {
   DuplicateScan& scan_;
   Job job_;
   AccountsPtr accounts_;
+  std::string headline_;
   RemediesPtr remedies_;
   std::optional<JobFailure> failure_;
 };

@@ -138,7 +138,9 @@ void VerifySession::follow_optimizer() {
     spared_.clear();
     forget();
   }
-  if (optimizer_.running() &&
+  // A preview may also be replaced without a run, by one that a card has measured.
+  const bool is_replaced = std::exchange(preview_, optimizer_.preview()) != optimizer_.preview();
+  if ((optimizer_.running() || is_replaced) &&
       (subject_ == Subject::preview || (is_continuous_ && optimizer_.is_lossy())))
     forget();
   if (is_due_) list_culprits();

@@ -77,6 +77,7 @@ class VerifySession : public QObject {
   Job job_;
   /// The open model that all below is about.
   Snapshot model_;
+  PreviewPtr preview_;
   Subject subject_ = Subject::preview;
   std::optional<Verification> result_;
   std::vector<Culprit> culprits_;

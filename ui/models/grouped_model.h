@@ -32,8 +32,8 @@ class GroupedModel : public QAbstractItemModel {
   struct Column {
     QString title;
     bool numeric = false;
-    /// Scoped names differ at their ends, so they lose their starts.
-    Qt::TextElideMode elide = Qt::ElideLeft;
+    /// Scoped names differ at their ends, so they lose their middles.
+    Qt::TextElideMode elide = Qt::ElideMiddle;
   };
   struct Place {
     int group = 0;

@@ -14,6 +14,7 @@
 #include "ui/document/costs.h"
 #include "ui/document/pass_text.h"
 #include "ui/models/passes_model.h"
+#include "ui/panels/goal_cards.h"
 #include "ui/panels/pass_options.h"
 #include "ui/panels/preset_list.h"
 #include "ui/panels/recipe_actions.h"
@@ -21,10 +22,14 @@
 
 namespace tare::ui {
 
-OptimizePanel::OptimizePanel(Document& document, Optimizer& optimizer, Costs& costs,
+OptimizePanel::OptimizePanel(Document& document, Optimizer& optimizer, GoalFigures& figures, Costs& costs,
                              QAction* preview, QAction* apply)
     : optimizer_(optimizer),
+      figures_(figures),
       recipe_actions_(new RecipeActions(this, document, optimizer)),
+      cards_(new GoalCards(document, optimizer, figures)),
+      heading_(new ElidedLabel("muted", Qt::ElideRight)),
+      customize_(new QToolButton),
       presets_(new QComboBox),
       show_options_(new QToolButton),
       model_(new PassesModel(optimizer, this)),
@@ -40,18 +45,63 @@ OptimizePanel::OptimizePanel(Document& document, Optimizer& optimizer, Costs& co
   fill_with_surface(this);
   setMinimumWidth(40 * fontMetrics().horizontalAdvance('0'));
   QVBoxLayout* column = make_column(this);
-  column->addLayout(make_preset_row());
-  column->addLayout(pages_, 1);
-  pages_->addWidget(make_list());
-  pages_->addWidget(options_);
+  auto* modes = new QStackedLayout;
+  column->addLayout(make_heading());
+  column->addLayout(modes, 1);
+  modes->addWidget(cards_);
+  modes->addWidget(make_passes_page());
   column->addLayout(make_footer());
 
+  connect(customize_, &QToolButton::toggled, this, [this, modes](bool customizes) {
+    modes->setCurrentIndex(customizes ? 1 : 0);
+    follow_visibility();
+  });
+  connect(cards_, &GoalCards::inputs_requested, this, &OptimizePanel::inputs_requested);
   connect(&costs, &Costs::changed, this,
           [this, &costs] { totals_->show_memory(costs.now().get(), costs.previewed().get()); });
   connect(&optimizer, &Optimizer::changed, this, &OptimizePanel::follow_optimizer);
   connect(model_, &PassesModel::passes_replaced, this, &OptimizePanel::fold_passes);
   fold_passes();
   follow_optimizer();
+}
+
+void OptimizePanel::show_cards() {
+  customize_->setChecked(false);
+}
+
+void OptimizePanel::follow_visibility() {
+  figures_.set_in_view(!cards_->visibleRegion().isEmpty());
+}
+
+QLayout* OptimizePanel::make_heading() {
+  heading_->setObjectName("optimize_heading");
+  customize_->setObjectName("customize");
+  customize_->setText(tr("Customize"));
+  customize_->setToolTip(tr("Choose the passes one by one"));
+  customize_->setProperty("framed", true);
+  customize_->setCheckable(true);
+
+  QToolButton* recipes = make_icon_button("more", tr("Save, load or copy the recipe"));
+  recipes->setPopupMode(QToolButton::InstantPopup);
+  recipes->setMenu(new QMenu(recipes));
+  recipes->menu()->setToolTipsVisible(true);
+  recipes->menu()->addActions(recipe_actions_->actions());
+
+  QHBoxLayout* row = make_row(nullptr, {10, 6, 4, 6}, 6);
+  row->addWidget(heading_, 1);
+  row->addWidget(customize_);
+  row->addWidget(recipes);
+  return row;
+}
+
+QWidget* OptimizePanel::make_passes_page() {
+  auto* page = new QWidget;
+  QVBoxLayout* column = make_column(page);
+  column->addLayout(make_preset_row());
+  column->addLayout(pages_, 1);
+  pages_->addWidget(make_list());
+  pages_->addWidget(options_);
+  return page;
 }
 
 QLayout* OptimizePanel::make_preset_row() {
@@ -68,17 +118,10 @@ QLayout* OptimizePanel::make_preset_row() {
   connect(show_options_, &QToolButton::toggled, this,
           [this](bool shown) { pages_->setCurrentIndex(shown ? 1 : 0); });
 
-  QToolButton* recipes = make_icon_button("more", tr("Save, load or copy the recipe"));
-  recipes->setPopupMode(QToolButton::InstantPopup);
-  recipes->setMenu(new QMenu(recipes));
-  recipes->menu()->setToolTipsVisible(true);
-  recipes->menu()->addActions(recipe_actions_->actions());
-
-  QHBoxLayout* row = make_row(nullptr, {10, 8, 4, 6}, 6);
+  QHBoxLayout* row = make_row(nullptr, {10, 0, 10, 6}, 6);
   row->addWidget(make_label(tr("Preset"), "muted"));
   row->addWidget(presets_, 1);
   row->addWidget(show_options_);
-  row->addWidget(recipes);
   return row;
 }
 
@@ -106,7 +149,6 @@ QLayout* OptimizePanel::make_footer() {
   release_->setToolTip(tr("Tick everything again"));
   connect(release_, &QPushButton::clicked, &optimizer_, &Optimizer::keep_nothing);
   apply_->setObjectName("apply_button");
-  apply_->setProperty("primary", true);
   preview_->setObjectName("preview_button");
 
   QHBoxLayout* buttons = make_row(nullptr, {}, 6);
@@ -125,9 +167,14 @@ QLayout* OptimizePanel::make_footer() {
 }
 
 void OptimizePanel::follow_optimizer() {
+  heading_->setText(commands::goal_of(optimizer_.recipe()) ? tr("Choose an outcome")
+                    : optimizer_.is_lossy()                ? tr("Custom passes, lossy")
+                                                           : tr("Custom passes"));
   show_preset();
   show_notes();
-  if (const PreviewPtr& preview = optimizer_.preview()) {
+  // Beside a card that was just chosen, the totals of the one before would mislead.
+  const PreviewPtr& preview = optimizer_.preview();
+  if (preview && (customize_->isChecked() || !optimizer_.running())) {
     totals_->show_totals(preview->outcome.before, preview->outcome.after);
   } else {
     totals_->clear_totals();
@@ -170,6 +217,9 @@ void OptimizePanel::fold_passes() {
   const QModelIndex last = model_->last_ticked();
   passes_->collapseAll();
   if (!last.isValid()) return;
+  // Nearly all that `identical` saves comes from the first group.
+  if (commands::goal_of(optimizer_.recipe()) == commands::Goal::identical)
+    return passes_->expand(model_->index(0, 0));
   passes_->expand(last.parent());
   passes_->scrollTo(last);
   if (!optimizer_.is_lossy()) passes_->scrollTo(last.parent());
@@ -195,6 +245,7 @@ void OptimizePanel::show_preset() {
   const std::optional<SizeLimit>& size = optimizer_.recipe().budget.size;
   presets_->setPlaceholderText(size && size->bytes > 0
                                    ? tr("fit in %1 (lossy)").arg(size_text(size->bytes))
+                               : commands::goal_of(optimizer_.recipe()) ? tr("simplified")
                                : optimizer_.is_lossy() ? tr("custom (lossy)")
                                                        : tr("custom"));
   presets_->setCurrentIndex(found == presets.end() ? -1

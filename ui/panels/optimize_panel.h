@@ -1,5 +1,5 @@
-// The Optimize dock: a preset, the passes with their savings or else their options, the totals,
-// Preview and Apply.
+// The Optimize dock: a card for each goal, or behind Customize a preset and the passes with their
+// savings or options. Under either, the totals, Preview and Apply.
 #pragma once
 
 #include <QWidget>
@@ -15,6 +15,8 @@ class QToolButton;
 namespace tare::ui {
 
 class Costs;
+class GoalCards;
+class GoalFigures;
 class PassesModel;
 class PassOptions;
 class RecipeActions;
@@ -25,15 +27,25 @@ class OptimizePanel : public QWidget {
   Q_OBJECT
 
  public:
-  OptimizePanel(Document& document, Optimizer& optimizer, Costs& costs, QAction* preview,
+  OptimizePanel(Document& document, Optimizer& optimizer, GoalFigures& figures, Costs& costs, QAction* preview,
                 QAction* apply);
 
   RecipeActions& recipe_actions() const { return *recipe_actions_; }
+
+  /// Turns from the passes back to the cards.
+  void show_cards();
+  /// Measuring goes on only while the cards can be seen, which a tab may end without an event.
+  void follow_visibility();
+
+ signals:
+  void inputs_requested();
 
  protected:
   bool eventFilter(QObject* watched, QEvent* event) override;
 
  private:
+  QLayout* make_heading();
+  QWidget* make_passes_page();
   QLayout* make_preset_row();
   QWidget* make_list();
   QLayout* make_footer();
@@ -44,7 +56,11 @@ class OptimizePanel : public QWidget {
   void fold_passes();
 
   Optimizer& optimizer_;
+  GoalFigures& figures_;
   RecipeActions* recipe_actions_;
+  GoalCards* cards_;
+  QLabel* heading_;
+  QToolButton* customize_;
   QComboBox* presets_;
   QToolButton* show_options_;
   PassesModel* model_;

@@ -112,8 +112,8 @@ void RecipeActions::adopt(const std::filesystem::path& path, Recipe recipe,
 
 void RecipeActions::copy_command() {
   const Model& model = *document_.model();
-  const std::string command =
-      command_text(optimizer_.recipe(), model, optimizer_.target(), optimizer_.storage());
+  const std::string command = command_text(optimizer_.recipe(), model, optimizer_.target(),
+                                           optimizer_.storage(), optimizer_.inputs().words(model));
   QGuiApplication::clipboard()->setText(QString::fromStdString(command));
   constexpr qsizetype longest_shown = 300;
   const QString shown = display(command);

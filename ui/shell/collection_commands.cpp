@@ -6,6 +6,7 @@
 #include "core/io/write/destination.h"
 #include "ui/common/text.h"
 #include "ui/panels/collection/collection_page.h"
+#include "ui/panels/collection/folder_dialog.h"
 #include "ui/panels/failure_notice.h"
 #include "ui/shell/notices.h"
 
@@ -23,7 +24,7 @@ CollectionCommands::CollectionCommands(QWidget* window, Document& document, Acti
       list_job_(document.jobs(), tr("Listing the models")),
       reload_job_(document.jobs(), tr("Listing the models")) {
   add_actions(actions);
-  page_ = new CollectionPage(collection_, combiner_, combine_actions_.back());
+  page_ = new CollectionPage(collection_, combiner_, combine_actions_.back(), optimize_all_);
   connect(page_, &CollectionPage::open_requested, this, &CollectionCommands::open_requested);
   connect(page_, &CollectionPage::target_requested, this, &CollectionCommands::ask_for_target);
   connect(&combiner_, &Combiner::changed, this, &CollectionCommands::changed);
@@ -46,6 +47,13 @@ void CollectionCommands::add_actions(ActionSet& actions) {
                        .enabled = [this] { return listing() && document_.model(); },
                        .run = [this] { files_.close(); }});
   back_->setIconText(tr("Models"));
+
+  optimize_all_ = actions.add(
+      {.name = "optimize_all",
+       .text = tr("Optimize &Each Model…"),
+       .hint = tr("Optimize and verify the ticked models, or write their variants"),
+       .enabled = [this] { return can_optimize_all(); },
+       .run = [this] { optimize_all(); }});
 
   const auto preview = [this](Combiner::Kind kind) {
     return [this, kind] {
@@ -128,6 +136,21 @@ void CollectionCommands::follow_document() {
       !equivalent(document_.path().parent_path(), listing()->folder, ignored)) {
     close();
   }
+}
+
+bool CollectionCommands::can_optimize_all() const {
+  return is_shown() && !files_.saving() && !collection_.ticked_models().empty();
+}
+
+void CollectionCommands::optimize_all() {
+  std::vector<std::filesystem::path> paths;
+  for (const ListedModel& listed : listing()->models) {
+    // One that cannot be read has no tick, and its row says why it has no result.
+    if (collection_.is_ticked(listed) || !listed.model) paths.push_back(listed.path);
+  }
+  auto* dialog = new FolderDialog(window_, document_.jobs(), paths);
+  connect(dialog, &QDialog::finished, this, [this] { reload(false); });
+  dialog->open();
 }
 
 void CollectionCommands::ask_for_target() {

@@ -1,5 +1,5 @@
-// Listing several models, and merging or sharing them. The list shows while no model is open, and
-// stays behind a model that was opened from it.
+// Listing several models, and optimizing, merging or sharing them. The list shows while no model is
+// open, and stays behind a model that was opened from it.
 #pragma once
 
 #include "ui/common/actions.h"
@@ -23,6 +23,8 @@ class CollectionCommands : public QObject {
   bool opening() const { return list_job_.running(); }
 
   QAction* back_action() const { return back_; }
+  QAction* optimize_all_action() const { return optimize_all_; }
+  bool can_optimize_all() const;
   /// For the Optimize menu.
   const QList<QAction*>& combine_actions() const { return combine_actions_; }
 
@@ -42,6 +44,7 @@ class CollectionCommands : public QObject {
   void add_actions(ActionSet& actions);
   void adopt(const ListingPtr& found);
   void follow_document();
+  void optimize_all();
   void ask_for_target();
   void confirm_and_save();
   void save(const CombinationPtr& combination,
@@ -57,6 +60,7 @@ class CollectionCommands : public QObject {
   Job list_job_;
   Job reload_job_;
   QAction* back_ = nullptr;
+  QAction* optimize_all_ = nullptr;
   QList<QAction*> combine_actions_;
   CollectionPage* page_ = nullptr;
 };

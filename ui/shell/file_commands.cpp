@@ -5,6 +5,7 @@
 
 #include "core/io/read/reader.h"
 #include "ui/common/text.h"
+#include "ui/document/goal_figures.h"
 #include "ui/panels/failure_notice.h"
 #include "ui/panels/save_as_dialog.h"
 #include "ui/shell/notices.h"
@@ -38,11 +39,16 @@ FileCommands::FileCommands(QWidget* window, Document& document, Optimizer& optim
       notices_(notices),
       watch_(document),
       open_job_(document.jobs()),
-      save_job_(document.jobs()) {
+      save_job_(document.jobs()),
+      advice_job_(document.jobs(), tr("Pricing the outcomes")) {
   connect(&document.jobs(), &Jobs::changed, this, [this] { watch_.set_paused(saving()); });
   connect(&document, &Document::model_changed, this, [this](bool fresh) {
     if (fresh) ++opening_number_;
+    advice_job_.drop();
   });
+  // Queued, so that the cards and the verdict have followed the preview first.
+  connect(&optimizer, &Optimizer::changed, this, &FileCommands::follow_preview,
+          Qt::QueuedConnection);
 }
 
 bool FileCommands::is_overtaken(uint64_t opening_number) const {
@@ -204,6 +210,69 @@ void FileCommands::save_others(const std::filesystem::path& target,
 void FileCommands::optimize_and_save() {
   optimize_when_open_ = opening();
   if (!can_save()) return;
+  const Recipe& recipe = optimizer_.recipe();
+  const bool may_be_useless = commands::only_saves_bytes(recipe) && !needs_save();
+  // The preview tells whether a copy is of use, and its search need not be run a second time.
+  if (optimizer_.running() && (may_be_useless || commands::goal_of(recipe) == commands::Goal::fit))
+    return await_preview();
+  const PreviewPtr& preview = optimizer_.preview();
+  if (may_be_useless && preview &&
+      commands::is_useless_copy(recipe, preview->outcome))
+    return advise(preview->outcome);
+  write_optimized();
+}
+
+void FileCommands::await_preview() {
+  awaited_ = {document_.model(), optimizer_.recipe()};
+  if (!optimizer_.quantizes()) return;
+  notices_.post({Notice::Kind::success, tr("%1 is saved as soon as its precisions are chosen")
+                                            .arg(file_name(optimizer_.target()))});
+}
+
+void FileCommands::follow_preview() {
+  if (!awaited_) return;
+  const bool is_same =
+      awaited_->first == document_.model() && same_choices(awaited_->second, optimizer_.recipe());
+  if (is_same && optimizer_.running()) return;
+  awaited_.reset();
+  const bool is_cancelled = optimizer_.failure() && optimizer_.failure()->cancelled;
+  if (is_same && !is_cancelled && can_save()) return optimize_and_save();
+  notices_.post({Notice::Kind::warning,
+                 tr("Nothing was saved"),
+                 {is_same && is_cancelled
+                      ? tr("Cancelled.")
+                      : tr("The model or the choices changed before the result was ready.")}});
+}
+
+void FileCommands::advise(const Outcome& outcome) {
+  Notice notice = useless_copy_notice(outcome);
+  notice.other_offer = tr("Save Anyway");
+  notice.accept_other = [this] {
+    if (can_save()) write_optimized();
+  };
+  notices_.post(notice);
+  advice_job_.start(
+      [request = commands::PriceRequest{document_.model(), optimizer_.recipe(), optimizer_.target(),
+                                        optimizer_.storage()}](Progress& progress) {
+        return next_goal(request, progress);
+      },
+      [this, notice, shown = notices_.text()](const std::optional<commands::Advice>& advice) {
+        if (notices_.text() != shown) return;
+        Notice advised = notice;
+        advised.details << advice_sentence(advice);
+        if (advice) {
+          advised.offer = tr("Choose “%1”").arg(goal_title(advice->goal));
+          advised.accept = [this, goal = advice->goal] {
+            notices_.hide();
+            optimizer_.set_goal(goal);
+            emit outcomes_requested();
+          };
+        }
+        notices_.post(advised);
+      });
+}
+
+void FileCommands::write_optimized() {
   const std::filesystem::path path = optimizer_.target();
   const QFileInfo file(from_path(path));
   if (!QFileInfo(file.path()).isWritable()) {

@@ -54,7 +54,7 @@ class FileCommands : public QObject {
   void save_others(const std::filesystem::path& target,
                    const std::function<Notice(const VerifyOptions*, Progress&)>& work,
                    const std::function<void(const Notice&)>& done);
-  /// While a model is being opened, this waits for it.
+  /// While a model is being opened, this waits for it. Writes no copy that saves next to nothing.
   void optimize_and_save();
 
   /// Calls `then` once nothing would be lost: after a running save, or after asking.
@@ -63,6 +63,8 @@ class FileCommands : public QObject {
  signals:
   /// The user wants to see why a save was refused.
   void verdict_requested();
+  /// The user has taken the advice to choose another goal, and should see its card.
+  void outcomes_requested();
 
  private:
   /// Wraps an answer that saves the open model. Work that ends while the question shows may replace
@@ -75,6 +77,11 @@ class FileCommands : public QObject {
   void adopt(const Snapshot& model);
   void save_to(const std::filesystem::path& path, const WriteOptions& storage, const Then& then);
   void ask_where_to_save_part(const History& part);
+  void await_preview();
+  void follow_preview();
+  /// Says that no copy was written, and then which goal would help.
+  void advise(const Outcome& outcome);
+  void write_optimized();
   void ask_where_to_optimize(const std::filesystem::path& suggestion);
   SaveJob request_to_optimize(const std::filesystem::path& path) const;
   bool verifies(const SaveJob& request) const;
@@ -94,6 +101,9 @@ class FileCommands : public QObject {
   SourceWatch watch_;
   Job open_job_;
   Job save_job_;
+  Job advice_job_;
+  /// What Optimize & Save was pressed for, while it waits for the preview of that.
+  std::optional<std::pair<Snapshot, Recipe>> awaited_;
   bool optimize_when_open_ = false;
   Then after_save_;
   /// Rises whenever the document is replaced or closed.

@@ -13,6 +13,7 @@
 #include "ui/common/widgets.h"
 #include "ui/graph/graph_page.h"
 #include "ui/panels/collection/collection_page.h"
+#include "ui/panels/collection/folder_dialog.h"
 #include "ui/panels/inspector/inspector.h"
 #include "ui/panels/measure/verify_dialog.h"
 #include "ui/shell/collection_commands.h"
@@ -69,6 +70,7 @@ MainWindow::MainWindow() {
 MainWindow::~MainWindow() {
   // The views refer to the members, which would otherwise be destroyed before them.
   delete verify_dialog_;
+  qDeleteAll(findChildren<FolderDialog*>());
   delete statusBar();
   delete takeCentralWidget();
 }
@@ -122,7 +124,8 @@ void MainWindow::make_views() {
       std::make_unique<CollectionCommands>(this, document_, actions_, files_, recent_, *notices_);
   connect(collection_.get(), &CollectionCommands::open_requested, this, open_path);
   connect(collection_.get(), &CollectionCommands::changed, this, &MainWindow::refresh);
-  workspace_ = new Workspace(document_, scan_, optimizer_, verifier_, preview_, apply_);
+  workspace_ = new Workspace(document_, scan_, optimizer_, verifier_, figures_, preview_, apply_);
+  connect(&files_, &FileCommands::outcomes_requested, workspace_, &Workspace::show_outcomes);
   edits_.limit_delete_key_to(workspace_->graph().focusProxy());
   workspace_->inspector().set_edit_menu(edits_.selection_menu());
   connect(&workspace_->inspector(), &Inspector::edit_requested, &edits_, &EditCommands::request);
@@ -180,6 +183,8 @@ void MainWindow::refresh() {
   back_in_toolbar_->setVisible(document_.model() && collection_->listing());
   setWindowTitle(title());
   setWindowModified(document_.modified());
+
+  figures_.set_paused(files_.saving() || verifier_.running());
 
   actions_.refresh();
   preview_->setChecked(optimizer_.shown());

@@ -4,7 +4,7 @@
 #include <QMainWindow>
 
 #include "ui/common/actions.h"
-#include "ui/document/optimizer.h"
+#include "ui/document/goal_figures.h"
 #include "ui/shell/edit_commands.h"
 #include "ui/shell/file_commands.h"
 #include "ui/shell/recent_files.h"
@@ -57,6 +57,8 @@ class MainWindow : public QMainWindow {
   void ask_and_open();
   void ask_and_open_folder();
   QString title() const;
+  /// While a list of models shows, Optimize & Save is for all of them.
+  bool can_optimize_all() const;
   void show_disk_change();
   void make_views();
   void restore_settings();
@@ -68,6 +70,7 @@ class MainWindow : public QMainWindow {
   RunInputs inputs_{document_};
   Optimizer optimizer_{document_, scan_, inputs_};
   VerifySession verifier_{document_, optimizer_, inputs_};
+  GoalFigures figures_{document_, optimizer_, inputs_};
   RecentFiles recent_;
   NoticeBar* notices_ = new NoticeBar;
   FileCommands files_{this, document_, optimizer_, verifier_, recent_, *notices_};

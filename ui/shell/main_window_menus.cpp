@@ -94,9 +94,16 @@ void MainWindow::make_optimize_actions() {
        .text = tr("Opti&mize && Save"),
        .icon = "optimize",
        .keys = {tr("Ctrl+Shift+O")},
-       .hint = tr("Run the chosen passes and save NAME.optimized.onnx beside the model"),
-       .enabled = [this] { return files_.can_save() || files_.opening(); },
-       .run = [this] { files_.optimize_and_save(); }});
+       .hint = tr("Save the chosen outcome as NAME.optimized.onnx, beside the model"),
+       .enabled = [this] { return files_.can_save() || files_.opening() || can_optimize_all(); },
+       .run = [this] {
+         if (can_optimize_all()) return collection_->optimize_all_action()->trigger();
+         files_.optimize_and_save();
+       }});
+}
+
+bool MainWindow::can_optimize_all() const {
+  return collection_ && collection_->can_optimize_all() && !files_.opening();
 }
 
 void MainWindow::make_menus() {
@@ -238,8 +245,15 @@ void MainWindow::fill_theme_menu(QMenu* menu) {
 }
 
 void MainWindow::fill_optimize_menu(QMenu* menu) {
+  menu->addAction(actions_.add({.name = "outcomes",
+                                .text = tr("Choose an &Outcome"),
+                                .keys = {tr("Ctrl+Shift+K")},
+                                .hint = tr("Show the outcomes, with their size, error and speed"),
+                                .enabled = [this] { return document_.model() != nullptr; },
+                                .run = [this] { workspace_->show_outcomes(); }}));
   menu->addActions({preview_, verify_, apply_});
   menu->addSeparator();
+  menu->addAction(collection_->optimize_all_action());
   menu->addActions(collection_->combine_actions());
   menu->addSeparator();
   menu->addAction(optimize_and_save_);

@@ -4,8 +4,10 @@
 #include <map>
 #include <ranges>
 
+#include "core/report/result_summary.h"
 #include "core/tensor/loss.h"
 #include "ui/common/text.h"
+#include "ui/document/goal_figures.h"
 #include "ui/document/pass_text.h"
 #include "ui/panels/measure/verification_view.h"
 
@@ -74,10 +76,15 @@ QString loss_sentence(const std::vector<const Pass*>& passes, bool was_tried) {
       .arg(names.join(", "));
 }
 
-/// For a lossy result, the verdict has the error, and this adds the time.
+/// The verdict has the error, and this adds the time.
 QString verdict_line(const Verification& verification) {
-  const QString time = verification.max_error ? both_times(verification) : QString();
-  return display(summarize(verification)) + (time.isEmpty() ? time : ' ' + time + '.');
+  const QString verdict = display(summarize(verification));
+  const QString time = both_times(verification);
+  if (time.isEmpty()) return verdict;
+  // The verdict on a lossy result that is slower says so itself.
+  const bool is_said = verification.is_slower() && !verification.tolerance;
+  return is_said ? QString("%1 %2.").arg(verdict, time)
+                 : QString("%1 %2: %3.").arg(verdict, time, display(speed_label(verification)));
 }
 
 QString size_title(const QString& name, uint64_t before, uint64_t after) {
@@ -94,6 +101,7 @@ struct SaveSummary {
   std::vector<const Pass*> lossy_passes;
   bool has_earlier_steps = false;
   bool has_given_inputs = false;
+  QString spared;
 };
 
 Notice summary_notice(const SaveSummary& summary, std::span<const Outcome> outcomes,
@@ -102,19 +110,19 @@ Notice summary_notice(const SaveSummary& summary, std::span<const Outcome> outco
   const bool lossy = !summary.lossy_passes.empty();
   Notice notice{summary.verified ? Notice::Kind::success : Notice::Kind::warning,
                 size_title(summary.name, summary.before, summary.after)};
-  if (lossy) {
-    notice.title = NoticeBar::tr("%1, lossy").arg(notice.title);
-    notice.details << loss_sentence(summary.lossy_passes, summary.has_given_inputs);
-  }
-  if (summary.has_earlier_steps) {
-    notice.details << NoticeBar::tr(
-        "This counts from the file as it was opened, with the earlier steps in History.");
-  }
+  if (lossy) notice.title = NoticeBar::tr("%1, lossy").arg(notice.title);
   // What does not fit in the bar is cut from the end, and there may be many verdicts.
   const qsizetype first_verdicts = 2;
-  notice.details << summary.verdicts.mid(0, first_verdicts)
-                 << work_sentence(work) + ' ' + place_sentence(outcomes)
-                 << summary.verdicts.mid(first_verdicts) << sentences(notes) << work.notes;
+  notice.details << place_sentence(outcomes) << summary.verdicts.mid(0, first_verdicts);
+  if (!summary.spared.isEmpty()) notice.details << summary.spared;
+  QStringList how{work_sentence(work)};
+  if (lossy) how.prepend(loss_sentence(summary.lossy_passes, summary.has_given_inputs));
+  if (summary.has_earlier_steps) {
+    how << NoticeBar::tr(
+        "This counts from the file as it was opened, with the earlier steps in History.");
+  }
+  notice.details << how.join(' ') << summary.verdicts.mid(first_verdicts) << sentences(notes)
+                 << work.notes;
   return notice;
 }
 
@@ -188,8 +196,10 @@ Notice model_saved_notice(const History& history, const WritePlan& plan,
                               plan.total_bytes());
   }
   notice.title = NoticeBar::tr("%1, lossy").arg(notice.title);
-  notice.details.prepend(verdict_line(verification));
-  notice.details.prepend(loss_sentence(history.lossy_passes(), ran_on_given_inputs(verification)));
+  notice.details = QStringList{notice.details.front(), verdict_line(verification),
+                               display(spared_text(history)),
+                               loss_sentence(history.lossy_passes(), ran_on_given_inputs(verification))} +
+                   notice.details.mid(1);
   return notice;
 }
 
@@ -210,8 +220,28 @@ Notice optimized_notice(const commands::OptimizeResult& result) {
                          .verdicts = {verdict_line(verdict_of(save))},
                          .lossy_passes = history.lossy_passes(),
                          .has_earlier_steps = history.steps().size() > outcome.steps.size(),
-                         .has_given_inputs = ran_on_given_inputs(verdict_of(save))},
+                         .has_given_inputs = ran_on_given_inputs(verdict_of(save)),
+.spared = display(spared_text(history, &outcome))},
                         {&outcome, 1}, save.notes);
+}
+
+Notice useless_copy_notice(const Outcome& outcome) {
+  const uint64_t before = outcome.before.file_bytes;
+  const uint64_t after = outcome.after.file_bytes;
+  return {Notice::Kind::warning,
+          NoticeBar::tr("No copy was written: it would save next to nothing"),
+          {after < before ? NoticeBar::tr("With identical outputs, only %1 of %2 can be saved.")
+                                .arg(size_text(before - after), size_text(before))
+                          : NoticeBar::tr("With identical outputs, all %1 are needed.")
+                                .arg(size_text(before))}};
+}
+
+QString advice_sentence(const std::optional<commands::Advice>& advice) {
+  if (!advice) return NoticeBar::tr("No other outcome makes it much smaller either.");
+  const auto [before, after] = advice->price;
+  return NoticeBar::tr("The next outcome that helps is “%1” (%2), at about %3 (%4).")
+      .arg(goal_title(advice->goal), goal_summary(advice->goal), size_text(after),
+           change_text(before, after));
 }
 
 Notice combined_notice(const Combination& combination, const commands::SaveResult& save) {

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "core/commands/goals.h"
 #include "core/commands/optimize.h"
 #include "ui/common/notice_bar.h"
 #include "ui/document/source_watch.h"
@@ -24,6 +25,9 @@ Notice model_saved_notice(const History& history, const WritePlan& plan,
 Notice refused_notice(const std::filesystem::path& path, const Verification& verification);
 /// What was saved and where, what was done, and whether it was verified, for the whole history.
 Notice optimized_notice(const commands::OptimizeResult& result);
+/// For an Optimize & Save that wrote nothing, since that would have saved next to nothing.
+Notice useless_copy_notice(const Outcome& outcome);
+QString advice_sentence(const std::optional<commands::Advice>& advice);
 /// Also for models that were not saved because their outputs differ.
 Notice combined_notice(const Combination& combination, const commands::SaveResult& save);
 

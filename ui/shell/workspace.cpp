@@ -64,7 +64,7 @@ QWidget* main_control(QWidget* panel) {
 }  // namespace
 
 Workspace::Workspace(Document& document, DuplicateScan& scan, Optimizer& optimizer,
-                     VerifySession& verifier, QAction* preview, QAction* apply)
+                     VerifySession& verifier, GoalFigures& figures, QAction* preview, QAction* apply)
     : verifier_(verifier),
       analysis_(new SizeAnalysis(document, scan, this)),
       costs_(new Costs(document, optimizer, *analysis_, this)),
@@ -75,7 +75,7 @@ Workspace::Workspace(Document& document, DuplicateScan& scan, Optimizer& optimiz
       compare_(new ComparePage(document, verifier.inputs())),
       inspector_(new Inspector(document, scan, *costs_, verifier.inputs())),
       preview_pane_(new PreviewPane(document, optimizer)),
-      optimize_panel_(new OptimizePanel(document, optimizer, *costs_, preview, apply)),
+      optimize_panel_(new OptimizePanel(document, optimizer, figures, *costs_, preview, apply)),
       layers_dock_(make_dock(new LayerPanel(*graph_), tr("Layers"), "layers_dock")),
       inputs_dock_(
           make_dock(new InputsPanel(document, verifier.inputs()), tr("Inputs"), "inputs_dock")),
@@ -84,6 +84,7 @@ Workspace::Workspace(Document& document, DuplicateScan& scan, Optimizer& optimiz
       optimize_dock_(make_dock(optimize_panel_, tr("Optimize"), "optimize_dock")) {
   setWindowFlags(Qt::Widget);
   setContextMenuPolicy(Qt::NoContextMenu);
+  setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
   tabs_->setObjectName("pages");
   tabs_->tabBar()->setAccessibleName(tr("Views of the model"));
   add_page(graph_, tr("&Graph"), tr("Show the model's graph"));
@@ -104,6 +105,13 @@ Workspace::Workspace(Document& document, DuplicateScan& scan, Optimizer& optimiz
   const auto show_graph = [this] { tabs_->setCurrentWidget(graph_); };
   connect(weights_, &WeightsPage::noticed, this, &Workspace::noticed);
   connect(&optimize_panel_->recipe_actions(), &RecipeActions::noticed, this, &Workspace::noticed);
+  connect(optimize_panel_, &OptimizePanel::inputs_requested, this, &Workspace::show_inputs);
+  connect(&document, &Document::selection_changed, this,
+          [this, &document] { follow_selection(document); });
+  // Whoever looks at a preview needs Apply next.
+  connect(&optimizer, &Optimizer::changed, this, [this, &optimizer, was_shown = false]() mutable {
+    if (!std::exchange(was_shown, optimizer.shown()) && was_shown) optimize_dock_->raise();
+  });
   connect(graph_, &GraphPage::raise_requested, this, show_graph);
   connect(&document, &Document::reveal_requested, this, show_graph);
   connect(&document, &Document::model_changed, this, [show_graph](bool fresh) {
@@ -117,6 +125,7 @@ void Workspace::add_size_page(QWidget* page) {
   auto* headline = new HeadlineBar(*analysis_, graph_->session());
   graph_->add_banner(headline);
   connect(headline, &HeadlineBar::details_requested, page_actions_.back(), &QAction::trigger);
+  connect(headline, &HeadlineBar::outcomes_requested, this, &Workspace::show_outcomes);
 }
 
 void Workspace::add_precision_page(Document& document, Optimizer& optimizer,
@@ -148,10 +157,14 @@ void Workspace::read_weights_after_graph(DuplicateScan& scan) {
           });
 }
 
+QList<QDockWidget*> Workspace::docks() const {
+  return {inspector_dock_, optimize_dock_, layers_dock_, inputs_dock_, history_dock_};
+}
+
 QList<QAction*> Workspace::dock_actions() const {
-  return {layers_dock_->toggleViewAction(), inputs_dock_->toggleViewAction(),
-          history_dock_->toggleViewAction(), inspector_dock_->toggleViewAction(),
-          optimize_dock_->toggleViewAction()};
+  QList<QAction*> actions;
+  for (const QDockWidget* dock : docks()) actions << dock->toggleViewAction();
+  return actions;
 }
 
 QList<QAction*> Workspace::recipe_actions() const {
@@ -167,6 +180,21 @@ QList<QAction*> Workspace::export_actions() const {
 void Workspace::show_inspector() {
   inspector_dock_->show();
   inspector_dock_->raise();
+}
+
+void Workspace::show_outcomes() {
+  optimize_dock_->show();
+  optimize_dock_->raise();
+  optimize_panel_->show_cards();
+}
+
+void Workspace::follow_selection(const Document& document) {
+  // Someone who works in a panel, or through the preview's list, keeps the panel that they have.
+  const QWidget* focus = QApplication::focusWidget();
+  const auto has_focus = [focus](const QWidget* panel) { return panel->isAncestorOf(focus); };
+  if (document.selection() != Selection() && !has_focus(preview_pane_) &&
+      std::ranges::none_of(docks(), has_focus))
+    inspector_dock_->raise();
 }
 
 void Workspace::show_inputs() {
@@ -186,8 +214,8 @@ void Workspace::show_errors() {
 }
 
 void Workspace::focus_next_panel(bool forward) {
-  QList<QWidget*> panels{layers_dock_,  inputs_dock_,    history_dock_, tabs_,
-                         preview_pane_, inspector_dock_, optimize_dock_};
+  QList<QWidget*> panels{tabs_, preview_pane_};
+  for (QDockWidget* dock : docks()) panels << dock;
   if (!forward) std::ranges::reverse(panels);
   const auto current = std::ranges::find_if(panels, [](const QWidget* panel) {
     return panel->isAncestorOf(QApplication::focusWidget());
@@ -195,6 +223,7 @@ void Workspace::focus_next_panel(bool forward) {
   if (current != panels.end()) std::ranges::rotate(panels, current + 1);
   for (QWidget* panel : panels) {
     if (QWidget* control = main_control(panel)) {
+      if (qobject_cast<QDockWidget*>(panel)) panel->raise();
       control->setFocus(Qt::TabFocusReason);
       return;
     }
@@ -208,13 +237,13 @@ void Workspace::compare_with_file() {
 
 void Workspace::reset_layout() {
   stored_state_.clear();
-  for (QDockWidget* dock :
-       {layers_dock_, inputs_dock_, history_dock_, inspector_dock_, optimize_dock_}) {
-    const bool left = dock != inspector_dock_ && dock != optimize_dock_;
-    removeDockWidget(dock);
-    addDockWidget(left ? Qt::LeftDockWidgetArea : Qt::RightDockWidgetArea, dock);
+  for (QDockWidget* dock : docks()) removeDockWidget(dock);
+  for (QDockWidget* dock : docks()) {
+    addDockWidget(Qt::RightDockWidgetArea, dock);
+    if (dock != inspector_dock_) tabifyDockWidget(inspector_dock_, dock);
     dock->show();
   }
+  inspector_dock_->raise();
   size_docks();
 }
 
@@ -223,19 +252,31 @@ QByteArray Workspace::layout_state() const {
 }
 
 void Workspace::size_docks() {
-  const int digit = fontMetrics().horizontalAdvance('0');
-  const int optimize_height = std::min(height() * 11 / 20, 25 * fontMetrics().height());
-  resizeDocks({layers_dock_, inspector_dock_}, {32 * digit, 45 * digit}, Qt::Horizontal);
-  const int inputs_height = 11 * fontMetrics().height();
-  resizeDocks({layers_dock_, inputs_dock_, history_dock_},
-              {height() * 6 / 7 - inputs_height, inputs_height, height() / 7}, Qt::Vertical);
-  resizeDocks({inspector_dock_, optimize_dock_}, {height() - optimize_height, optimize_height},
-              Qt::Vertical);
+  resizeDocks({inspector_dock_}, {42 * fontMetrics().horizontalAdvance('0')}, Qt::Horizontal);
+}
+
+void Workspace::follow_docks() {
+  for (QDockWidget* dock : docks()) {
+    // Under its tab, a title would repeat it. What is left of it serves to drag the dock.
+    const bool has_tab = !std::ranges::all_of(tabifiedDockWidgets(dock), &QWidget::isHidden);
+    auto* heading = static_cast<QLabel*>(dock->titleBarWidget());
+    if (heading->property("grip").toBool() == has_tab) continue;
+    heading->setText(has_tab ? QString() : dock->windowTitle());
+    set_style_property(heading, "grip", has_tab);
+  }
+  for (QTabBar* bar : findChildren<QTabBar*>(Qt::FindDirectChildrenOnly)) {
+    bar->setAccessibleName(tr("Panels"));
+    bar->setElideMode(Qt::ElideNone);
+  }
+  optimize_panel_->follow_visibility();
 }
 
 void Workspace::showEvent(QShowEvent* event) {
   // Docks take sizes only once there is room to share out.
-  if (!std::exchange(was_shown_, true) && !restoreState(stored_state_)) size_docks();
+  if (!std::exchange(was_shown_, true) && !restoreState(stored_state_)) {
+    size_docks();
+    inspector_dock_->raise();
+  }
   QMainWindow::showEvent(event);
 }
 
@@ -256,8 +297,15 @@ QDockWidget* Workspace::make_dock(QWidget* content, const QString& title, const 
   dock->setFeatures(QDockWidget::DockWidgetClosable | QDockWidget::DockWidgetMovable);
   QLabel* heading = make_label(title);
   heading->setObjectName("dock_title");
+  heading->setToolTip(tr("Drag to move the %1 panel").arg(title));
   dock->setTitleBarWidget(heading);
   dock->setWidget(content);
+  // Queued, since these come while the layout is still changing.
+  connect(dock, &QDockWidget::visibilityChanged, this, &Workspace::follow_docks,
+          Qt::QueuedConnection);
+  connect(dock, &QDockWidget::dockLocationChanged, this, &Workspace::follow_docks,
+          Qt::QueuedConnection);
+  connect(dock->toggleViewAction(), &QAction::triggered, dock, &QWidget::raise);
   return dock;
 }
 

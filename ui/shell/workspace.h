@@ -1,4 +1,5 @@
-// The views of an open model: tabs in the middle with the preview under them, and docks around.
+// The views of an open model: tabs with the preview under them, and docks beside them. At first
+// the docks are tabs of one column, which leaves the graph three quarters of a small screen.
 #pragma once
 
 #include <QMainWindow>
@@ -13,6 +14,7 @@ namespace tare::ui {
 class ComparePage;
 class Costs;
 class DuplicatesPage;
+class GoalFigures;
 class GraphPage;
 class Inspector;
 class OptimizePanel;
@@ -25,7 +27,7 @@ class Workspace : public QMainWindow {
 
  public:
   Workspace(Document& document, DuplicateScan& scan, Optimizer& optimizer, VerifySession& verifier,
-            QAction* preview, QAction* apply);
+            GoalFigures& figures, QAction* preview, QAction* apply);
 
   GraphPage& graph() const { return *graph_; }
   Inspector& inspector() const { return *inspector_; }
@@ -36,11 +38,13 @@ class Workspace : public QMainWindow {
   QList<QAction*> recipe_actions() const;
   QList<QAction*> export_actions() const;
   void show_inspector();
+  /// Brings the cards of the Optimize panel into view.
+  void show_outcomes();
   /// Also gives it the keyboard.
   void show_inputs();
   /// Colours the graph by error, and goes to the worst node.
   void show_errors();
-  /// Moves the keyboard to the next panel that shows, or to the one before.
+  /// Moves the keyboard to the next panel that is not closed, or to the one before.
   void focus_next_panel(bool forward);
   /// Shows the Compare tab, and asks for the other model.
   void compare_with_file();
@@ -63,7 +67,10 @@ class Workspace : public QMainWindow {
   void add_precision_page(Document& document, Optimizer& optimizer, VerifySession& verifier);
   void read_weights_after_graph(DuplicateScan& scan);
   QDockWidget* make_dock(QWidget* content, const QString& title, const char* name);
+  QList<QDockWidget*> docks() const;
   void size_docks();
+  void follow_docks();
+  void follow_selection(const Document& document);
   void label_duplicates(const DuplicateScan& scan);
 
   VerifySession& verifier_;

@@ -19,7 +19,7 @@
 
 namespace tare::ui {
 
-CollectionPage::CollectionPage(Collection& collection, Combiner& combiner, QAction* save)
+CollectionPage::CollectionPage(Collection& collection, Combiner& combiner, QAction* save, QAction* optimize_all)
     : collection_(collection),
       combiner_(combiner),
       headline_(new ElidedLabel("", Qt::ElideRight)),
@@ -29,7 +29,7 @@ CollectionPage::CollectionPage(Collection& collection, Combiner& combiner, QActi
       changes_(new CombinationModel(combiner, this)) {
   auto* lists = new QWidget;
   QVBoxLayout* column = make_column(lists);
-  column->addWidget(make_models());
+  column->addWidget(make_models(optimize_all));
   column->addWidget(make_rule());
   column->addWidget(make_tabs(), 1);
 
@@ -52,7 +52,7 @@ void CollectionPage::show_preview() {
   tabs_->setCurrentWidget(change_states_);
 }
 
-QWidget* CollectionPage::make_models() {
+QWidget* CollectionPage::make_models(QAction* optimize_all) {
   auto* model = new ListedModelsModel(collection_, this);
   models_ = new RowView(model, tr("Models"));
   models_->setObjectName("listed_models");
@@ -68,7 +68,10 @@ QWidget* CollectionPage::make_models() {
   auto* pane = new QWidget;
   fill_with_surface(pane);
   QVBoxLayout* column = make_column(pane, {14, 12, 12, 6}, 2);
-  column->addWidget(headline_);
+  QHBoxLayout* top = make_row(nullptr, {}, 8);
+  top->addWidget(headline_, 1);
+  top->addWidget(make_button(optimize_all, tr("Optimize Each…")));
+  column->addLayout(top);
   column->addWidget(detail_);
   column->addSpacing(8);
   column->addWidget(models_);

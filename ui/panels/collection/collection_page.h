@@ -20,7 +20,7 @@ class CollectionPage : public QWidget {
   Q_OBJECT
 
  public:
-  CollectionPage(Collection& collection, Combiner& combiner, QAction* save);
+  CollectionPage(Collection& collection, Combiner& combiner, QAction* save, QAction* optimize_all);
 
   void show_preview();
 
@@ -29,7 +29,7 @@ class CollectionPage : public QWidget {
   void target_requested();
 
  private:
-  QWidget* make_models();
+  QWidget* make_models(QAction* optimize_all);
   QWidget* make_tabs();
   void show_listing();
   void follow_collection();

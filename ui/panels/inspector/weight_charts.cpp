@@ -130,12 +130,14 @@ void HistogramChart::set_logarithmic(bool logarithmic) {
 }
 
 double HistogramChart::bin_width() const {
+  if (statistics_.levels_per_bin > 0) return statistics_.levels_per_bin;
   const double range = plottable(statistics_.max) - plottable(statistics_.min);
   if (range == 0) return std::max(1.0, std::abs(plottable(statistics_.min)) / 8);
   return range / static_cast<double>(statistics_.histogram.size());
 }
 
 double HistogramChart::first_edge() const {
+  if (statistics_.levels_per_bin > 0) return statistics_.min - 0.5;
   return plottable(statistics_.min) - (statistics_.min == statistics_.max ? bin_width() / 2 : 0);
 }
 
@@ -149,7 +151,10 @@ void HistogramChart::fill() {
   bars_->setData(centres, heights, true);
   plot_->clearItems();
   if (centres.isEmpty()) return;
-  bars_->setWidth(bin_width() * 0.85);
+  // Gaps of less than a pixel would show as stripes.
+  const bool has_gaps = centres.size() <= 64;
+  bars_->setWidth(bin_width() * (has_gaps ? 0.85 : 1));
+  bars_->setAntialiasedFill(has_gaps);
   bars_->setBrush(theme().accent);
   bars_->setPen(Qt::NoPen);
   plot_->xAxis->setRange(centres.front() - bin_width(), centres.back() + bin_width());
@@ -188,6 +193,12 @@ QString HistogramChart::tooltip_at(double x, double /*y*/) const {
   QString count = counted_text(statistics_.histogram[static_cast<size_t>(bin)], tr("%1 value"),
                                tr("%1 values"));
   if (statistics_.min == statistics_.max) return count;
+  if (statistics_.levels_per_bin > 0) {
+    const double first = statistics_.min + bin * bin_width();
+    const double last = std::min(statistics_.max, first + bin_width() - 1);
+    return first == last ? tr("%1 of %2").arg(count, number_text(first))
+                         : tr("%1 from %2 to %3").arg(count, number_text(first), number_text(last));
+  }
   const double from = first_edge() + bin * bin_width();
   return tr("%1 from %2 to %3").arg(count, number_text(from), number_text(from + bin_width()));
 }

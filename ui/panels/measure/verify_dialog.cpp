@@ -37,7 +37,11 @@ VerifyDialog::VerifyDialog(QWidget* parent, Document& document, VerifySession& s
     hide();
     emit colouring_requested();
   });
-  connect(view_, &VerificationView::reveal_requested, &document, &Document::reveal);
+  // The node would lie behind the dialog. The verdict is kept, and Verify shows it again.
+  connect(view_, &VerificationView::reveal_requested, this, [this](const Selection& selection) {
+    hide();
+    document_.reveal(selection);
+  });
   connect(view_, &VerificationView::spare_requested, &session, &VerifySession::set_spared);
   connect(&session.inputs(), &RunInputs::summary_changed, this, &VerifyDialog::show_inputs);
   connect(subject_, &QComboBox::activated, &session, &VerifySession::clear);

@@ -18,9 +18,17 @@ HeadlineBar::HeadlineBar(SizeAnalysis& analysis, GraphSession& graph)
   details->setFocusPolicy(Qt::TabFocus);
   details->setToolTip(tr("Show where the bytes go, and what can be saved"));
 
-  QHBoxLayout* row = make_row(nullptr, {12, 4, 6, 4}, 8);
+  auto* shrink = new QPushButton(tr("Shrink…"));
+  shrink->setObjectName("show_outcomes");
+  shrink->setProperty("compact", true);
+  shrink->setFocusPolicy(Qt::TabFocus);
+  shrink->setToolTip(tr("Show the outcomes to choose from, with their size, error and speed"));
+  connect(shrink, &QPushButton::clicked, this, &HeadlineBar::outcomes_requested);
+
+  QHBoxLayout* row = make_row(nullptr, {12, 4, 6, 4}, 6);
   row->addWidget(headline_, 1);
   row->addWidget(details);
+  row->addWidget(shrink);
   QVBoxLayout* column = make_column(this);
   column->addLayout(row);
   column->addWidget(make_rule());
@@ -37,9 +45,9 @@ void HeadlineBar::showEvent(QShowEvent*) {
 }
 
 void HeadlineBar::refresh() {
-  if (isVisible() && !graph_.busy()) analysis_.request_accounts();
-  if (const AccountsPtr& accounts = analysis_.accounts()) {
-    headline_->setText(display(accounts->headline));
+  if (isVisible() && !graph_.busy()) analysis_.request_headline();
+  if (!analysis_.headline().empty()) {
+    headline_->setText(display(analysis_.headline()));
   } else if (const std::optional<JobFailure>& failure = analysis_.failure()) {
     headline_->setText(tr("The bytes were not counted. %1").arg(sentence(failure->message)));
   } else {

@@ -20,6 +20,7 @@ class HeadlineBar : public QWidget {
 
  signals:
   void details_requested();
+  void outcomes_requested();
 
  protected:
   void showEvent(QShowEvent* event) override;

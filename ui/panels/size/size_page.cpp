@@ -113,9 +113,9 @@ void SizePage::refresh() {
 void SizePage::show_accounts(const AccountsPtr& accounts) {
   // A line should not break between a number and its unit.
   static const QRegularExpression before_unit(R"((?<=\d) (?=\w?B\b))");
-  const RemediesPtr& priced = analysis_.remedies();
-  headline_->setText(display(priced ? priced->headline : accounts->headline)
-                         .replace(before_unit, QChar(QChar::Nbsp)));
+  QString headline = analysis_.headline().empty() ? size_text(accounts->ledger.total_bytes())
+                                                  : display(analysis_.headline());
+  headline_->setText(headline.replace(before_unit, QChar(QChar::Nbsp)));
   headline_->setToolTip(exact_size_text(accounts->ledger.total_bytes()));
   bar_->set_amounts(accounts->by_kind);
   treemap_->set_accounts(accounts);

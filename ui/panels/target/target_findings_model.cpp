@@ -7,7 +7,7 @@
 namespace tare::ui {
 
 TargetFindingsModel::TargetFindingsModel(QObject* parent)
-    : GroupedModel({{tr("Finding"), false, Qt::ElideRight},
+    : GroupedModel({{tr("Finding")},
                     {tr("Effect"), false, Qt::ElideRight},
                     {tr("Nodes"), true},
                     {tr("Cure"), false, Qt::ElideRight}},

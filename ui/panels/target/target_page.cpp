@@ -100,7 +100,8 @@ QWidget* TargetPage::make_content() {
   scale_font(headline_, 1.35);
   auto* view = new RowView(model_, tr("Findings for the target"));
   view->setObjectName("target_findings");
-  view->set_column_widths({0, 17, 7, 30});
+  view->set_column_widths({0, 17, 7, 0});
+  view->wrap_groups();
   // A finding opens to show its nodes, and a node leads to the graph.
   connect(view, &RowView::chosen, this, [this, view](const QModelIndex& index) {
     if (const NodeId node = model_->node_at(index)) return document_.reveal(node);
