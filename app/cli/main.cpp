@@ -200,10 +200,9 @@ void declare_optimize(CLI::App& app, Command& chosen) {
 }
 
 void declare_optimize_all(CLI::App& app, Command& chosen) {
-  const auto [command, given] =
-      add_command(app, chosen, "optimize-all",
-                  "Optimize and verify each model of a folder, or write its variants",
-                  run_optimize_all);
+  const auto [command, given] = add_command(
+      app, chosen, "optimize-all",
+      "Optimize and verify each model of a folder, or write its variants", run_optimize_all);
   add_models(command, given->models);
   CLI::Option* variants = command->add_flag(
       "--variants", given->variants,
@@ -316,7 +315,7 @@ ExitStatus run(int argc, char** argv) {
   app.footer(
       "Exit status: 0 done, 1 refused or failed with no file changed, 2 wrong usage, "
       "3 the models differ or the target will not run it, 4 a failing disk left a save half done, "
-"5 optimize-all saved some models and not others.");
+      "5 optimize-all saved some models and not others.");
 
   Command chosen;
   declare_optimize(app, chosen);

@@ -156,8 +156,8 @@ class FolderRun {
     one.calibrates_on_all = request_.save.verify == Verify::never;
     if (const auto misfit = misfits_.find(row.source); misfit != misfits_.end()) {
       one.save.verification.inputs = {.sizes = one.save.verification.inputs.sizes};
-      row.notes.push_back(fmt::format("It got generated inputs, since the given ones do not fit: {}.",
-                                      misfit->second));
+      row.notes.push_back(fmt::format(
+          "It got generated inputs, since the given ones do not fit: {}.", misfit->second));
     }
     if (request_.writes_variants) {
       one.recipe =

@@ -11,8 +11,8 @@
 namespace tare::commands {
 
 bool is_named_as_variant(const std::filesystem::path& model) {
-  constexpr std::array<std::string_view, 7> others{"_int8", "_uint8", "_bnb4", "_q2",
-                                                   "_q2f16", "_q1",   "_q1f16"};
+  constexpr std::array<std::string_view, 7> others{"_int8",  "_uint8", "_bnb4", "_q2",
+                                                   "_q2f16", "_q1",    "_q1f16"};
   const auto ends_it = [stem = model.stem().string()](std::string_view suffix) {
     return stem.ends_with(suffix);
   };

@@ -85,7 +85,8 @@ Words pass_words(const std::vector<const Pass*>& passes, std::string_view unsaid
 }  // namespace
 
 std::string command_text(const Recipe& recipe, const Model& model,
-                         const std::filesystem::path& target, const WriteOptions& options, const InputWords& inputs) {
+                         const std::filesystem::path& target, const WriteOptions& options,
+                         const InputWords& inputs) {
   Words words{"tare", "optimize", path_word(model.origin().path), "-o", path_word(target)};
   std::vector<const Pass*> passes = recipe.passes;
   // A budget brings that pass itself, on top of simplify.

@@ -17,6 +17,7 @@ struct InputWords {
 /// The `tare optimize` command that does the same to the file that `model` came from, quoted for a
 /// POSIX shell. Edits that were made to the model since are not part of it.
 std::string command_text(const Recipe& recipe, const Model& model,
-                         const std::filesystem::path& target, const WriteOptions& options = {}, const InputWords& inputs = {});
+                         const std::filesystem::path& target, const WriteOptions& options = {},
+                         const InputWords& inputs = {});
 
 }  // namespace tare

@@ -137,7 +137,8 @@ std::string headline(const SizeReport& report) {
   for (const std::string_view preset : {"int8", "int4", "fp16"}) {
     const auto choice = std::ranges::find(report.lossy, preset, &LossyChoice::preset);
     if (saves_little && choice != report.lossy.end() && choice->is_advised)
-      return fmt::format("{} Only a lossy preset, such as {}, makes it much smaller.", text, preset);
+      return fmt::format("{} Only a lossy preset, such as {}, makes it much smaller.", text,
+                         preset);
   }
   if (std::ranges::any_of(report.findings, &Finding::changes_inputs))
     text += " Passes leave the weights that are inputs too; freeze ends that.";

@@ -15,7 +15,8 @@ std::vector<const Pass*> passes_to_price(const std::vector<const Pass*>& lossy) 
   return passes;
 }
 
-std::vector<LossyChoice> price_lossy_presets(const Snapshot& model, uint64_t fixed_bytes, Progress& progress) {
+std::vector<LossyChoice> price_lossy_presets(const Snapshot& model, uint64_t fixed_bytes,
+                                             Progress& progress) {
   const auto is_large_float = [&](ValueId weight) {
     const TensorPtr tensor = stored_tensor(*model, weight);
     return tensor && is_floating(tensor->type) && tensor->bytes() > small_tensor_bytes;
@@ -38,8 +39,7 @@ std::vector<LossyChoice> price_lossy_presets(const Snapshot& model, uint64_t fix
     const uint64_t bytes = outcome.after.file_bytes;
     if (outcome.passes.back().changes.empty() || bytes >= fixed_bytes) continue;
     const bool adds_to_last = choices.empty() || bytes < choices.back().file_bytes / 10 * 9;
-    const bool delivers =
-        static_cast<double>(bytes) <= share * static_cast<double>(fixed_bytes);
+    const bool delivers = static_cast<double>(bytes) <= share * static_cast<double>(fixed_bytes);
     choices.push_back({preset, bytes, adds_to_last && delivers});
   }
   return choices;

@@ -103,10 +103,10 @@ std::string summarize(const commands::FolderResult& result) {
                                  made > 0 ? counted(made, "model") : "nothing");
   if (folders.size() == 1) text += " in " + folders.begin()->string();
   if (made > 0) {
-    text += verified == 0      ? ", not verified"
+    text += verified == 0     ? ", not verified"
             : verified < made ? fmt::format(", {} of them verified", verified)
-            : made == 1        ? ", verified"
-                               : ", all verified";
+            : made == 1       ? ", verified"
+                              : ", all verified";
   }
   using enum FolderRow::Status;
   for (const FolderRow::Status status : {skipped, failed, cancelled}) {

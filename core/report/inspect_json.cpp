@@ -110,7 +110,7 @@ std::string to_json(const commands::InspectResult& report) {
   }
   return json_text({{"file_bytes", ledger.total_bytes()},
                     {"headline", headline(report.size)},
-{"identical_bytes", report.size.exact.file_bytes},
+                    {"identical_bytes", report.size.exact.file_bytes},
                     {"bytes_by_kind", kinds_json(ledger)},
                     {"findings", findings_json(report.size.findings)},
                     {"optimized",

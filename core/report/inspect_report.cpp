@@ -119,7 +119,8 @@ std::string lossy_section(const SizeReport& size) {
   if (size.lossy.empty()) return "";
   TextTable table("lrrl");
   for (const LossyChoice& choice : size.lossy) {
-    table.add({fmt::format("--preset {}", choice.preset), "about " + format_bytes(choice.file_bytes),
+    table.add({fmt::format("--preset {}", choice.preset),
+               "about " + format_bytes(choice.file_bytes),
                format_change(size.ledger.total_bytes(), choice.file_bytes),
                choice.is_advised ? "" : "gains little here"});
   }

@@ -45,6 +45,44 @@ class FilesCommands : public ::testing::Test {
   std::string result = out / "m.onnx";
 };
 
+TEST_F(FilesCommands, OptimizeAllWritesVariantsAndOneTable) {
+  const std::vector<std::string> command{"optimize-all", first, "--variants", "-o", out.path()};
+  const auto with = [&](const char* flag) {
+    std::vector<std::string> longer = command;
+    longer.emplace_back(flag);
+    return run_tare(longer);
+  };
+  EXPECT_THAT(with("--dry-run").out, HasSubstr("Would write 4 models"));
+  EXPECT_THAT(out.names(), IsEmpty());
+
+  const ProgramRun made = with("--json");
+  EXPECT_EQ(made.status, 0);
+  const json report = json::parse(made.out);
+  EXPECT_THAT(out.names(),
+              ElementsAre("a_fp16.onnx", "a_q4.onnx", "a_q4f16.onnx", "a_quantized.onnx"));
+  ASSERT_EQ(report["results"].size(), 4);
+  for (const json& row : report["results"]) {
+    EXPECT_EQ(row["verified"], true);
+    EXPECT_EQ(row["output_bytes"], std::filesystem::file_size(row["output"].get<std::string>()));
+  }
+
+  const ProgramRun again = run_tare(command);
+  EXPECT_EQ(again.status, 1);
+  EXPECT_THAT(again.error, HasSubstr("--overwrite"));
+  EXPECT_THAT(with("--overwrite").out, HasSubstr("all verified"));
+  EXPECT_EQ(with("--preset=int8").status, 2);
+  EXPECT_EQ(with("--dim=nowhere=2").status, 2);
+}
+
+TEST_F(FilesCommands, OptimizeAllTellsThatOnlySomeWereSaved) {
+  write_file(folder / "0.onnx", "not a model");
+  const ProgramRun run = run_tare({"optimize-all", folder.path(), "-o", out.path(), "--no-verify"});
+  EXPECT_EQ(run.status, 5);
+  EXPECT_THAT(out.names(), ElementsAre("a.onnx", "b.onnx"));
+  EXPECT_THAT(run.out, HasSubstr("0.onnx: Failed: cannot read"));
+  EXPECT_THAT(run.out, HasSubstr("not verified; 1 failed"));
+}
+
 TEST_F(FilesCommands, OptimizeSplits) {
   kept_promise({"optimize", first, "-o", result, "--preset", "none", "--data-file-size", "5kB"});
   EXPECT_THAT(out.names(), ElementsAre("m.onnx", "m_0.onnx.data", "m_1.onnx.data"));

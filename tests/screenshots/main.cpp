@@ -119,6 +119,13 @@ void take_preview(const fs::path& model, const fs::path& file) {
   sitting.take(file);
 }
 
+void take_outcomes(const fs::path& model, const fs::path& file) {
+  Sitting sitting(model, window_size);
+  sitting.press("show_outcomes");
+  sitting.press("goal_quarter");
+  sitting.take(file);
+}
+
 void take_graph(const fs::path& model, const fs::path& file) {
   Sitting sitting(model, window_size);
   sitting.reveal(testing::node_named(sitting.model(), "/layers.0/attention/Softmax"));
@@ -170,6 +177,7 @@ void take_all(const fs::path& images) {
   const testing::ProgramRun run = testing::run_program(testing::program("tare-sample"), {decoder});
   if (run.status != 0) fail("{}", run.error);
   take_preview(decoder, images / "window.png");
+  take_outcomes(decoder, images / "outcomes.png");
   take_graph(decoder, images / "graph.png");
   take_size(decoder, images / "size.png");
   take_target(decoder, images / "target.png");

@@ -27,8 +27,8 @@ class ElidingDelegate : public QStyledItemDelegate {
     QSize size = QStyledItemDelegate::sizeHint(one_line, index);
     if (!view_->wordWrap() || index.parent().isValid()) return size;
     constexpr int margins = 10;
-    const int room = view_->columnWidth(index.column()) -
-                     (index.column() == 0 ? view_->indentation() : 0);
+    const int room =
+        view_->columnWidth(index.column()) - (index.column() == 0 ? view_->indentation() : 0);
     if (size.width() <= room) return size;
     const QFontMetrics& metrics = option.fontMetrics;
     const QRect text = metrics.boundingRect(0, 0, std::max(1, room - margins), 0, Qt::TextWordWrap,

@@ -36,6 +36,15 @@ GoalFigures::GoalFigures(Document& document, Optimizer& optimizer, RunInputs& in
   connect(&inputs, &RunInputs::choice_changed, this, &GoalFigures::follow_optimizer);
 }
 
+const Verification* GoalFigures::verdict_on_preview() const {
+  for (const Figures& each : figures_) {
+    if (each.preview && each.preview == optimizer_.preview() && each.verification &&
+        !optimizer_.running())
+      return &*each.verification;
+  }
+  return nullptr;
+}
+
 void GoalFigures::set_in_view(bool in_view) {
   in_view_ = in_view;
   next_.start(0);
@@ -93,8 +102,7 @@ void GoalFigures::share_with_preview(Goal chosen) {
   Figures& known = figures(chosen);
   const PreviewPtr& preview = optimizer_.preview();
   if (known.preview) {
-    if (preview != known.preview && (optimizer_.running() || optimizer_.quantizes()))
-      optimizer_.take_preview(known.preview);
+    if (preview != known.preview) optimizer_.take_preview(known.preview);
     return;
   }
   if (known.is_final || optimizer_.running() || !preview || preview->base != subject_.model ||
@@ -125,18 +133,16 @@ void GoalFigures::start_next() {
 void GoalFigures::price(Goal goal) {
   current_.reset();
   job_.set_title(tr("Pricing the outcomes"));
-  job_.start(
-      [request = commands::PriceRequest{subject_.model, recipe_of(goal), subject_.target,
-                                        subject_.storage}](Progress& progress) {
-        return run(request, progress);
-      },
-      [this, goal](const commands::PriceResult& price) {
-        if (of(goal).size) return;
-        figures(goal).size = price;
-        figures(goal).is_estimate = goal > Goal::simplified;
-        emit changed();
-      },
-      [this, goal](const JobFailure& failure) { fail(goal, failure); });
+  job_.start([request = commands::PriceRequest{subject_.model, recipe_of(goal), subject_.target,
+                                               subject_.storage}](
+                 Progress& progress) { return run(request, progress); },
+             [this, goal](const commands::PriceResult& price) {
+               if (of(goal).size) return;
+               figures(goal).size = price;
+               figures(goal).is_estimate = goal > Goal::simplified;
+               emit changed();
+             },
+             [this, goal](const JobFailure& failure) { fail(goal, failure); });
 }
 
 void GoalFigures::measure(Goal goal) {
@@ -180,7 +186,7 @@ QString goal_title(commands::Goal goal) {
 }
 
 QString goal_summary(commands::Goal goal) {
-  const std::array summaries{GoalFigures::tr("same outputs"),  GoalFigures::tr("fewer nodes"),
+  const std::array summaries{GoalFigures::tr("same outputs"),   GoalFigures::tr("fewer nodes"),
                              GoalFigures::tr("16 bits, lossy"), GoalFigures::tr("8 bits, lossy"),
                              GoalFigures::tr("4 bits, lossy"),  GoalFigures::tr("MB, lossy")};
   return summaries.at(static_cast<size_t>(goal));

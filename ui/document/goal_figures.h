@@ -34,6 +34,8 @@ class GoalFigures : public QObject {
 
   /// Those of `fit` are for the size that was last chosen.
   const Figures& of(Goal goal) const { return figures_[static_cast<size_t>(goal)]; }
+  /// That of the chosen goal, if the preview is the result that was measured; or null.
+  const Verification* verdict_on_preview() const;
   bool is_measuring(Goal goal) const { return job_.running() && current_ == goal; }
 
   void set_in_view(bool in_view);

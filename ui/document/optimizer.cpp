@@ -217,7 +217,8 @@ void Optimizer::keep_nothing() {
 void Optimizer::restart() {
   job_.drop();
   failure_.reset();
-  job_.set_title(runs(&find_pass("fit")) ? tr("Choosing the precisions") : tr("Pricing the passes"));
+  job_.set_title(runs(&find_pass("fit")) ? tr("Choosing the precisions")
+                                         : tr("Pricing the passes"));
   keep_lists_ = pass_keep_lists(recipe_);
   const Snapshot& model = document_.model();
   kept_ = model ? Kept(*model, recipe_.keep) : Kept();

@@ -30,7 +30,8 @@ struct MeasuresLine {
 MeasuresLine measures_line(const Verification& verification) {
   const QString verdict = display(summarize(verification));
   if (verification.verdict == Verification::Verdict::not_verified)
-    return {GoalCards::tr("Not verified: %1").arg(display(verification.reason)), "warning", verdict};
+    return {GoalCards::tr("Not verified: %1").arg(display(verification.reason)), "warning",
+            verdict};
   if (verification.verdict == Verification::Verdict::different) {
     return {verification.passes_alone ? GoalCards::tr("Edits by hand change the outputs")
             : verification.error && !verification.tolerance
@@ -165,10 +166,11 @@ void GoalCards::show_figures() {
   const std::optional<Goal> chosen = commands::goal_of(optimizer_.recipe());
   for (const Card& card : cards_) show_card(card, chosen == card.goal);
   resume_->setVisible(figures_.is_stopped());
-  conditions_->setText(document_.history().fidelity() == Fidelity::lossy
-                           ? tr("The open model is lossy. Undo to start from the original.")
-                       : optimizer_.inputs().source.isEmpty() ? tr("Measured on generated inputs.")
-                                                              : tr("Measured on your inputs."));
+  const bool is_lossy = document_.history().fidelity() == Fidelity::lossy;
+  conditions_->setToolTip(is_lossy ? tr("Undo to start from the original") : QString());
+  conditions_->setText(is_lossy                               ? tr("Lossy already.")
+                       : optimizer_.inputs().source.isEmpty() ? tr("On generated inputs.")
+                                                              : tr("On your inputs."));
 }
 
 void GoalCards::show_card(const Card& card, bool is_chosen) {

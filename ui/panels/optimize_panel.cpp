@@ -22,8 +22,8 @@
 
 namespace tare::ui {
 
-OptimizePanel::OptimizePanel(Document& document, Optimizer& optimizer, GoalFigures& figures, Costs& costs,
-                             QAction* preview, QAction* apply)
+OptimizePanel::OptimizePanel(Document& document, Optimizer& optimizer, GoalFigures& figures,
+                             Costs& costs, QAction* preview, QAction* apply)
     : optimizer_(optimizer),
       figures_(figures),
       recipe_actions_(new RecipeActions(this, document, optimizer)),
@@ -246,8 +246,8 @@ void OptimizePanel::show_preset() {
   presets_->setPlaceholderText(size && size->bytes > 0
                                    ? tr("fit in %1 (lossy)").arg(size_text(size->bytes))
                                : commands::goal_of(optimizer_.recipe()) ? tr("simplified")
-                               : optimizer_.is_lossy() ? tr("custom (lossy)")
-                                                       : tr("custom"));
+                               : optimizer_.is_lossy()                  ? tr("custom (lossy)")
+                                                                        : tr("custom"));
   presets_->setCurrentIndex(found == presets.end() ? -1
                                                    : static_cast<int>(found - presets.begin()));
   presets_->setToolTip(presets_->currentData(Qt::ToolTipRole).toString());

@@ -27,8 +27,8 @@ class OptimizePanel : public QWidget {
   Q_OBJECT
 
  public:
-  OptimizePanel(Document& document, Optimizer& optimizer, GoalFigures& figures, Costs& costs, QAction* preview,
-                QAction* apply);
+  OptimizePanel(Document& document, Optimizer& optimizer, GoalFigures& figures, Costs& costs,
+                QAction* preview, QAction* apply);
 
   RecipeActions& recipe_actions() const { return *recipe_actions_; }
 

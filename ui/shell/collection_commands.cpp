@@ -48,12 +48,12 @@ void CollectionCommands::add_actions(ActionSet& actions) {
                        .run = [this] { files_.close(); }});
   back_->setIconText(tr("Models"));
 
-  optimize_all_ = actions.add(
-      {.name = "optimize_all",
-       .text = tr("Optimize &Each Model…"),
-       .hint = tr("Optimize and verify the ticked models, or write their variants"),
-       .enabled = [this] { return can_optimize_all(); },
-       .run = [this] { optimize_all(); }});
+  optimize_all_ =
+      actions.add({.name = "optimize_all",
+                   .text = tr("Optimize &Each Model…"),
+                   .hint = tr("Optimize and verify the ticked models, or write their variants"),
+                   .enabled = [this] { return can_optimize_all(); },
+                   .run = [this] { optimize_all(); }});
 
   const auto preview = [this](Combiner::Kind kind) {
     return [this, kind] {

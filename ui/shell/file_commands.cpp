@@ -216,7 +216,7 @@ void FileCommands::optimize_and_save() {
   if (optimizer_.running() && (may_be_useless || commands::goal_of(recipe) == commands::Goal::fit))
     return await_preview();
   const PreviewPtr& preview = optimizer_.preview();
-  if (may_be_useless && preview &&
+  if (may_be_useless && preview && same_choices(preview->recipe, recipe) &&
       commands::is_useless_copy(recipe, preview->outcome))
     return advise(preview->outcome);
   write_optimized();
@@ -225,8 +225,9 @@ void FileCommands::optimize_and_save() {
 void FileCommands::await_preview() {
   awaited_ = {document_.model(), optimizer_.recipe()};
   if (!optimizer_.quantizes()) return;
-  notices_.post({Notice::Kind::success, tr("%1 is saved as soon as its precisions are chosen")
-                                            .arg(file_name(optimizer_.target()))});
+  notices_.post(
+      {Notice::Kind::success,
+       tr("%1 is saved as soon as its precisions are chosen").arg(file_name(optimizer_.target()))});
 }
 
 void FileCommands::follow_preview() {

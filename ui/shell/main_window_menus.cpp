@@ -96,10 +96,11 @@ void MainWindow::make_optimize_actions() {
        .keys = {tr("Ctrl+Shift+O")},
        .hint = tr("Save the chosen outcome as NAME.optimized.onnx, beside the model"),
        .enabled = [this] { return files_.can_save() || files_.opening() || can_optimize_all(); },
-       .run = [this] {
-         if (can_optimize_all()) return collection_->optimize_all_action()->trigger();
-         files_.optimize_and_save();
-       }});
+       .run =
+           [this] {
+             if (can_optimize_all()) return collection_->optimize_all_action()->trigger();
+             files_.optimize_and_save();
+           }});
 }
 
 bool MainWindow::can_optimize_all() const {

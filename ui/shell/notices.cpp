@@ -196,10 +196,10 @@ Notice model_saved_notice(const History& history, const WritePlan& plan,
                               plan.total_bytes());
   }
   notice.title = NoticeBar::tr("%1, lossy").arg(notice.title);
-  notice.details = QStringList{notice.details.front(), verdict_line(verification),
-                               display(spared_text(history)),
-                               loss_sentence(history.lossy_passes(), ran_on_given_inputs(verification))} +
-                   notice.details.mid(1);
+  notice.details =
+      QStringList{notice.details.front(), verdict_line(verification), display(spared_text(history)),
+                  loss_sentence(history.lossy_passes(), ran_on_given_inputs(verification))} +
+      notice.details.mid(1);
   return notice;
 }
 
@@ -221,19 +221,20 @@ Notice optimized_notice(const commands::OptimizeResult& result) {
                          .lossy_passes = history.lossy_passes(),
                          .has_earlier_steps = history.steps().size() > outcome.steps.size(),
                          .has_given_inputs = ran_on_given_inputs(verdict_of(save)),
-.spared = display(spared_text(history, &outcome))},
+                         .spared = display(spared_text(history, &outcome))},
                         {&outcome, 1}, save.notes);
 }
 
 Notice useless_copy_notice(const Outcome& outcome) {
   const uint64_t before = outcome.before.file_bytes;
   const uint64_t after = outcome.after.file_bytes;
-  return {Notice::Kind::warning,
-          NoticeBar::tr("No copy was written: it would save next to nothing"),
-          {after < before ? NoticeBar::tr("With identical outputs, only %1 of %2 can be saved.")
-                                .arg(size_text(before - after), size_text(before))
-                          : NoticeBar::tr("With identical outputs, all %1 are needed.")
-                                .arg(size_text(before))}};
+  return {
+      Notice::Kind::warning,
+      NoticeBar::tr("No copy was written: it would save next to nothing"),
+      {after < before
+           ? NoticeBar::tr("With identical outputs, only %1 of %2 can be saved.")
+                 .arg(size_text(before - after), size_text(before))
+           : NoticeBar::tr("With identical outputs, all %1 are needed.").arg(size_text(before))}};
 }
 
 QString advice_sentence(const std::optional<commands::Advice>& advice) {

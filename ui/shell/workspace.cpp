@@ -30,6 +30,13 @@
 namespace tare::ui {
 namespace {
 
+/// Under a tab, a title would repeat it. There it has no text, and is a strip to drag the dock by.
+class DockTitle : public QLabel {
+ public:
+  QSize sizeHint() const override { return text().isEmpty() ? QSize(0, 5) : QLabel::sizeHint(); }
+  QSize minimumSizeHint() const override { return sizeHint(); }
+};
+
 QWidget* make_history(Document& document) {
   auto* view = new QUndoView(&document.undo_stack());
   view->setObjectName("history");
@@ -64,7 +71,8 @@ QWidget* main_control(QWidget* panel) {
 }  // namespace
 
 Workspace::Workspace(Document& document, DuplicateScan& scan, Optimizer& optimizer,
-                     VerifySession& verifier, GoalFigures& figures, QAction* preview, QAction* apply)
+                     VerifySession& verifier, GoalFigures& figures, QAction* preview,
+                     QAction* apply)
     : verifier_(verifier),
       analysis_(new SizeAnalysis(document, scan, this)),
       costs_(new Costs(document, optimizer, *analysis_, this)),
@@ -92,7 +100,7 @@ Workspace::Workspace(Document& document, DuplicateScan& scan, Optimizer& optimiz
   add_page(duplicates_, tr("&Duplicates"), tr("List the weights that are stored more than once"));
   add_page(weights_, tr("&Weights"), tr("List every weight"));
   add_page(compare_, tr("&Compare"), tr("Show how another model differs from this one"));
-  add_precision_page(document, optimizer, verifier);
+  add_precision_page(document, optimizer, verifier, figures);
   add_page(new TargetPage(document, optimizer), tr("T&arget"),
            tr("Choose where the model must run, and list what will not"));
   auto* measures = new MeasurePane(graph_->session(), optimizer, verifier);
@@ -129,8 +137,8 @@ void Workspace::add_size_page(QWidget* page) {
 }
 
 void Workspace::add_precision_page(Document& document, Optimizer& optimizer,
-                                   VerifySession& verifier) {
-  auto* page = new PrecisionPage(document, optimizer, verifier);
+                                   VerifySession& verifier, GoalFigures& figures) {
+  auto* page = new PrecisionPage(document, optimizer, verifier, figures);
   add_page(page, tr("Pr&ecision"), tr("Show what lossy passes do to each weight"));
   connect(page, &PrecisionPage::raise_requested, page_actions_.back(), &QAction::trigger);
   connect(page, &PrecisionPage::budget_chosen, graph_,
@@ -257,12 +265,9 @@ void Workspace::size_docks() {
 
 void Workspace::follow_docks() {
   for (QDockWidget* dock : docks()) {
-    // Under its tab, a title would repeat it. What is left of it serves to drag the dock.
     const bool has_tab = !std::ranges::all_of(tabifiedDockWidgets(dock), &QWidget::isHidden);
     auto* heading = static_cast<QLabel*>(dock->titleBarWidget());
-    if (heading->property("grip").toBool() == has_tab) continue;
     heading->setText(has_tab ? QString() : dock->windowTitle());
-    set_style_property(heading, "grip", has_tab);
   }
   for (QTabBar* bar : findChildren<QTabBar*>(Qt::FindDirectChildrenOnly)) {
     bar->setAccessibleName(tr("Panels"));
@@ -295,7 +300,8 @@ QDockWidget* Workspace::make_dock(QWidget* content, const QString& title, const 
   dock->setObjectName(name);
   dock->toggleViewAction()->setToolTip(tr("Show or hide the %1 panel").arg(title));
   dock->setFeatures(QDockWidget::DockWidgetClosable | QDockWidget::DockWidgetMovable);
-  QLabel* heading = make_label(title);
+  auto* heading = new DockTitle;
+  heading->setText(title);
   heading->setObjectName("dock_title");
   heading->setToolTip(tr("Drag to move the %1 panel").arg(title));
   dock->setTitleBarWidget(heading);

@@ -64,7 +64,8 @@ class Workspace : public QMainWindow {
  private:
   void add_page(QWidget* page, const QString& label, const QString& hint);
   void add_size_page(QWidget* page);
-  void add_precision_page(Document& document, Optimizer& optimizer, VerifySession& verifier);
+  void add_precision_page(Document& document, Optimizer& optimizer, VerifySession& verifier,
+                          GoalFigures& figures);
   void read_weights_after_graph(DuplicateScan& scan);
   QDockWidget* make_dock(QWidget* content, const QString& title, const char* name);
   QList<QDockWidget*> docks() const;

@@ -17,7 +17,7 @@ double write_line(QPainter& painter, const QRectF& line, const QString& text,
   const QFontMetricsF metrics(painter.font());
   // Names tell each other apart by their ends, and phrases by their beginnings.
   const QString shown =
-      metrics.elidedText(text, text.contains(' ') ? Qt::ElideRight : Qt::ElideLeft, line.width());
+      metrics.elidedText(text, text.contains(' ') ? Qt::ElideRight : Qt::ElideMiddle, line.width());
   painter.setPen(colour);
   painter.drawText(line, Qt::AlignLeft | Qt::AlignVCenter | Qt::TextSingleLine, shown);
   return metrics.horizontalAdvance(shown);

@@ -1,6 +1,7 @@
 #include "core/tensor/numbers.h"
 
 #include <cmath>
+#include <numeric>
 
 #include <gmock/gmock.h>
 
@@ -41,6 +42,19 @@ TEST(Statistics, LeaveOutWhatIsNotFinite) {
   EXPECT_DOUBLE_EQ(found.deviation, std::sqrt(4.5));
   EXPECT_EQ(std::tuple(found.histogram.front(), found.histogram[32], found.histogram.back()),
             std::tuple(1, 2, 1));
+}
+
+TEST(Statistics, GiveIntegersBinsOfWholeLevels) {
+  const auto of_levels = [](int32_t first, size_t count) {
+    std::vector<int32_t> values(count);
+    std::iota(values.begin(), values.end(), first);
+    Progress progress;
+    return statistics_of(*make_tensor(int32, {static_cast<int64_t>(count)}, values), progress);
+  };
+  EXPECT_EQ(of_levels(-127, 255).histogram, std::vector<uint64_t>(255, 1));
+  EXPECT_EQ(of_levels(-8, 16).histogram, std::vector<uint64_t>(16, 1));
+  EXPECT_EQ(of_levels(0, 600).histogram, std::vector<uint64_t>(200, 3));
+  EXPECT_EQ(of_levels(0, 600).levels_per_bin, 3);
 }
 
 TEST(Statistics, AddUpOverManyBlocks) {

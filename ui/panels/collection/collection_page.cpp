@@ -19,7 +19,8 @@
 
 namespace tare::ui {
 
-CollectionPage::CollectionPage(Collection& collection, Combiner& combiner, QAction* save, QAction* optimize_all)
+CollectionPage::CollectionPage(Collection& collection, Combiner& combiner, QAction* save,
+                               QAction* optimize_all)
     : collection_(collection),
       combiner_(combiner),
       headline_(new ElidedLabel("", Qt::ElideRight)),

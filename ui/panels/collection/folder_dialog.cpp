@@ -175,8 +175,8 @@ void FolderDialog::start() {
   start_->setText(tr("Stop"));
   set_style_property(summary_, "role", "muted");
   ticks_.start();
-  job_.start([run = run_, asked = request()](
-                 Progress& progress) { return run->carry_out(asked, progress); },
+  job_.start([run = run_,
+              asked = request()](Progress& progress) { return run->carry_out(asked, progress); },
              [this](commands::FolderResult result) {
                const QString summary = display(summarize(result));
                const bool is_sound =

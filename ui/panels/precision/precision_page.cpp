@@ -15,9 +15,11 @@
 
 namespace tare::ui {
 
-PrecisionPage::PrecisionPage(Document& document, Optimizer& optimizer, VerifySession& verifier)
+PrecisionPage::PrecisionPage(Document& document, Optimizer& optimizer, VerifySession& verifier,
+                             GoalFigures& figures)
     : optimizer_(optimizer),
       verifier_(verifier),
+      figures_(figures),
       passes_(new QComboBox),
       headline_(new ElidedLabel("", Qt::ElideRight)),
       verify_(new QPushButton),
@@ -43,6 +45,7 @@ PrecisionPage::PrecisionPage(Document& document, Optimizer& optimizer, VerifySes
   });
   connect(states_, &StateStack::retry_requested, &optimizer, &Optimizer::restart);
   connect(&optimizer, &Optimizer::changed, this, &PrecisionPage::follow_optimizer);
+  connect(&figures, &GoalFigures::changed, this, &PrecisionPage::show_verdict);
   connect(&verifier, &VerifySession::changed, this, &PrecisionPage::show_verdict);
 }
 
@@ -72,9 +75,8 @@ QWidget* PrecisionPage::make_introduction(Document& document) {
   column->addWidget(title);
   column->addWidget(make_paragraph(
       tr("Storing weights with less precision changes the model's outputs. Choose a size or a "
-         "preset here, "
-         "or tick a lossy pass in the Optimize panel, to see each weight's error and saving. "
-         "Nothing changes until you apply or save.")));
+         "preset here, or a lossy outcome in the Optimize panel, to see each weight's error and "
+         "saving. Nothing changes until you apply or save.")));
   column->addLayout(choices);
   column->addStretch();
   return introduction;
@@ -212,8 +214,10 @@ void PrecisionPage::show_verdict() {
   const bool possible = verifier_.can_verify(VerifySession::Subject::preview);
   verify_->setText(verifier_.running() ? tr("Stop") : tr("Verify"));
   verify_->setEnabled(possible || verifier_.running());
-  const std::optional<Verification>& result = verifier_.result();
-  const bool has_verdict = is_ours && result;
+  const Verification* result = is_ours && verifier_.result() ? &*verifier_.result()
+                               : verifier_.running()         ? nullptr
+                                                             : figures_.verdict_on_preview();
+  const bool has_verdict = result != nullptr;
   set_style_property(verdict_, "role", has_verdict ? verdict_role(result->verdict) : "muted");
   if (has_verdict) {
     verdict_->setText(display(summarize(*result)));

@@ -3,6 +3,7 @@
 
 #include <QWidget>
 
+#include "ui/document/goal_figures.h"
 #include "ui/document/verify_session.h"
 
 class QComboBox;
@@ -22,7 +23,8 @@ class PrecisionPage : public QWidget {
   Q_OBJECT
 
  public:
-  PrecisionPage(Document& document, Optimizer& optimizer, VerifySession& verifier);
+  PrecisionPage(Document& document, Optimizer& optimizer, VerifySession& verifier,
+                GoalFigures& figures);
 
  signals:
   /// The user asked for the preview of a lossy recipe.
@@ -46,6 +48,7 @@ class PrecisionPage : public QWidget {
 
   Optimizer& optimizer_;
   VerifySession& verifier_;
+  GoalFigures& figures_;
   std::vector<const Pass*> lossy_passes_;
   bool was_previewed_ = false;
   QComboBox* passes_;

@@ -95,7 +95,7 @@ void RollupChart::add_labels() {
   const auto names = QSharedPointer<QCPAxisTickerText>::create();
   const auto amounts = QSharedPointer<QCPAxisTickerText>::create();
   for (double row = 0; const SizeBar& bar : bars_) {
-    names->addTick(row, fontMetrics().elidedText(display(bar.label), Qt::ElideLeft, width() / 3));
+    names->addTick(row, fontMetrics().elidedText(display(bar.label), Qt::ElideMiddle, width() / 3));
     const bool changes = size_text(bar.bytes_after.value_or(bar.bytes)) != size_text(bar.bytes);
     amounts->addTick(row++,
                      size_text(bar.bytes) + (changes ? " → " + size_text(*bar.bytes_after) : ""));

@@ -43,7 +43,7 @@ TEST(Narrow, StoresEachWeightInTheNarrowestTypeAndKeepsEveryBit) {
   const auto finding = std::ranges::find(report.findings, "wide-types", &Finding::kind);
   ASSERT_NE(finding, report.findings.end());
   EXPECT_TRUE(finding->file_size_only);
-  EXPECT_THAT(headline(report), HasSubstr("Narrower types would hold"));
+  EXPECT_THAT(headline(report), HasSubstr("is wider types than needed"));
 }
 
 TEST(Narrow, TheHeadlineNamesLossyPresetsOnlyWhereNothingElseHelps) {

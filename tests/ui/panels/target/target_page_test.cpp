@@ -45,6 +45,20 @@ class TargetPageTest : public WindowFixture {
   size_t marked() { return document().marks()->nodes.size(); }
 };
 
+TEST_F(TargetPageTest, ALongFindingTakesSeveralLines) {
+  open_model(fmt::format(R"(<ir_version: 10, opset_import: ["" : 21, "custom" : 1]>
+    g (float x) => (float y) {{
+      y = custom.{}(x)
+    }})",
+                         std::string(90, 'A')));
+  press(QKeySequence("Ctrl+7"));
+  choose_target("qnn");
+  const QModelIndex finding = findings().model()->index(0, 0);
+  const QFontMetrics metrics = findings().fontMetrics();
+  ASSERT_GT(metrics.horizontalAdvance(finding.data().toString()), findings().columnWidth(0));
+  EXPECT_GE(findings().visualRect(finding).height(), 2 * metrics.height());
+}
+
 TEST_F(TargetPageTest, ListsAndMarksWhatTheChosenTargetLacks) {
   EXPECT_THAT(headline(), HasSubstr("nothing against"));
   EXPECT_EQ(marked(), 0);
