@@ -1,6 +1,7 @@
 #include "tests/ui/window_fixture.h"
 
 #include <QAbstractButton>
+#include <QDockWidget>
 #include <QFileDialog>
 #include <QLineEdit>
 
@@ -69,6 +70,12 @@ ValueId WindowFixture::select_value(std::string_view name) {
 void WindowFixture::trigger(const QString& action) {
   ASSERT_TRUE(find<QAction>(action).isEnabled()) << action.toStdString();
   find<QAction>(action).trigger();
+  settle();
+}
+
+void WindowFixture::customize() {
+  find<QAbstractButton>("customize").setChecked(true);
+  find<QDockWidget>("optimize_dock").raise();
   settle();
 }
 

@@ -39,6 +39,8 @@ class WindowFixture : public ::testing::Test {
   }
   /// Fails the test if the action is disabled.
   void trigger(const QString& action);
+  /// Shows the passes of the Optimize panel, in place of its cards.
+  void customize();
   void press(const QKeySequence& keys);
 
   /// The dialog that is showing, or null.

@@ -3,7 +3,8 @@
 namespace tare::ui {
 namespace {
 
-GoalFigures::Figures measure_goal(const commands::OptimizeRequest& request, Progress& progress) {
+GoalFigures::Figures measure_goal(const commands::OptimizeRequest& request, const Preview* earlier,
+                                  Progress& progress) {
   commands::OptimizeResult result = run(request, progress);
   const Snapshot& model = request.history.model();
   GoalFigures::Figures figures{
@@ -13,7 +14,7 @@ GoalFigures::Figures measure_goal(const commands::OptimizeRequest& request, Prog
   if (result.save.status == commands::SaveResult::Status::failed) {
     figures.problem = QString::fromStdString(result.save.failure);
   } else if (result.save.failure.empty()) {
-    figures.preview = arrange_preview(model, request.recipe, std::move(result.outcome));
+    figures.preview = arrange_preview(model, request.recipe, std::move(result.outcome), earlier);
   }
   return figures;
 }
@@ -37,12 +38,11 @@ GoalFigures::GoalFigures(Document& document, Optimizer& optimizer, RunInputs& in
 }
 
 const Verification* GoalFigures::verdict_on_preview() const {
-  for (const Figures& each : figures_) {
-    if (each.preview && each.preview == optimizer_.preview() && each.verification &&
-        !optimizer_.running())
-      return &*each.verification;
-  }
-  return nullptr;
+  const std::optional<Goal> chosen = commands::goal_of(optimizer_.recipe());
+  if (!chosen || optimizer_.running()) return nullptr;
+  const Figures& known = of(*chosen);
+  const bool is_same_result = !optimizer_.quantizes() || known.preview == optimizer_.preview();
+  return known.preview && known.verification && is_same_result ? &*known.verification : nullptr;
 }
 
 void GoalFigures::set_in_view(bool in_view) {
@@ -102,7 +102,9 @@ void GoalFigures::share_with_preview(Goal chosen) {
   Figures& known = figures(chosen);
   const PreviewPtr& preview = optimizer_.preview();
   if (known.preview) {
-    if (preview != known.preview) optimizer_.take_preview(known.preview);
+    // Only a search makes it another result. Else the preview stays, and a verdict on it.
+    if (preview != known.preview && (optimizer_.running() || optimizer_.quantizes()))
+      optimizer_.take_preview(known.preview);
     return;
   }
   if (known.is_final || optimizer_.running() || !preview || preview->base != subject_.model ||
@@ -155,10 +157,10 @@ void GoalFigures::measure(Goal goal) {
   current_ = goal;
   job_.set_title(tr("Measuring “%1”").arg(goal_title(goal)));
   job_.start(
-      [request, inputs = subject_.inputs](Progress& progress) {
+      [request, inputs = subject_.inputs, earlier = optimizer_.preview()](Progress& progress) {
         commands::OptimizeRequest complete = request;
         complete.save.verification.inputs = inputs.options(*request.history.model());
-        return measure_goal(complete, progress);
+        return measure_goal(complete, earlier.get(), progress);
       },
       [this, goal](Figures measured) {
         figures(goal) = std::move(measured);

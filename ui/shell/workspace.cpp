@@ -276,12 +276,16 @@ void Workspace::follow_docks() {
   optimize_panel_->follow_visibility();
 }
 
+void Workspace::restore_layout() {
+  // A layout that was stored before there was an Inputs panel leaves it where it is, and has room
+  // for it only on the left.
+  addDockWidget(Qt::LeftDockWidgetArea, inputs_dock_);
+  if (!restoreState(stored_state_)) reset_layout();
+}
+
 void Workspace::showEvent(QShowEvent* event) {
   // Docks take sizes only once there is room to share out.
-  if (!std::exchange(was_shown_, true) && !restoreState(stored_state_)) {
-    size_docks();
-    inspector_dock_->raise();
-  }
+  if (!std::exchange(was_shown_, true)) restore_layout();
   QMainWindow::showEvent(event);
 }
 

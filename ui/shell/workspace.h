@@ -69,6 +69,7 @@ class Workspace : public QMainWindow {
   void read_weights_after_graph(DuplicateScan& scan);
   QDockWidget* make_dock(QWidget* content, const QString& title, const char* name);
   QList<QDockWidget*> docks() const;
+  void restore_layout();
   void size_docks();
   void follow_docks();
   void follow_selection(const Document& document);

@@ -328,7 +328,8 @@ TEST(LossyChoices, ArePricedApartAndAdvisedOnlyWhereTheyDeliver) {
   ASSERT_EQ(report.lossy.size(), 3);
   for (const LossyChoice& choice : report.lossy) {
     EXPECT_TRUE(choice.is_advised) << choice.preset;
-    EXPECT_EQ(choice.file_bytes, run_passes(model, choice.preset).after.file_bytes);
+    const Recipe preset{find_preset(choice.preset).passes};
+    EXPECT_EQ(choice.file_bytes, optimize(model, preset, "model.onnx", progress).after.file_bytes);
   }
   const SizeReport added =
       run(commands::InspectRequest{parse(R"(g (float[64,64] x) => (float[64,8] y)

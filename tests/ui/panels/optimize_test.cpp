@@ -30,6 +30,7 @@ class OptimizeTest : public WindowFixture {
                                    find<QTreeView>(name).model());
     }
     open_model(wasteful_model);
+    customize();
   }
 
   QTreeView& duplicates() {
@@ -103,7 +104,7 @@ TEST_F(OptimizeTest, EveryRegisteredPassIsListedAndCanBeLeftOut) {
     listed += passes.model()->rowCount(passes.model()->index(group, 0));
   EXPECT_EQ(listed, all_passes().size());
   EXPECT_THAT(text_of(row_with(passes, "dedup"), 2), HasSubstr("−16."));
-  EXPECT_EQ(find<QComboBox>("presets").currentText(), "lossless");
+  EXPECT_EQ(find<QComboBox>("presets").currentText(), "identical");
 
   toggle(passes, row_with(passes, "dedup"));
   EXPECT_EQ(find<QComboBox>("presets").currentIndex(), -1);
@@ -114,6 +115,7 @@ TEST_F(OptimizeTest, EveryRegisteredPassIsListedAndCanBeLeftOut) {
 
 TEST_F(OptimizeTest, AGroupOfPassesIsTickedAtOnceUnlessItIsLossy) {
   auto& passes = find<QTreeView>("passes");
+  window_->optimizer().set_passes(find_preset("lossless").passes);
   toggle(passes, row_with(passes, "Simplify"));
   EXPECT_EQ(find<QComboBox>("presets").currentText(), "simplify");
   EXPECT_FALSE(row_with(passes, "Lossy").data(Qt::CheckStateRole).isValid());

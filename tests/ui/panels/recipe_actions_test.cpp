@@ -50,6 +50,14 @@ TEST_F(RecipeActionsTest, ASavedRecipeGivesTheSameResultWhenLoaded) {
   EXPECT_FALSE(document().modified());
 }
 
+TEST_F(RecipeActionsTest, TheCopiedCommandHasTheInputs) {
+  find<QLineEdit>("inputs_source").setText("my samples");
+  QTest::keyClick(&find<QLineEdit>("inputs_source"), Qt::Key_Return);
+  trigger("copy_command");
+  EXPECT_THAT(QApplication::clipboard()->text().toStdString(),
+              ::testing::ContainsRegex("--preset identical --inputs '.*my samples'"));
+}
+
 TEST_F(RecipeActionsTest, ANameThatALoadedRecipeKeepsCanBeTickedAgain) {
   Optimizer& optimizer = window_->optimizer();
   optimizer.set_recipe({.passes = optimizer.recipe().passes, .keep = {.globs = {"b*"}}});
@@ -64,7 +72,7 @@ TEST_F(RecipeActionsTest, AMistypedRecipeNamesTheKeyAndChangesNothing) {
   trigger("load_recipe");
   choose_file(folder_ / "bad.json");
   EXPECT_THAT(notice(), HasSubstr("pases"));
-  EXPECT_EQ(find<QComboBox>("presets").currentText(), "lossless");
+  EXPECT_EQ(find<QComboBox>("presets").currentText(), "identical");
 }
 
 TEST_F(RecipeActionsTest, TheCopiedCommandWritesWhatThePreviewPromised) {

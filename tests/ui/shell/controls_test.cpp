@@ -176,6 +176,7 @@ TEST_F(ControlsTest, EveryDialogHasNamedControlsAndFitsASmallScreen) {
 
 TEST_F(ControlsTest, F6VisitsEveryPanel) {
   open_model(wasteful_model);
+  customize();
   trigger("preview");
   QSet<QWidget*> visited;
   for (int step = 0; step < 7; ++step) {

@@ -7,6 +7,7 @@
 #include <gmock/gmock.h>
 
 #include "core/ir/queries.h"
+#include "core/pipeline/registry.h"
 #include "tests/support/stored_models.h"
 #include "tests/ui/wasteful_model.h"
 #include "tests/ui/window_fixture.h"
@@ -147,6 +148,8 @@ TEST_F(DiskChangeTest, ADeletedDataFileIsNamedAndItsWeightsAreSavedAgain) {
 }
 
 TEST_F(DiskChangeTest, AChangedDataFileIsNamedAndTheModelFileStays) {
+  // Not `regenerate`, after which these weights would be a Range and need no file.
+  window_->optimizer().set_passes({&find_pass("prune")});
   open_with_data_file();
   trigger("apply");
   edited_ = document().model();

@@ -114,6 +114,7 @@ TEST_F(MainWindowTest, OptimizeAndSaveAsksOnlyBeforeReplacing) {
   EXPECT_FALSE(window_->isWindowModified());
 
   testing::write_file(folder_ / "model.optimized.onnx", another_model());
+  trigger("undo");
   trigger("optimize_and_save");
   answer("Cancel");
   EXPECT_EQ(read_file(folder_ / "model.optimized.onnx"), another_model());

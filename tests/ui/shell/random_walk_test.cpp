@@ -83,7 +83,8 @@ class RandomWalkTest : public WindowFixture, public ::testing::WithParamInterfac
                                         "save",        "bypass",
                                         "close",       "reload",
                                         "make_output", "cancel_work",
-                                        "expand_all",  "optimize_and_save"};
+                                        "expand_all",  "optimize_and_save",
+                                        "outcomes"};
     auto& pages = find<QTabWidget>("pages");
     switch (below(12)) {
       case 0:

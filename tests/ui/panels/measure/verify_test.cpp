@@ -66,6 +66,9 @@ TEST_F(VerifyWindowTest, LeadsToTheFirstValueThatAnEditChanged) {
   EXPECT_EQ(text_of(row_with(find<QTreeView>("verified_outputs"), "y"), 1), "differs");
   answer("Go to the Value");
   EXPECT_EQ(document().selection(), Selection(testing::value_named(model(), "a")));
+  EXPECT_FALSE(dialog());
+  trigger("verify");
+  EXPECT_EQ(text_of(row_with(find<QTreeView>("verified_outputs"), "y"), 1), "differs");
 }
 
 TEST_F(VerifyWindowTest, ShowsLengthsChoicesAndTheTimeOfAToken) {
@@ -98,6 +101,7 @@ TEST_F(VerifyWindowTest, OptimizeAndSaveVerifiesUnlessTurnedOff) {
   trigger("optimize_and_save");
   EXPECT_THAT(notice(), HasSubstr("Verified: "));
   trigger("verify_on_save");
+  trigger("undo");
   trigger("optimize_and_save");
   answer("Replace");
   EXPECT_THAT(notice(), HasSubstr("turned off"));
@@ -144,6 +148,7 @@ TEST_F(VerifyWindowTest, TheMenuSkipsVerifyingToo) {
 }
 
 TEST_F(VerifyWindowTest, APassOutsideThePresetCanBeTickedAndGivenAnOption) {
+  customize();
   auto& passes = find<QTreeView>("passes");
   auto& version = find<QSpinBox>("opset.version");
   const QModelIndex opset = row_with(passes, "opset ≈");

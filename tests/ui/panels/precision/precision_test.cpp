@@ -176,6 +176,7 @@ TEST_F(PrecisionTest, UntickAllTakesTheRowsThatMatchTheFilter) {
 }
 
 TEST_F(PrecisionTest, PreviewOpensTheTabAndItsOwnListUnticksForThatPassAlone) {
+  customize();
   find<QTabWidget>("pages").setCurrentIndex(0);
   window_->optimizer().set_passes(find_preset("int8").passes);
   trigger("preview");
@@ -229,6 +230,7 @@ TEST_F(PrecisionTest, SparsifyDrawsItsThresholdAndSaysWhatZerosSave) {
   EXPECT_THAT(label("threshold_caption"), HasSubstr("50%"));
   const double half = chart.threshold().value_or(0);
 
+  customize();
   find<QToolButton>("show_options").click();
   EXPECT_FALSE(find<QLineEdit>("sparsify.threshold").isVisible());
   find<QSlider>("sparsify.share_slider").setValue(25);
@@ -259,7 +261,7 @@ TEST_F(PrecisionTest, WhatIsLossySaysSoAndEndsWithItsModel) {
 
   document().undo_stack().undo();
   open_model(layered_model);
-  EXPECT_EQ(find<QComboBox>("presets").currentText(), "lossless");
+  EXPECT_EQ(find<QComboBox>("presets").currentText(), "identical");
   EXPECT_TRUE(window_->optimizer().recipe().options.empty());
 }
 
