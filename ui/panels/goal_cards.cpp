@@ -168,9 +168,16 @@ void GoalCards::show_figures() {
   resume_->setVisible(figures_.is_stopped());
   const bool is_lossy = document_.history().fidelity() == Fidelity::lossy;
   conditions_->setToolTip(is_lossy ? tr("Undo to start from the original") : QString());
-  conditions_->setText(is_lossy                               ? tr("Lossy already.")
-                       : optimizer_.inputs().source.isEmpty() ? tr("On generated inputs.")
-                                                              : tr("On your inputs."));
+  conditions_->setText(is_lossy ? tr("Lossy already.") : inputs_text());
+}
+
+QString GoalCards::inputs_text() const {
+  if (!optimizer_.inputs().source.isEmpty()) return tr("On your inputs.");
+  const bool has_own_text = std::ranges::any_of(cards_, [this](const Card& card) {
+    const std::optional<Verification>& found = figures_.of(card.goal).verification;
+    return found && found->inputs == Verification::Inputs::own_text;
+  });
+  return has_own_text ? tr("On the model's own text.") : tr("On generated inputs.");
 }
 
 void GoalCards::show_card(const Card& card, bool is_chosen) {

@@ -37,6 +37,7 @@ class GoalCards : public QScrollArea {
   void follow_budget();
   void show_figures();
   void show_card(const Card& card, bool is_chosen);
+  QString inputs_text() const;
   /// What a card says until it has been measured.
   QString waiting_text(commands::Goal goal, bool is_chosen) const;
 

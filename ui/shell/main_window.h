@@ -42,6 +42,7 @@ class MainWindow : public QMainWindow {
   // In main_window_menus.cpp.
   void make_file_actions();
   void make_history_actions();
+  void finish_typing();
   void make_optimize_actions();
   void make_menus();
   void fill_file_menu(QMenu* menu);

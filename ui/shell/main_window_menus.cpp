@@ -1,6 +1,7 @@
 // The main window's actions, menus and toolbar.
 
 #include <QActionGroup>
+#include <QLineEdit>
 #include <QMenuBar>
 #include <QSettings>
 #include <QToolBar>
@@ -63,6 +64,12 @@ void MainWindow::make_history_actions() {
   redo_->setIconText(tr("Redo"));
 }
 
+/// Neither a key nor the toolbar takes the focus from a field, so what was typed would not count.
+void MainWindow::finish_typing() {
+  auto* field = qobject_cast<QLineEdit*>(focusWidget());
+  if (field != nullptr && field->isModified()) emit field->editingFinished();
+}
+
 void MainWindow::make_optimize_actions() {
   preview_ = actions_.add(
       {.name = "preview",
@@ -71,7 +78,11 @@ void MainWindow::make_optimize_actions() {
        .keys = {tr("Ctrl+Shift+P")},
        .hint = tr("List what the passes would change, and mark it in the graph"),
        .enabled = [this] { return document_.model() && !document_.model()->origin().data_missing; },
-       .run = [this] { optimizer_.set_shown(!optimizer_.shown()); }});
+       .run =
+           [this] {
+             finish_typing();
+             optimizer_.set_shown(!optimizer_.shown());
+           }});
   preview_->setCheckable(true);
   apply_ = actions_.add({.name = "apply",
                          .text = tr("&Apply"),
@@ -79,7 +90,11 @@ void MainWindow::make_optimize_actions() {
                          .keys = {tr("Ctrl+Shift+A")},
                          .hint = tr("Make these changes to the open model, without saving it"),
                          .enabled = [this] { return optimizer_.can_apply(); },
-                         .run = [this] { optimizer_.apply(); }});
+                         .run =
+                             [this] {
+                               finish_typing();
+                               optimizer_.apply();
+                             }});
   verify_ = actions_.add(
       {.name = "verify",
        .text = tr("&Verify…"),
@@ -99,6 +114,7 @@ void MainWindow::make_optimize_actions() {
        .run =
            [this] {
              if (can_optimize_all()) return collection_->optimize_all_action()->trigger();
+             finish_typing();
              files_.optimize_and_save();
            }});
 }

@@ -93,12 +93,11 @@ TEST_F(GoalCardsTest, TheCardTheTotalsAndTheSummaryHaveOneSizeAndOneError) {
   EXPECT_EQ(text("goal_smallest_measures"), "Not measured yet");
 }
 
-TEST_F(GoalCardsTest, ASizeIsTypedAndSavedBeforeItsSearchHasEnded) {
+TEST_F(GoalCardsTest, ATypedSizeIsSavedWithTheNextClick) {
   click_on("show_outcomes");
   click_on("goal_fit");
   EXPECT_FALSE(find<QAbstractButton>("goal_fit").isChecked());
-  QTest::keyClicks(&find<QLineEdit>("goal_megabytes"), "0.03\r");
-  ASSERT_TRUE(window_->optimizer().running());
+  QTest::keyClicks(&find<QLineEdit>("goal_megabytes"), "0.03");
   click_on("optimize_and_save_button");
   EXPECT_LE(file_size(result_), 30'000);
   EXPECT_THAT(notice(), HasSubstr("Verified as lossy"));

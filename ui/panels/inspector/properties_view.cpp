@@ -34,7 +34,7 @@ PropertiesView::PropertiesView(PropertiesModel* model, const QString& name)
     : RowView(model, name), model_(model) {
   model->setParent(this);
   setHeaderHidden(true);
-  setIndentation(14);
+  setIndentation(11);
   setMouseTracking(true);
   setIconSize({14, 14});
   header()->setMinimumSectionSize(0);
@@ -80,7 +80,7 @@ void PropertiesView::resizeEvent(QResizeEvent* event) {
 
 void PropertiesView::fit_names() {
   const int least = 12 * fontMetrics().horizontalAdvance('0');
-  header()->resizeSection(0, std::min(std::max(sizeHintForColumn(0) + 6, least), width() * 2 / 5));
+  header()->resizeSection(0, std::min(std::max(sizeHintForColumn(0) + 6, least), width() / 2));
 }
 
 void PropertiesView::mouseMoveEvent(QMouseEvent* event) {
