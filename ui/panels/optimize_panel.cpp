@@ -26,6 +26,7 @@ OptimizePanel::OptimizePanel(Document& document, Optimizer& optimizer, GoalFigur
                              Costs& costs, QAction* preview, QAction* apply)
     : optimizer_(optimizer),
       figures_(figures),
+      costs_(costs),
       recipe_actions_(new RecipeActions(this, document, optimizer)),
       cards_(new GoalCards(document, optimizer, figures)),
       heading_(new ElidedLabel("muted", Qt::ElideRight)),
@@ -57,8 +58,7 @@ OptimizePanel::OptimizePanel(Document& document, Optimizer& optimizer, GoalFigur
     follow_visibility();
   });
   connect(cards_, &GoalCards::inputs_requested, this, &OptimizePanel::inputs_requested);
-  connect(&costs, &Costs::changed, this,
-          [this, &costs] { totals_->show_memory(costs.now().get(), costs.previewed().get()); });
+  connect(&costs, &Costs::changed, this, &OptimizePanel::show_totals);
   connect(&optimizer, &Optimizer::changed, this, &OptimizePanel::follow_optimizer);
   connect(model_, &PassesModel::passes_replaced, this, &OptimizePanel::fold_passes);
   fold_passes();
@@ -172,13 +172,7 @@ void OptimizePanel::follow_optimizer() {
                                                            : tr("Custom passes"));
   show_preset();
   show_notes();
-  // Beside a card that was just chosen, the totals of the one before would mislead.
-  const PreviewPtr& preview = optimizer_.preview();
-  if (preview && (customize_->isChecked() || !optimizer_.running())) {
-    totals_->show_totals(preview->outcome.before, preview->outcome.after);
-  } else {
-    totals_->clear_totals();
-  }
+  show_totals();
 
   const bool has_options = options_->has_options();
   if (!has_options) show_options_->setChecked(false);
@@ -202,6 +196,17 @@ void OptimizePanel::follow_optimizer() {
   release_->setText(tr("Reset %1 Kept").arg(count_text(kept)));
   preview_->setText(optimizer_.shown() ? tr("Hide Preview") : tr("Preview"));
   apply_->setText(optimizer_.is_lossy() ? tr("Apply (Lossy)") : tr("Apply"));
+}
+
+void OptimizePanel::show_totals() {
+  // Beside a card that was just chosen, the totals of the one before would mislead.
+  const bool is_stale = optimizer_.running() && !customize_->isChecked();
+  if (const PreviewPtr& preview = optimizer_.preview(); preview && !is_stale) {
+    totals_->show_totals(preview->outcome.before, preview->outcome.after);
+  } else {
+    totals_->clear_totals();
+  }
+  totals_->show_memory(costs_.now().get(), is_stale ? nullptr : costs_.previewed().get());
 }
 
 void OptimizePanel::show_notes() {

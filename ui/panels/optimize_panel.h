@@ -51,12 +51,14 @@ class OptimizePanel : public QWidget {
   QLayout* make_footer();
   void follow_optimizer();
   void show_preset();
+  void show_totals();
   void show_notes();
   /// Opens only the group that says most about the recipe: the last with a ticked pass.
   void fold_passes();
 
   Optimizer& optimizer_;
   GoalFigures& figures_;
+  Costs& costs_;
   RecipeActions* recipe_actions_;
   GoalCards* cards_;
   QLabel* heading_;
