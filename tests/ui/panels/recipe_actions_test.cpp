@@ -51,8 +51,7 @@ TEST_F(RecipeActionsTest, ASavedRecipeGivesTheSameResultWhenLoaded) {
 }
 
 TEST_F(RecipeActionsTest, TheCopiedCommandHasTheInputs) {
-  find<QLineEdit>("inputs_source").setText("my samples");
-  QTest::keyClick(&find<QLineEdit>("inputs_source"), Qt::Key_Return);
+  QTest::keyClicks(&find<QLineEdit>("inputs_source"), "my samples\r");
   trigger("copy_command");
   EXPECT_THAT(QApplication::clipboard()->text().toStdString(),
               ::testing::ContainsRegex("--preset identical --inputs '.*my samples'"));

@@ -75,6 +75,8 @@ class ControlsTest : public WindowFixture {
       if (!(widget->focusPolicy() & Qt::TabFocus) || widget->focusProxy()) continue;
       // The list of a combo box is Qt's own.
       if (widget->window()->windowType() == Qt::Popup) continue;
+      // Qt keeps the tab bars of docks for later use, hidden and empty.
+      if (widget->isHidden() && qobject_cast<QTabBar*>(widget)) continue;
       const auto* button = qobject_cast<QAbstractButton*>(widget);
       // A button that is hidden gets its text when it is needed.
       if (button && button->isHidden()) continue;

@@ -288,6 +288,8 @@ TEST_F(PrecisionTest, AnAppliedLossyStepIsVerifiedAsLossyUntilItIsUndone) {
 }
 
 TEST_F(PrecisionTest, ACancelledMeasurementLeavesNoFiguresOfTheRecipeBefore) {
+  // A card that has been measured would leave nothing to cancel.
+  customize();
   open_model(R"(g (float[1,1024] x) => (float[1,2048] y) <float[1024,2048] w = {1}> {
     y = MatMul(x, w)
   })");
