@@ -39,7 +39,8 @@ std::vector<LossyChoice> price_lossy_presets(const Snapshot& model, uint64_t fix
     const uint64_t bytes = outcome.after.file_bytes;
     if (outcome.passes.back().changes.empty() || bytes >= fixed_bytes) continue;
     const bool adds_to_last = choices.empty() || bytes < choices.back().file_bytes / 10 * 9;
-    const bool delivers = static_cast<double>(bytes) <= share * static_cast<double>(fixed_bytes);
+    const bool delivers =
+        static_cast<double>(bytes) <= share * static_cast<double>(outcome.before.file_bytes);
     choices.push_back({preset, bytes, adds_to_last && delivers});
   }
   return choices;
