@@ -1,10 +1,12 @@
 #include "app/python/commands.h"
 
+#include "core/commands/goals.h"
 #include "core/io/write/report_file.h"
 #include "core/report/check_report.h"
 #include "core/report/combine_report.h"
 #include "core/report/diff_report.h"
 #include "core/report/duplicates_report.h"
+#include "core/report/folder_report.h"
 #include "core/report/inspect_page.h"
 #include "core/report/measure_report.h"
 #include "core/report/optimize_report.h"
@@ -20,11 +22,15 @@ void describe_result(Call& call, const auto& result) {
   call.reply.json = tare::to_json(result);
 }
 
+void warn_of_unmatched(Call& call, const Names& globs) {
+  for (const std::string& glob : globs)
+    call.reply.warnings.push_back(fmt::format("--keep \"{}\" matches no weight or node", glob));
+}
+
 void describe_save(Call& call, const auto& result) {
   Reply& reply = call.reply;
   describe_result(call, result);
-  for (const std::string& glob : result.unmatched)
-    reply.warnings.push_back(fmt::format("--keep \"{}\" matches no weight or node", glob));
+  warn_of_unmatched(call, result.unmatched);
   const SaveResult& save = result.save;
   if (save.failure.empty()) return;
   reply.fault = save.status == SaveResult::Status::needs_consent ? Fault::needs_consent
@@ -45,22 +51,42 @@ void combine(Call& call, Combination::Kind kind, const std::vector<Snapshot>& mo
 }  // namespace
 
 void optimize_model(Call& call, const Path& source, const RecipeChoices& recipe,
-                    const OutputChoices& output, const std::optional<Path>& recipe_file) {
+                    const OutputChoices& output, const std::optional<Path>& recipe_file,
+                    bool lists_changes) {
   Job job = prepare(recipe, output);
   const Snapshot model = call.open(source);
   job.save.verification = verify_options(output.trial, {&model, 1});
-  const OptimizeResult result = run(OptimizeRequest{.history = History(model),
-                                                    .recipe = job.recipe,
-                                                    .destination = output.path,
-                                                    .storage = job.storage,
-                                                    .save = job.save,
-                                                    .recipe_file = recipe_file,
-                                                    .calibrates_on_all = output.no_verify},
-                                    call.progress);
+  OptimizeResult result = run(OptimizeRequest{.history = History(model),
+                                              .recipe = job.recipe,
+                                              .destination = output.path,
+                                              .storage = job.storage,
+                                              .save = job.save,
+                                              .recipe_file = recipe_file,
+                                              .calibrates_on_all = output.no_verify},
+                              call.progress);
   if (!result.recipe_failure.empty())
     call.reply.warnings.push_back("the model is saved, but not the recipe: " +
                                   result.recipe_failure);
+  if (!lists_changes) {
+    for (PassReport& report : result.outcome.passes) report.changes = report.skips = {};
+  }
   describe_save(call, result);
+}
+
+void optimize_all(Call& call, const std::vector<Path>& sources, const RecipeChoices& recipe,
+                  const OutputChoices& output, bool writes_variants) {
+  const FolderResult result =
+      run(folder_request(sources, recipe, output, writes_variants), call.progress);
+  warn_of_unmatched(call, result.unmatched);
+  describe_result(call, result);
+}
+
+void price_recipe(Call& call, const Path& source, const RecipeChoices& recipe) {
+  const Job job = make_job(recipe, {});
+  const PriceResult price =
+      run(PriceRequest{call.open(source), job.recipe, optimized_path(source)}, call.progress);
+  call.reply.json = fmt::format(R"({{"input_bytes": {}, "output_bytes": {}}})", price.before_bytes,
+                                price.after_bytes);
 }
 
 void extract_part(Call& call, const Path& source, const Names& inputs, const Names& outputs,

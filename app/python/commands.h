@@ -15,7 +15,11 @@ using commands::RecipeChoices;
 using commands::TrialChoices;
 
 void optimize_model(Call& call, const Path& source, const RecipeChoices& recipe,
-                    const OutputChoices& output, const std::optional<Path>& recipe_file);
+                    const OutputChoices& output, const std::optional<Path>& recipe_file,
+                    bool lists_changes);
+void optimize_all(Call& call, const std::vector<Path>& sources, const RecipeChoices& recipe,
+                  const OutputChoices& output, bool writes_variants);
+void price_recipe(Call& call, const Path& source, const RecipeChoices& recipe);
 void extract_part(Call& call, const Path& source, const Names& inputs, const Names& outputs,
                   const Path& destination);
 void merge_decoders(Call& call, const Path& no_past, const Path& with_past,

@@ -69,13 +69,13 @@ void add_choices(nb::module_& module) {
                                    by_node,
                                    samples};
              });
-  module.def("output_choices",
-             [](const Path& path, const std::string& storage,
-                const std::optional<std::string>& data_file_size, const TrialChoices& trial,
-                std::optional<bool> verify, bool overwrite, bool dry_run) {
-               return OutputChoices{path,           storage,         data_file_size, trial,
-                                    verify == true, verify == false, overwrite,      dry_run};
-             });
+  module.def("output_choices", [](const Path& path, const std::string& storage,
+                                  const std::optional<std::string>& data_file_size,
+                                  const TrialChoices& trial, std::optional<bool> verify,
+                                  bool overwrite, bool dry_run, bool is_temporary) {
+    return OutputChoices{path,      storage, data_file_size, trial, verify == true, verify == false,
+                         overwrite, dry_run, is_temporary};
+  });
 }
 
 void add_types(nb::module_& module) {
@@ -124,6 +124,8 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): in t
   add_types(module);
   add_choices(module);
   add_command(module, "optimize", optimize_model);
+  add_command(module, "optimize_all", optimize_all);
+  add_command(module, "price", price_recipe);
   add_command(module, "extract", extract_part);
   add_command(module, "merge_decoders", merge_decoders);
   add_command(module, "share", share_weights);

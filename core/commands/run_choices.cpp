@@ -47,6 +47,10 @@ void require_bound(const std::optional<double>& bound, const char* flag) {
 Job prepare(RecipeChoices recipe, const OutputChoices& output) {
   if (output.path.empty() && !output.dry_run)
     fail<UsageError>("say where to write the result with -o OUT, or use --dry-run");
+  return make_job(std::move(recipe), output);
+}
+
+Job make_job(RecipeChoices recipe, const OutputChoices& output) {
   for (const std::string& list : std::exchange(recipe.keep, {}))
     std::ranges::move(split_names(list), std::back_inserter(recipe.keep));
   Job job{make_recipe(recipe), {.storage = parse_storage(output.storage)}};
@@ -59,6 +63,7 @@ Job prepare(RecipeChoices recipe, const OutputChoices& output) {
                 : output.verify || output.trial.asks_for_runs() || job.recipe.budget.is_set()
                     ? Verify::always
                     : Verify::if_lossy};
+  job.save.is_temporary = output.is_temporary;
   if (recipe.file) job.save.files_read.push_back(*recipe.file);
   return job;
 }
@@ -79,6 +84,11 @@ InputSizes parse_sizes(const std::vector<std::string>& assignments) {
 }
 
 VerifyOptions verify_options(const TrialChoices& choices, std::span<const Snapshot> models) {
+  require_open_somewhere(parse_sizes(choices.dims), models);
+  return verify_options(choices);
+}
+
+VerifyOptions verify_options(const TrialChoices& choices) {
   require_bound(choices.tolerance, "--tolerance");
   require_bound(choices.max_error, "--max-error");
   VerifyOptions options{
@@ -88,7 +98,6 @@ VerifyOptions verify_options(const TrialChoices& choices, std::span<const Snapsh
       choices.max_error,
       parse_measures(choices.measures),
       choices.by_node};
-  require_open_somewhere(options.inputs.sizes, models);
   if (choices.images) options.inputs.images = parse_image_options(*choices.images);
   for (const std::string& text : choices.input_files)
     options.inputs.sources.push_back(parse_input_source(text));
@@ -99,6 +108,17 @@ VerifyOptions verify_options(const TrialChoices& choices, std::span<const Snapsh
                     choices.runtime,
                 ENOENT);
   return options;
+}
+
+FolderRequest folder_request(std::vector<std::filesystem::path> paths, RecipeChoices recipe,
+                             const OutputChoices& output, bool writes_variants) {
+  recipe.max_error = output.trial.max_error;
+  // So that --set takes the options of every pass that some variant runs.
+  if (writes_variants) recipe.passes = {.preset = "fp16", .with = {"int8", "int4"}};
+  Job job = make_job(std::move(recipe), output);
+  job.save.verification = verify_options(output.trial);
+  if (!output.no_verify && !output.dry_run) job.save.verify = Verify::always;
+  return {std::move(paths), output.path, job.recipe, writes_variants, job.storage, job.save};
 }
 
 }  // namespace tare::commands

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/commands/choices.h"
+#include "core/commands/folder.h"
 #include "core/commands/optimize.h"
 
 namespace tare::commands {
@@ -39,12 +40,16 @@ struct OutputChoices {
   bool no_verify = false;
   bool overwrite = false;
   bool dry_run = false;
+  /// See SaveOptions.
+  bool is_temporary = false;
 };
 
 /// Each is NAME=N.
 InputSizes parse_sizes(const std::vector<std::string>& assignments);
 
 VerifyOptions verify_options(const TrialChoices& choices, std::span<const Snapshot> models);
+/// Takes on trust that the sizes are those of open dimensions.
+VerifyOptions verify_options(const TrialChoices& choices);
 
 /// What can be settled before any model is opened.
 struct Job {
@@ -55,6 +60,11 @@ struct Job {
 };
 
 /// Each item of the recipe's `keep` may hold several globs, separated by commas.
+Job make_job(RecipeChoices recipe, const OutputChoices& output);
+/// The same for a command that needs an output.
 Job prepare(RecipeChoices recipe, const OutputChoices& output);
+
+FolderRequest folder_request(std::vector<std::filesystem::path> paths, RecipeChoices recipe,
+                             const OutputChoices& output, bool writes_variants);
 
 }  // namespace tare::commands

@@ -203,6 +203,24 @@ def test_the_commands_that_read():
     assert_typed([report, check, diff, duplicates, profile])
 
 
+def test_a_folder_and_its_variants():
+    os.mkdir("in")
+    onnx.save(twins(), "in/a.onnx")
+    Path("in/b.onnx").write_text("not a model")
+    with pytest.warns(UserWarning, match="b.onnx"):
+        report = tare.optimize_all("in", "out")
+    assert (report.complete, report.saved, os.listdir("out")) == (False, 1, ["a.onnx"])
+    assert_typed(report)
+    report = tare.optimize_all(["in/a.onnx"], variants=True)
+    assert [each.verified for each in report.results] == [True] * 4
+    assert "a_q4f16.onnx" in os.listdir("in")
+
+
+def test_a_price_is_the_size_of_the_result():
+    assert tare.price(twins()).output_bytes == tare.optimize(twins()).output_bytes
+    assert tare.price(twins(), preset="int8").output_bytes < 0.2 * twins().ByteSize()
+
+
 def test_extract():
     part = tare.extract(twins(), inputs="hidden", outputs=["active"]).model
     assert operators(part) == ["Identity", "Tanh"]

@@ -13,7 +13,16 @@ from tare._running import profile, run, verify
 from tare._runtime import runtime_library as _runtime_library
 from tare._stand_ins import simplify, slim
 from tare._view import view
-from tare._writing import extract, merge_decoders, optimize, remove_unused, save, share
+from tare._writing import (
+    extract,
+    merge_decoders,
+    optimize,
+    optimize_all,
+    price,
+    remove_unused,
+    save,
+    share,
+)
 
 __version__ = _core.version
 __all__ = [
@@ -25,6 +34,8 @@ __all__ = [
     "inspect",
     "merge_decoders",
     "optimize",
+    "optimize_all",
+    "price",
     "profile",
     "remove_unused",
     "results",

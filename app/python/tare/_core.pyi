@@ -60,13 +60,14 @@ def trial_choices(
     /,
 ) -> TrialChoices: ...
 def output_choices(
-    path: Path,
+    path: Path | str,
     storage: str,
     data_file_size: str | None,
     trial: TrialChoices,
     verify: bool | None,
     overwrite: bool,
     dry_run: bool,
+    is_temporary: bool,
     /,
 ) -> OutputChoices: ...
 def optimize(
@@ -75,8 +76,18 @@ def optimize(
     recipe: RecipeChoices,
     output: OutputChoices,
     recipe_file: Path | None,
+    lists_changes: bool,
     /,
 ) -> Reply: ...
+def optimize_all(
+    progress: Progress,
+    sources: Sequence[Path],
+    recipe: RecipeChoices,
+    output: OutputChoices,
+    writes_variants: bool,
+    /,
+) -> Reply: ...
+def price(progress: Progress, source: Path, recipe: RecipeChoices, /) -> Reply: ...
 def extract(
     progress: Progress,
     source: Path,

@@ -3,7 +3,7 @@
 import html
 import types
 from collections.abc import Iterator
-from typing import Any, get_args, get_origin, get_type_hints
+from typing import TYPE_CHECKING, Any, get_args, get_origin, get_type_hints
 
 _MOST_ROWS = 50
 
@@ -59,8 +59,19 @@ class Record:
     def __init__(self, values: dict[str, Any], text: str = "") -> None:
         self._values = values
         self._text = text
-        for name, hint in _fields(type(self)).items():
-            setattr(self, name, _typed(values.get(name), hint))
+
+    # A report may list a hundred thousand changes, so attributes are made on first use. Type
+    # checkers do not see this, and so still know which attributes there are.
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            if name not in _fields(type(self)):
+                raise AttributeError(f"{type(self).__name__} has no attribute {name!r}")
+            setattr(self, name, _typed(self._values[name], _fields(type(self))[name]))
+            return vars(self)[name]
+
+    def __dir__(self) -> list[str]:
+        return sorted({*super().__dir__(), *_fields(type(self))})
 
     def to_dict(self) -> dict[str, Any]:
         """The object as the command line prints it with --json."""

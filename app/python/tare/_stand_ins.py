@@ -106,6 +106,7 @@ def simplify(
                 samples=0 if input_data else check_n,
                 dims=dims,
                 tolerance=min(tolerances, default=None),
+                list_changes=False,
             )
         except VerificationError as error:
             warn(f"the model is returned unsimplified: {error}")
@@ -178,6 +179,7 @@ def slim(
             verify=bool(model_check),
             inputs=[f"{name}={file}" for name, file in files.items()] or None,
             dims=dims_for(source, shapes),
+            list_changes=verbose,
         )
         if result.verification is not None and not result.verification:
             raise VerificationError(f"not verified: {result.verification.reason}", result)

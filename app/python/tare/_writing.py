@@ -1,5 +1,6 @@
 """The functions that make models."""
 
+import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -21,7 +22,7 @@ from tare._arguments import (
 from tare._call import attach_model, call, warn
 from tare._running import trial_choices
 from tare._scratch import Scratch
-from tare.results import Combination, Optimization, Verification
+from tare.results import Combination, FolderReport, Optimization, Price, Verification
 
 
 def _destination(output: PathLike | None, scratch: Scratch) -> Path:
@@ -31,7 +32,7 @@ def _destination(output: PathLike | None, scratch: Scratch) -> Path:
 def _warn_unless_verified(verifications: Iterable[Verification | None]) -> None:
     for verification in verifications:
         if verification is not None and not verification:
-            warn(f"the result is not verified: {verification.reason}")
+            warn(f"the result is not verified: {verification.reason!r}")
 
 
 def recipe_choices(
@@ -94,6 +95,7 @@ def optimize(
     measures: Mapping[str, str] | None = None,
     by_node: bool = False,
     runtime: PathLike | None = None,
+    list_changes: bool = True,
     progress: Progress = None,
 ) -> Optimization:
     """Makes a smaller model that computes the same.
@@ -101,7 +103,8 @@ def optimize(
     Args:
         model: A path, or a ModelProto, which is never changed.
         output: Where to write the result. Without it, the result is only in `result.model`.
-        preset: "lossless" (the default), "simplify", "smallest", "fp16", "int8", "int4" or "none".
+        preset: "lossless" (the default), "identical", "simplify", "smallest", "fp16", "int8",
+            "int4" or "none".
         max_size: Gives the best model of at most this size: bytes, "100MB" or "25%".
         max_error: The error to allow. 0.01 is hard to notice, and 0.1 shows.
         inputs: Samples for calibration and verification. See verify(), also for `dims` to
@@ -118,6 +121,7 @@ def optimize(
         data_file_size: Splits the weights into files of at most this size.
         overwrite: Lets a lossy result replace its source.
         dry_run: Reports the exact result, and makes no model.
+        list_changes: Whether `passes` lists each change and skip, which is slow on large graphs.
         progress: A function of the stage and its fraction, or whether to show a bar. By default
             a terminal or a notebook gets one.
 
@@ -138,17 +142,105 @@ def optimize(
             scratch, inputs, dims, image, runtime, samples, tolerance, max_error, measures, by_node
         )
         saving = _core.output_choices(
-            destination, storage, size_text(data_file_size), trial, verify, overwrite, dry_run
+            destination,
+            storage,
+            size_text(data_file_size),
+            trial,
+            verify,
+            overwrite,
+            dry_run,
+            output is None,
         )
         result = call(
             Optimization,
-            lambda state: _core.optimize(state, source, passes, saving, optional_path(save_recipe)),
+            lambda state: _core.optimize(
+                state, source, passes, saving, optional_path(save_recipe), list_changes
+            ),
             scratch,
             progress,
         )
         attach_model(result, destination, scratch)
     _warn_unless_verified([result.verification])
     return result
+
+
+def optimize_all(
+    models: PathLike | Iterable[PathLike],
+    output: PathLike | None = None,
+    *,
+    variants: bool = False,
+    preset: str | None = None,
+    max_size: Size | None = None,
+    max_error: float | None = None,
+    inputs: "Inputs | None" = None,
+    verify: bool | None = None,
+    target: PathLike | None = None,
+    only: Names | None = None,
+    with_passes: Names | None = None,
+    skip: Names | None = None,
+    keep: Names | None = None,
+    options: Mapping[str, Any] | None = None,
+    recipe: PathLike | None = None,
+    storage: str = "keep",
+    data_file_size: Size | None = None,
+    overwrite: bool = False,
+    dry_run: bool = False,
+    dims: Mapping[str, int] | None = None,
+    image: str | None = None,
+    runtime: PathLike | None = None,
+    progress: Progress = None,
+) -> FolderReport:
+    """Optimizes and verifies each of these files, or each model of these folders.
+
+    The results go into the folder `output`, or else beside their models. No file is replaced
+    without `overwrite`. A model that fails gives a warning, and does not stop the others. With
+    `variants`, each gives NAME_fp16, NAME_quantized, NAME_q4 and NAME_q4f16, for Transformers.js.
+    The rest is as for optimize().
+    """
+    if variants and any((preset, max_size, only, with_passes, skip, recipe)):
+        raise ValueError("variants chooses its own passes and sizes")
+    passes = recipe_choices(
+        preset, only, with_passes, skip, keep, options, recipe, target, max_size
+    )
+    sources = [
+        Path(each) for each in ([models] if isinstance(models, str | os.PathLike) else models)
+    ]
+    with Scratch() as scratch:
+        trial = trial_choices(scratch, inputs, dims, image, runtime, 0, None, max_error)
+        folder = "" if output is None else Path(output)
+        saving = _core.output_choices(
+            folder, storage, size_text(data_file_size), trial, verify, overwrite, dry_run, False
+        )
+        report = call(
+            FolderReport,
+            lambda state: _core.optimize_all(state, sources, passes, saving, variants),
+            scratch,
+            progress,
+        )
+    for result in report.results:
+        if result.status == "failed":
+            warn(f"{result.output or result.source!r} was not made: {result.reason!r}")
+        else:
+            _warn_unless_verified([result.verification])
+    return report
+
+
+def price(
+    model: Model,
+    *,
+    preset: str | None = None,
+    with_passes: Names | None = None,
+    skip: Names | None = None,
+    keep: Names | None = None,
+    options: Mapping[str, Any] | None = None,
+    target: PathLike | None = None,
+    progress: Progress = None,
+) -> Price:
+    """Says how large optimize() would make a model. For a lossy result it is a quick estimate."""
+    passes = recipe_choices(preset, None, with_passes, skip, keep, options, None, target)
+    with Scratch() as scratch:
+        source = scratch.model(model)
+        return call(Price, lambda state: _core.price(state, source, passes), scratch, progress)
 
 
 def save(
@@ -233,7 +325,14 @@ def merge_decoders(
         destination = _destination(output, scratch)
         trial = trial_choices(scratch, inputs, dims, None, runtime, 0, tolerance, max_error)
         saving = _core.output_choices(
-            destination, storage, size_text(data_file_size), trial, verify, overwrite, dry_run
+            destination,
+            storage,
+            size_text(data_file_size),
+            trial,
+            verify,
+            overwrite,
+            dry_run,
+            output is None,
         )
         result = call(
             Combination,
@@ -279,7 +378,14 @@ def share(
         sources = scratch.models(models)
         trial = trial_choices(scratch, inputs, dims, None, runtime, 0, tolerance, max_error)
         saving = _core.output_choices(
-            Path(output), "keep", size_text(data_file_size), trial, verify, overwrite, dry_run
+            Path(output),
+            "keep",
+            size_text(data_file_size),
+            trial,
+            verify,
+            overwrite,
+            dry_run,
+            False,
         )
         result = call(
             Combination,

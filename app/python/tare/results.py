@@ -207,6 +207,38 @@ class Optimization(Saved):
     passes: list[PassReport]
 
 
+class Price(Record):
+    """The result of price()."""
+
+    input_bytes: int
+    output_bytes: int
+
+
+class FolderItem(Record):
+    """One file that was to be written, or a model that was left out."""
+
+    source: str
+    output: str | None
+    variant: str | None
+    status: str
+    reason: str | None
+    verified: bool
+    input_bytes: int | None
+    output_bytes: int | None
+    files: list[File]
+    notes: list[str]
+    verification: Verification | None
+
+
+class FolderReport(Record):
+    """The result of optimize_all(). It is `complete` if nothing failed."""
+
+    dry_run: bool
+    complete: bool
+    saved: int
+    results: list[FolderItem]
+
+
 class Source(Record):
     """A model that went into a combination."""
 
@@ -322,6 +354,7 @@ class Inspection(Record):
 
     file_bytes: int
     headline: str
+    identical_bytes: int
     bytes_by_kind: dict[str, int]
     findings: list[Finding]
     optimized: Optimized

@@ -75,8 +75,10 @@ void remove_files(const fs::path& folder, const std::vector<std::string>& names)
 StagedSave::StagedSave(WritePlan plan, Progress& progress)
     : StagedSave(alone(std::move(plan)), progress) {}
 
-StagedSave::StagedSave(std::vector<WritePlan> plans, Progress& progress)
-    : plans_(std::move(plans)), target_folder_(folder_of(plans_[0].target)) {
+StagedSave::StagedSave(std::vector<WritePlan> plans, Progress& progress, Durability durability)
+    : plans_(std::move(plans)),
+      target_folder_(folder_of(plans_[0].target)),
+      durability_(durability) {
   // Each takes a walk over the whole graph, so they run side by side.
   std::future<void> checked = std::async(std::launch::async, [this] {
     for (const WritePlan& plan : plans_) validate(*plan.model);
@@ -122,12 +124,12 @@ void StagedSave::write_files(std::span<const PlannedFile> models, Progress& prog
   for (const ListedFile& file : list_files(plans_)) bytes += file.bytes;
   progress.begin("Writing", bytes);
   for (const PlannedFile& data : data_files())
-    write_pieces(data, staging_->path(), target_folder_ / data.name, progress);
+    write_pieces(data, staging_->path(), target_folder_ / data.name, progress, durability_);
   if (!interim_names_.empty()) make_folder(interim_folder(), target_folder_);
   for (size_t index = 0; index < plans_.size(); ++index) {
     const WritePlan& plan = plans_[index];
     const PlannedFile& model = models[index];
-    write_pieces(model, staging_->path(), plan.target, progress);
+    write_pieces(model, staging_->path(), plan.target, progress, durability_);
     if (interim_names_.empty()) continue;
     write_pieces(reusing(model_file(plan, interim_names_), model, staged_model(index)),
                  interim_folder(), plan.target, progress);

@@ -9,6 +9,7 @@
 
 #include "core/base/error.h"
 #include "core/base/progress.h"
+#include "core/io/write/piece_writer.h"
 #include "core/io/write/write_plan.h"
 
 namespace tare {
@@ -29,7 +30,8 @@ class StagedSave {
  public:
   StagedSave(WritePlan plan, Progress& progress);
   /// Models that go to one folder and have the same data files.
-  StagedSave(std::vector<WritePlan> plans, Progress& progress);
+  StagedSave(std::vector<WritePlan> plans, Progress& progress,
+             Durability durability = Durability::synced);
   ~StagedSave();
 
   /// The complete new model, with its data files beside it.
@@ -54,6 +56,7 @@ class StagedSave {
 
   std::vector<WritePlan> plans_;
   std::filesystem::path target_folder_;
+  Durability durability_;
   std::unique_ptr<const DestinationStamps> stamps_;
   std::unique_ptr<StagingFolder> staging_;
   /// The names that the data files have while a model of the same name is being replaced.

@@ -14,6 +14,8 @@ TOOLS = {
     "Tare": tare.slim,
     "onnxsim": lambda model: onnxsim.simplify(model, check_n=0, certify=False)[0],
     "OnnxSlim": lambda model: onnxslim.slim(model, model_check=False),
+    # What any tool outside Python's protobuf must pay.
+    "To bytes and back": lambda model: onnx.ModelProto.FromString(model.SerializeToString()),
 }
 TURNS = 3
 
