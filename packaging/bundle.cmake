@@ -42,6 +42,8 @@ foreach(record IN LISTS records)
   endforeach()
   string(JSON package GET "${text}" name)
   string(JSON unpacked GET "${text}" extracted_package_dir)
+  # This one library leaves its licence to the package that it was split from.
+  string(REGEX REPLACE "/libfreetype6-([^-]+)-[^/]+$" "/freetype-\\1-*" unpacked "${unpacked}")
   file(GLOB licences "${unpacked}/info/licenses/*" "${unpacked}/share/licenses/*/*")
   if(provided AND licences)
     file(INSTALL ${licences} DESTINATION "${CMAKE_INSTALL_PREFIX}/${documents}/bundled/${package}")
