@@ -73,7 +73,7 @@ void DuplicatesPage::follow_scan() {
 
 void DuplicatesPage::show_totals(const Copies& copies) {
   const uint64_t wasted = copies.equal_bytes + copies.transposed_bytes;
-  headline_->setText(tr("%1 is stored more than once").arg(size_text(wasted)));
+  headline_->setText(tr("%1 of values are stored more than once").arg(size_text(wasted)));
   headline_->setToolTip(exact_size_text(wasted));
   const QString amounts =
       copies.transposed_bytes == 0
@@ -81,7 +81,8 @@ void DuplicatesPage::show_totals(const Copies& copies) {
                          tr("%1 groups of equal weights."))
           : tr("%1 in equal copies and %2 in transposed ones.")
                 .arg(size_text(copies.equal_bytes), size_text(copies.transposed_bytes));
-  detail_->setText(amounts + ' ' + tr("Untick what should stay as it is."));
+  detail_->setText(amounts + ' ' +
+                   tr("Their names and nodes go with them. Untick what should stay as it is."));
   states_->show_content();
 }
 

@@ -321,9 +321,10 @@ QDockWidget* Workspace::make_dock(QWidget* content, const QString& title, const 
 
 void Workspace::label_duplicates(const DuplicateScan& scan) {
   const std::shared_ptr<const Copies>& copies = scan.result();
-  const uint64_t wasted = copies ? copies->equal_bytes + copies->transposed_bytes : 0;
+  // No bytes here, since the headline below gives what removing them saves.
+  const size_t groups = copies ? copies->groups.size() : 0;
   tabs_->setTabText(tabs_->indexOf(duplicates_),
-                    wasted > 0 ? tr("Duplicates · %1").arg(size_text(wasted)) : tr("Duplicates"));
+                    groups > 0 ? tr("Duplicates · %1").arg(count_text(groups)) : tr("Duplicates"));
 }
 
 }  // namespace tare::ui

@@ -11,18 +11,10 @@ from tare._call import VerificationError
 from tare._reading import check, diff, duplicates, inspect
 from tare._running import profile, run, verify
 from tare._runtime import runtime_library as _runtime_library
+from tare._several import merge_decoders, optimize_all, share
 from tare._stand_ins import simplify, slim
 from tare._view import view
-from tare._writing import (
-    extract,
-    merge_decoders,
-    optimize,
-    optimize_all,
-    price,
-    remove_unused,
-    save,
-    share,
-)
+from tare._writing import extract, optimize, price, remove_unused, save
 
 __version__ = _core.version
 __all__ = [

@@ -6,7 +6,7 @@ import os
 import re
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,7 +15,7 @@ from tare._arguments import Progress
 from tare._progress import watch
 from tare._records import Record
 from tare._scratch import Scratch
-from tare.results import Combination, Optimization, Saved
+from tare.results import Combination, Optimization, Saved, Verification
 
 R = TypeVar("R", bound=Record)
 
@@ -48,6 +48,12 @@ def warn(message: str) -> None:
     while frame.f_globals.get("__package__") == "tare" and frame.f_back is not None:
         level, frame = level + 1, frame.f_back
     warnings.warn(message, stacklevel=level)
+
+
+def warn_unless_verified(verifications: Iterable[Verification | None]) -> None:
+    for verification in verifications:
+        if verification is not None and not verification:
+            warn(f"the result is not verified: {verification.reason!r}")
 
 
 def _text(raw: bytes, scratch: Scratch) -> str:

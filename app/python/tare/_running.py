@@ -10,40 +10,12 @@ from tare._arguments import (
     Names,
     PathLike,
     Progress,
-    assignments,
     names,
-    optional_path,
 )
 from tare._call import call
+from tare._choices import trial_choices
 from tare._scratch import Scratch
 from tare.results import Profile, Values, Verification
-
-
-def trial_choices(
-    scratch: Scratch,
-    inputs: "Inputs | None",
-    dims: Mapping[str, int] | None,
-    image: str | None,
-    runtime: PathLike | None,
-    samples: int = 0,
-    tolerance: float | None = None,
-    max_error: float | None = None,
-    measures: Mapping[str, str] | None = None,
-    by_node: bool = False,
-) -> _core.TrialChoices:
-    if samples < 0 or (samples and inputs is not None):
-        raise ValueError("samples is how many to generate: from 0, and only without inputs")
-    return _core.trial_choices(
-        scratch.inputs(inputs),
-        assignments(dims),
-        image,
-        optional_path(runtime),
-        tolerance,
-        max_error,
-        assignments(measures),
-        by_node,
-        samples,
-    )
 
 
 def verify(
