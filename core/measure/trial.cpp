@@ -68,7 +68,7 @@ Recording Trial::start(const RunPlan& plan, bool wants_own_text) {
   if (given_.empty() && !attempts.empty()) attempts.push_back(attempts[0]);
   for (size_t attempt = 0; attempt < attempts.size(); ++attempt) {
     const InputSizes& sizes = attempts[attempt];
-    samples_ = complete_samples(*original_, sizes, given_, least_generated_);
+    samples_ = complete_samples(*original_, sizes, given_, least_generated_, progress_);
     if (attempt == last_resort) drop_refused_samples(plan);
     if (samples_.empty()) break;
     next_tokens_.assign(samples_.size(), std::nullopt);

@@ -113,6 +113,14 @@ def test_a_lossy_result_replaces_its_source_only_when_told_to():
     assert tare.optimize("m.onnx", "m.onnx", preset="fp16", overwrite=True).saved
 
 
+def test_a_result_never_gives_a_later_model_of_its_name():
+    result = tare.optimize(twins(), "out.onnx", samples=3)
+    assert result.verification.runs == 3
+    tare.optimize(convolution(), "out.onnx")
+    with pytest.raises(ValueError, match="written again"):
+        _ = result.model
+
+
 def test_a_dry_run_has_a_size_and_no_model():
     result = tare.optimize(twins(), "out.onnx", dry_run=True)
     assert result.output_bytes == tare.optimize(twins()).output_bytes
@@ -146,6 +154,7 @@ def test_choices_reach_the_core():
         ({"max_error": -1}, ValueError, "^max_error"),
         ({"inputs": "absent.npz"}, FileNotFoundError, "absent.npz"),
         ({"inputs": {"x": noise(2, 3)}}, ValueError, '"x"'),
+        ({"inputs": {"typo": noise(2, 64)}}, ValueError, "typo"),
         ({"inputs": [(noise(2, 64), 1)]}, TypeError, "not tuple"),
         ({"runtime": "absent.so"}, FileNotFoundError, "absent.so"),
     ],
@@ -159,7 +168,7 @@ def test_every_form_of_inputs():
     x = noise(2, 64)
     np.savez("x.npz", x=x)
     (expected,) = outputs(twins(), x=x)
-    for inputs in ({"x": x}, x, [x], "x.npz", Path("x.npz"), [{"x": x.tolist()}], {"x": x.T.T}):
+    for inputs in ({"x": x}, x, [x], "x.npz", Path("x.npz"), [{"x": x.tolist()}], [(x,)]):
         assert np.allclose(tare.run(twins(), inputs=inputs).arrays["y"], expected, atol=1e-6)
     assert len(tare.run(twins(), inputs=["x.npz", {"x": np.asfortranarray(x)}]).arrays) == 2
     words = parse('g (string[2] "a/b") => (string[2] y) { y = Identity("a/b") }')

@@ -180,5 +180,10 @@ def test_subgraphs_cannot_be_spared():
     assert operators(simplified(branches, include_subgraph=True)) == ["If"]
     with pytest.raises(ValueError, match="include_subgraph"):
         tare.simplify(branches, include_subgraph=False)
+
+
+def test_shapes_for_the_check_must_fit_the_model_and_its_data():
+    with pytest.raises(ValueError, match="differ"):
+        tare.simplify(twins(), test_input_shapes={"x": [7, 64]}, input_data={"x": noise(2, 64)})
     with pytest.raises(ValueError, match="does not fit"):
         tare.simplify(twins(), test_input_shapes={"x": [1, 65]})

@@ -97,6 +97,6 @@ def call(
 def attach_model(result: Saved, path: Path, scratch: Scratch) -> None:
     """A model in the scratch folder is read now, since that is about to go."""
     if result.saved:
-        result._path = path.absolute()
+        result._saved_as(path)
         if scratch.path in path.parents:
             result.model  # noqa: B018

@@ -48,7 +48,7 @@ def recipe_choices(
     /,
 ) -> RecipeChoices: ...
 def trial_choices(
-    inputs: Sequence[Path],
+    inputs: Sequence[Path | str],
     dims: Sequence[str],
     image: str | None,
     runtime: Path | None,

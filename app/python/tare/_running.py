@@ -70,6 +70,8 @@ def run(
 ) -> Values:
     """Runs a model, and gives its outputs, or the inner `values`, in `result.arrays`.
 
+    With several samples, their names are "SAMPLE/NAME", as in "sample_1/logits".
+
     `output` is an .npz file to write them to as well. The rest is as for verify().
     """
     import numpy

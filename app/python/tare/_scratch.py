@@ -15,8 +15,10 @@ _PROTOBUF_LIMIT = 2**31 - 1
 def _plain_array(name: str, value: Any) -> Any:
     import numpy
 
-    # A tensor of PyTorch, wherever it is.
-    array = numpy.asarray(value.detach().cpu() if hasattr(value, "detach") else value)
+    if hasattr(value, "detach"):  # A tensor of PyTorch, wherever it is
+        value = value.detach().cpu()
+        value = value.float() if "bfloat16" in str(value.dtype) else value
+    array = numpy.asarray(value)
     if array.dtype.kind == "V":  # bfloat16 and the like, which .npy has no name for
         return array.astype(numpy.float32)
     if array.dtype.kind == "O":
@@ -56,7 +58,7 @@ class Scratch:
             raise ValueError("no model was given")
         return paths
 
-    def inputs(self, inputs: "Inputs | None") -> list[Path]:
+    def inputs(self, inputs: "Inputs | None") -> list[Path | str]:
         """A file or folder for each item. Only one sample is in memory at a time."""
         if inputs is None:
             return []
@@ -67,11 +69,18 @@ class Scratch:
             raise ValueError("inputs holds no sample; a generator can be used only once")
         return paths
 
-    def _sample(self, sample: Any) -> Path:
+    def _sample(self, sample: Any) -> Path | str:
         from numpy.lib.format import write_array
 
         if isinstance(sample, str | os.PathLike):
             return Path(sample)
+        # As a DataLoader gives it.
+        if isinstance(sample, list | tuple) and len(sample) == 1:
+            return self._sample(sample[0])
+        # The one array of a file would go to the only input whatever its name, and hide a slip.
+        if isinstance(sample, Mapping) and len(sample) == 1 and "=" not in next(iter(sample)):
+            ((name, value),) = sample.items()
+            return f"{name}={self._sample(_plain_array(name, value))}"
         self._samples += 1
         path = self.path / f"sample_{self._samples}.npz"
         if isinstance(sample, Mapping):

@@ -60,6 +60,8 @@ def simplify(
     Raises:
         ValueError: Tare cannot honour an argument, or the model is damaged.
     """
+    import numpy
+
     refuse(custom_lib=custom_lib, tensor_size_threshold=tensor_size_threshold)
     if include_subgraph is False and _holds_graphs(model):
         raise ValueError("Tare cannot honour include_subgraph=False: it simplifies every graph")
@@ -71,6 +73,10 @@ def simplify(
     for name in fixed.keys() & tried.keys():
         if list(fixed[name]) != list(tried[name]):
             raise ValueError(f"the input {name!r} is fixed to one shape, and tested with another")
+
+    for name in tried.keys() & (input_data or {}).keys():
+        if list(tried[name]) != list(numpy.shape((input_data or {})[name])):
+            raise ValueError(f"test_input_shapes and input_data differ on the input {name!r}")
 
     skip = passes_behind(skipped_optimizers, "skipped_optimizers")
     skip |= passes_behind("fuse_bn_into_conv" if skip_fuse_bn else None, "skip_fuse_bn")
@@ -183,8 +189,11 @@ def slim(
         )
         if result.verification is not None and not result.verification:
             raise VerificationError(f"not verified: {result.verification.reason}", result)
+        saved = result
         if model_check and output_model:
-            optimize(scratch.path / "slim.onnx", output_model, preset="none")
+            saved = optimize(scratch.path / "slim.onnx", output_model, preset="none")
+    for note in saved.notes if output_model else ():
+        warn(note)
     if verbose:
         print(result)
     return None if output_model else result.model

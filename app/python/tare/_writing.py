@@ -66,7 +66,7 @@ def optimize(
         inputs: Samples for calibration and verification. See verify(), also for `dims` to
             `runtime`.
         verify: Whether to run the original and the result. By default that is done if the result
-            is lossy, or if inputs or a bound are given.
+            is lossy, or if a bound or anything about the inputs is given.
         target: What the result must run on. See check().
         shapes: New shapes for inputs, as in {"image": [1, 3, "height", None]}.
         only, with_passes, skip: Passes to run alone, to add, or to leave out.
@@ -88,6 +88,8 @@ def optimize(
     """
     if verify is False and (tolerance is not None or by_node):
         raise ValueError("tolerance and by_node need verification")
+    if verify is None and (samples or dims or measures or image):
+        verify = True
     passes = recipe_choices(
         preset, only, with_passes, skip, keep, options, recipe, target, max_size, max_error, shapes
     )

@@ -172,6 +172,11 @@ class Needs(Record):
     text: str
 
 
+def _stamp_of(path: Path) -> tuple[int, int, int]:
+    state = path.stat()
+    return state.st_ino, state.st_size, state.st_mtime_ns
+
+
 class Saved(Record):
     """What every command that makes a model reports."""
 
@@ -184,15 +189,22 @@ class Saved(Record):
     notes: list[str]
 
     _path: Path | None = None
+    _stamp: tuple[int, int, int] | None = None
+
+    def _saved_as(self, path: Path) -> None:
+        self._path, self._stamp = path.absolute(), _stamp_of(path)
 
     @cached_property
     def model(self) -> "onnx.ModelProto":
-        """The new model. If it went to a file, it is read from there on first use."""
+        """The new model. If it went to a file, it is read on first use, unless that changed."""
         import onnx
 
         if self._path is None:
             raise ValueError("this result has no single model: it was not saved, or is a folder")
-        return onnx.load(self._path, format="protobuf")
+        model = onnx.load(str(self._path), format="protobuf")
+        if _stamp_of(self._path) != self._stamp:
+            raise ValueError(f"{self._path} has been written again, and is no longer this result")
+        return model
 
 
 class Optimization(Saved):

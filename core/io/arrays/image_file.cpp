@@ -15,10 +15,10 @@ namespace {
 
 constexpr uint64_t most_pixels = limits::sample_elements / 2;
 
-int exif_orientation(const std::string& jpeg) {
+int exif_orientation(const std::string& bytes) {
   const std::unique_ptr<ExifData, decltype(&exif_data_unref)> exif(
-      exif_data_new_from_data(reinterpret_cast<const unsigned char*>(jpeg.data()),
-                              static_cast<unsigned>(jpeg.size())),
+      exif_data_new_from_data(reinterpret_cast<const unsigned char*>(bytes.data()),
+                              static_cast<unsigned>(bytes.size())),
       exif_data_unref);
   const ExifEntry* entry =
       exif ? exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION) : nullptr;
@@ -58,7 +58,7 @@ ImageFile::ImageFile(std::filesystem::path path) : path_(std::move(path)) {
   if (static_cast<uint64_t>(width_) * height_ > most_pixels ||
       std::max(width_, height_) > UINT16_MAX)
     fail("cannot read {}: {}×{} pixels are too many", path_.string(), width_, height_);
-  if (format_ == &jpeg_format) orientation_ = exif_orientation(bytes_);
+  orientation_ = exif_orientation(header->exif);
 }
 
 std::vector<float> ImageFile::pixels(int height, int width, int channels, bool crop) const {

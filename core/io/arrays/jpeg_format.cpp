@@ -28,7 +28,7 @@ std::optional<Pixels> read_jpeg(std::string_view file) {
   const size_t area = static_cast<size_t>(image.width) * image.height;
   // A block of 8×8 takes at least a bit.
   if (area / 64 > file.size() * 8) return std::nullopt;
-  if (!Decodes) return image;
+  if (!Decodes) return Pixels{image.height, image.width, {}, std::string(file)};
 
   const bool has_inks = colours == TJCS_CMYK || colours == TJCS_YCCK;
   std::vector<uint8_t> stored(area * Pixels::channels);

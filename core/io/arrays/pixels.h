@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -15,6 +16,8 @@ struct Pixels {
   int height = 0;
   int width = 0;
   std::vector<uint16_t> levels;
+  /// What libexif can read the orientation from, or "".
+  std::string exif;
 };
 
 /// Each format has two functions, which give nothing for a damaged file or one of a rare kind.

@@ -30,6 +30,9 @@ struct PngReader {
     png_read_info(png, info);
     image.height = static_cast<int>(png_get_image_height(png, info));
     image.width = static_cast<int>(png_get_image_width(png, info));
+    png_byte* exif = nullptr;
+    if (png_uint_32 size = 0; png_get_eXIf_1(png, info, &size, &exif) != 0)
+      image.exif.assign("Exif\0\0", 6).append(reinterpret_cast<const char*>(exif), size);
     if (!decodes) return true;
     png_set_expand_16(png);
     png_set_gray_to_rgb(png);

@@ -154,11 +154,14 @@ std::vector<Sample> other_generated_samples(const Model& model, const InputSizes
 }
 
 std::vector<Sample> complete_samples(const Model& model, const InputSizes& sizes,
-                                     std::span<const Sample> given, size_t least_generated) {
+                                     std::span<const Sample> given, size_t least_generated,
+                                     const Progress& progress) {
   SampleCompleter completer(model, sizes, given);
   std::vector<Sample> samples(std::max(completer.count(), given.empty() ? least_generated : 0));
-  for (size_t number = 0; number < samples.size(); ++number)
+  for (size_t number = 0; number < samples.size(); ++number) {
+    progress.check();
     samples[number] = completer.complete(number);
+  }
   return samples;
 }
 

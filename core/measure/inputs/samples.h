@@ -86,7 +86,8 @@ std::vector<InputSizes> sizes_to_try(const Model& model, const InputSizes& chose
 /// then repeated if they are too few. Seeded. Throws an Error for an input that is not a tensor, or
 /// is too large.
 std::vector<Sample> complete_samples(const Model& model, const InputSizes& sizes,
-                                     std::span<const Sample> given, size_t least_generated = 0);
+                                     std::span<const Sample> given, size_t least_generated = 0,
+                                     const Progress& progress = Progress());
 
 /// Generated samples that complete_samples() never gives, so that a search does not see those.
 std::vector<Sample> other_generated_samples(const Model& model, const InputSizes& sizes,

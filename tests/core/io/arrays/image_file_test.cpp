@@ -92,6 +92,16 @@ TEST(ImageFiles, APhotoIsTurnedUpright) {
   }
 }
 
+TEST(ImageFiles, APngIsTurnedUprightToo) {
+  const TempFolder folder;
+  write_png(folder / "a.png", 1, 2, {255, 0});
+  constexpr size_t header_bytes = 33;
+  const std::string turned_left =
+      "\0\0\0\32\145XI\146MM\0\52\0\0\0\10\0\1\1\22\0\3\0\0\0\1\0\10\0\0\0\0\0\0\206X\60\64"s;
+  write_file(folder / "b.png", read_file(folder / "a.png").insert(header_bytes, turned_left));
+  EXPECT_THAT(ImageFile(folder / "b.png").pixels(2, 1, 1, false), are_levels({0, 1}));
+}
+
 TEST(ImageFiles, NameWhatIsWrong) {
   const TempFolder folder;
   write_png(folder / "a.png", 8, 8, std::vector<uint8_t>(64));

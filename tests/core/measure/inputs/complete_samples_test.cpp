@@ -44,6 +44,14 @@ std::string branching(const std::string& condition, const std::string& otherwise
                      condition, otherwise);
 }
 
+TEST(CompleteSamples, GivesAsManyAsAskedForUnlessCancelled) {
+  const Snapshot model = parse("g (float[2] x) => (float[2] y) { y = Neg(x) }");
+  Progress progress;
+  EXPECT_EQ(complete_samples(*model, {}, {}, 5, progress).size(), 5);
+  progress.cancel();
+  EXPECT_THROW(complete_samples(*model, {}, {}, 5, progress), Cancelled);
+}
+
 TEST(GeneratedSamples, DifferFromEachOtherAndRepeat) {
   for (const std::string type : {"float16[N, 4]", "float", "int64", "bool", "string[8]",
                                  "float[1, 3, 64, 64]", "uint8[1, 64, 64, 3]"}) {
