@@ -173,26 +173,25 @@ def slim(
             for name, text in tried.items()
             if name not in files and text != fixed.get(name)
         }
-        # A result that cannot be checked must not reach output_model.
-        result = optimize(
-            source,
-            scratch.path / "slim.onnx" if model_check and output_model else output_model,
-            preset="simplify",
-            with_passes=["freeze"] if no_shape_infer else ["freeze", "record-shapes"],
-            skip=sorted(skip),
-            shapes={name: text.split(",") for name, text in fixed.items()},
-            storage="external" if save_as_external_data else "keep",
-            verify=bool(model_check),
-            inputs=[f"{name}={file}" for name, file in files.items()] or None,
-            dims=dims_for(source, shapes),
-            list_changes=verbose,
-        )
-        if result.verification is not None and not result.verification:
-            raise VerificationError(f"not verified: {result.verification.reason}", result)
-        saved = result
-        if model_check and output_model:
-            saved = optimize(scratch.path / "slim.onnx", output_model, preset="none")
-    for note in saved.notes if output_model else ():
+        # optimize() saves a result that cannot be checked, so a dry run finds that out first.
+        for dry_run in (True, False) if model_check and output_model else (False,):
+            result = optimize(
+                source,
+                output_model,
+                preset="simplify",
+                with_passes=["freeze"] if no_shape_infer else ["freeze", "record-shapes"],
+                skip=sorted(skip),
+                shapes={name: text.split(",") for name, text in fixed.items()},
+                storage="external" if save_as_external_data else "keep",
+                dry_run=dry_run,
+                verify=bool(model_check),
+                inputs=[f"{name}={file}" for name, file in files.items()] or None,
+                dims=dims_for(source, shapes),
+                list_changes=verbose,
+            )
+            if result.verification is not None and not result.verification:
+                raise VerificationError(f"not verified: {result.verification.reason}", result)
+    for note in result.notes if output_model else ():
         warn(note)
     if verbose:
         print(result)
