@@ -20,7 +20,7 @@ class ResidualNetWriter {
       x = relu(convolve(x, before, channels));
       for (int i = 0; i < blocks; ++i) {
         const std::string inner = relu(convolve(x, channels, channels));
-        x = relu(op("Add", x + ", " + convolve(inner, channels, channels)));
+        x = relu(op("Add", fmt::format("{}, {}", x, convolve(inner, channels, channels))));
       }
       before = channels;
     }

@@ -78,7 +78,7 @@ QString loss_sentence(const std::vector<const Pass*>& passes, bool was_tried) {
 
 /// The verdict has the error, and this adds the time.
 QString verdict_line(const Verification& verification) {
-  const QString verdict = display(summarize(verification));
+  QString verdict = display(summarize(verification));
   const QString time = both_times(verification);
   if (time.isEmpty()) return verdict;
   // The verdict on a lossy result that is slower says so itself.

@@ -11,12 +11,12 @@ bool is_weight_node(const Model& model, NodeId node) {
          record.outputs.front() && is_weight(model, record.outputs.front());
 }
 
-Layers::Layers(const Model& model, const Progress& progress, LayerDetail detail)
+Layers::Layers(const Model& model, const Progress& progress, LayerDetail grouping)
     : plumbing_(model, progress),
       of_node_(model.node_limit()),
       of_graph_(model.graph_limit()),
       of_weight_(model.value_limit()) {
-  LayerDraft root = draft_layers(model, plumbing_, detail, progress);
+  LayerDraft root = draft_layers(model, plumbing_, grouping, progress);
   add(root, {});
   progress.check();
   place_weights(model);

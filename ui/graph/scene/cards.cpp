@@ -214,7 +214,7 @@ Card make_card(const NestedGraph& nested_graph, const Item& item, const Folding&
 }
 
 QString layer_title(const Layer& layer) {
-  const QString name = display(layer.name);
+  QString name = display(layer.name);
   if (layer.repeats > 0) return name + " ×" + count_text(layer.repeats);
   if (layer.owner && layer.name.find(layer.type) == std::string::npos)
     return display(layer.type) + u' ' + name;
