@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+import tempfile
 import warnings
 from pathlib import Path
 
@@ -9,28 +10,7 @@ import torch
 import torchvision
 import transformers
 from huggingface_hub import hf_hub_download
-
-
-class Logits(torch.nn.Module):
-    def __init__(self, model):
-        super().__init__()
-        self.model = model
-
-    def forward(self, input_ids, attention_mask):
-        return self.model(input_ids, attention_mask=attention_mask, use_cache=False).logits
-
-
-def export(model, inputs, axes, path):
-    arguments = tuple(inputs.values())
-    torch.onnx.export(
-        model.eval(),
-        arguments,
-        path,
-        input_names=list(inputs),
-        dynamic_axes=axes,
-        opset_version=17,
-        dynamo=False,
-    )
+from optimum.exporters.onnx import onnx_export_from_model
 
 
 def piper(path):
@@ -39,22 +19,23 @@ def piper(path):
 
 
 def swin(path):
-    export(
-        torchvision.models.swin_t(),
-        {"image": torch.rand(1, 3, 224, 224)},
-        {"image": {0: "batch"}},
+    torch.onnx.export(
+        torchvision.models.swin_t().eval(),
+        (torch.rand(1, 3, 224, 224),),
         path,
+        input_names=["image"],
+        dynamic_axes={"image": {0: "batch"}},
+        opset_version=17,
+        dynamo=False,
     )
 
 
 def deep(path):
     sizes = {"n_layer": 104, "n_embd": 16, "n_head": 2, "vocab_size": 256, "n_positions": 64}
-    model = transformers.GPT2LMHeadModel(
-        transformers.GPT2Config(**sizes, attn_implementation="eager")
-    )
-    ids = torch.randint(256, (2, 8))
-    inputs = {"input_ids": ids, "attention_mask": torch.ones_like(ids)}
-    export(Logits(model), inputs, dict.fromkeys(inputs, {0: "batch", 1: "length"}), path)
+    model = transformers.GPT2LMHeadModel(transformers.GPT2Config(**sizes))
+    with tempfile.TemporaryDirectory() as folder:
+        onnx_export_from_model(model, folder, task="text-generation", do_validation=False)
+        shutil.move(Path(folder) / "model.onnx", path)
 
 
 if __name__ == "__main__":
